@@ -1,0 +1,30 @@
+# depragma: translates OpenMP to plain C and C++.
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+cmake_minimum_required(VERSION 3.20)
+list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_SOURCE_DIR}/cmake")
+
+include(DefaultToolchain)
+project(depragma VERSION 0.1.0 LANGUAGES C CXX)
+
+option(DEPRAGMA_BUILD_TESTS "Build the tests" ON)
+option(DEPRAGMA_ASAN "Build the translator with AddressSanitizer" OFF)
+
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+include(ClangLibraries)
+include(TranslatorTarget)
+
+if(EXISTS "${PROJECT_SOURCE_DIR}/runtime/CMakeLists.txt")
+  add_subdirectory(runtime)
+endif()
+add_subdirectory(lib)
+if(EXISTS "${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt")
+  add_subdirectory(tools)
+endif()
+
+if(DEPRAGMA_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,48 @@
+# Finds the shared Clang and LLVM libraries, as the target Clang::Libraries.
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#
+# This asks llvm-config because Clang's own CMake package fails unless every
+# Clang tool is installed.
+
+find_program(DEPRAGMA_LLVM_CONFIG
+  NAMES llvm-config-${DEPRAGMA_LLVM_MAJOR} llvm-config
+  DOC "llvm-config of LLVM ${DEPRAGMA_LLVM_MAJOR}")
+if(NOT DEPRAGMA_LLVM_CONFIG)
+  message(FATAL_ERROR "LLVM ${DEPRAGMA_LLVM_MAJOR} was not found. "
+    "Run ./dev build, or set DEPRAGMA_LLVM_CONFIG to its llvm-config.")
+endif()
+
+function(ask_llvm_config variable question)
+  execute_process(COMMAND "${DEPRAGMA_LLVM_CONFIG}" ${question}
+    OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE
+    COMMAND_ERROR_IS_FATAL ANY)
+  set(${variable} "${answer}" PARENT_SCOPE)
+endfunction()
+
+ask_llvm_config(LLVM_VERSION --version)
+ask_llvm_config(LLVM_BINARY_DIR --bindir)
+ask_llvm_config(LLVM_INCLUDE_DIR --includedir)
+ask_llvm_config(LLVM_LIBRARY_DIR --libdir)
+ask_llvm_config(LLVM_HAS_RTTI --has-rtti)
+
+if(NOT LLVM_VERSION MATCHES "^${DEPRAGMA_LLVM_MAJOR}\\.")
+  message(FATAL_ERROR "${DEPRAGMA_LLVM_CONFIG} belongs to LLVM "
+    "${LLVM_VERSION}, but depragma needs ${DEPRAGMA_LLVM_MAJOR}. "
+    "Run ./dev build, or set DEPRAGMA_LLVM_CONFIG.")
+endif()
+
+find_library(DEPRAGMA_CLANG_LIBRARY clang-cpp
+  PATHS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH REQUIRED)
+find_library(DEPRAGMA_LLVM_LIBRARY NAMES LLVM LLVM-${DEPRAGMA_LLVM_MAJOR}
+  PATHS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH REQUIRED)
+find_path(DEPRAGMA_CLANG_RESOURCE_DIR include/stddef.h
+  PATHS "${LLVM_LIBRARY_DIR}/clang/${DEPRAGMA_LLVM_MAJOR}"
+  NO_DEFAULT_PATH REQUIRED)
+
+add_library(Clang::Libraries INTERFACE IMPORTED)
+target_include_directories(Clang::Libraries INTERFACE "${LLVM_INCLUDE_DIR}")
+target_link_libraries(Clang::Libraries
+  INTERFACE "${DEPRAGMA_CLANG_LIBRARY}" "${DEPRAGMA_LLVM_LIBRARY}")
+if(NOT LLVM_HAS_RTTI)
+  target_compile_options(Clang::Libraries INTERFACE -fno-rtti)
+endif()

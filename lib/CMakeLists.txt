@@ -1,0 +1,28 @@
+# The translator's library.
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+set(generated_dir "${CMAKE_CURRENT_BINARY_DIR}/generated")
+set(runtime_names "${generated_dir}/depragma/RuntimeNames.inc")
+set(list_runtime_names "${PROJECT_SOURCE_DIR}/cmake/ListRuntimeNames.cmake")
+file(GLOB_RECURSE runtime_headers CONFIGURE_DEPENDS
+  "${PROJECT_SOURCE_DIR}/runtime/include/*")
+add_custom_command(OUTPUT "${runtime_names}"
+  COMMAND "${CMAKE_COMMAND}" "-DHEADERS=${PROJECT_SOURCE_DIR}/runtime/include"
+    "-DOUTPUT=${runtime_names}" -P "${list_runtime_names}"
+  DEPENDS ${runtime_headers} "${list_runtime_names}"
+  COMMENT "Listing the runtime's names"
+  VERBATIM)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(depragma-lib STATIC ${sources} "${runtime_names}")
+depragma_translator_target(depragma-lib)
+set_target_properties(depragma-lib PROPERTIES OUTPUT_NAME depragma)
+target_include_directories(depragma-lib
+  PUBLIC "${PROJECT_SOURCE_DIR}/include" "${generated_dir}")
+target_compile_definitions(depragma-lib PUBLIC
+  "DEPRAGMA_CLANG_RESOURCE_DIR=\"${DEPRAGMA_CLANG_RESOURCE_DIR}\""
+  "DEPRAGMA_VERSION=\"${PROJECT_VERSION}\"")
+target_link_libraries(depragma-lib PUBLIC Clang::Libraries)
+
+# With Clang, CMake adds -fpch-instantiate-templates.
+target_precompile_headers(depragma-lib PRIVATE Precompiled.h)
