@@ -1,0 +1,90 @@
+# The runtime that translated programs link. Builds alone, or as a subdirectory.
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+cmake_minimum_required(VERSION 3.20)
+project(depragma-runtime LANGUAGES C)
+
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+
+# Users' programs link these libraries, so they are optimised in every build
+# type and take no sanitizer from an enclosing project.
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
+foreach(flags CMAKE_C_FLAGS CMAKE_SHARED_LINKER_FLAGS)
+  string(REGEX REPLACE "-f(no-)?sanitize[^ ]*" "" ${flags} "${${flags}}")
+endforeach()
+
+set(sources
+  host/barrier.c
+  host/combine.c
+  host/deposit.c
+  host/display.c
+  host/loop.c
+  host/merge.c
+  host/mutex.c
+  host/omp_lock.c
+  host/omp_team.c
+  host/ordered.c
+  host/parallel.c
+  host/places.c
+  host/pool.c
+  host/scan.c
+  host/settings.c
+  host/share.c
+  host/support.c
+  host/task.c
+  host/wait.c
+  platform/cgroup.c
+  platform/linux.c
+  platform/topology.c)
+
+# What it takes to compile those sources; the tests build them again.
+add_library(depragma-rt-flags INTERFACE)
+target_include_directories(depragma-rt-flags INTERFACE . include)
+target_compile_definitions(depragma-rt-flags INTERFACE _GNU_SOURCE)
+target_compile_options(depragma-rt-flags INTERFACE
+  -std=c11 -O2 -fPIC -fvisibility=hidden -fno-semantic-interposition
+  -fno-strict-aliasing -Wall -Wextra -Wpedantic -Wshadow
+  $<$<BOOL:${DEPRAGMA_WERROR}>:-Werror>)
+
+add_library(depragma-rt-objects OBJECT ${sources})
+target_link_libraries(depragma-rt-objects PRIVATE depragma-rt-flags)
+# GCC vectorises loops of unknown length only at this level.
+set_source_files_properties(host/combine.c PROPERTIES COMPILE_OPTIONS -O3)
+
+add_library(depragma-rt SHARED $<TARGET_OBJECTS:depragma-rt-objects>)
+set_target_properties(depragma-rt PROPERTIES SOVERSION 1
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# nodelete: workers outlive a dlclose of the library that started them.
+target_link_options(depragma-rt PRIVATE
+  LINKER:-z,nodelete LINKER:-z,defs LINKER:-Bsymbolic-functions
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+add_library(depragma-rt-static STATIC $<TARGET_OBJECTS:depragma-rt-objects>)
+set_target_properties(depragma-rt-static PROPERTIES OUTPUT_NAME depragma-rt)
+
+add_library(depragma-omp STATIC host/omp_plain.c)
+target_link_libraries(depragma-omp PRIVATE depragma-rt-flags)
+
+foreach(library depragma-rt depragma-rt-static)
+  target_include_directories(${library} INTERFACE include)
+  target_link_libraries(${library} PUBLIC Threads::Threads)
+endforeach()
+set_target_properties(depragma-rt depragma-rt-static depragma-omp PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib
+  ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS
+  RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/include include/*.h)
+set(copies "")
+foreach(header ${headers})
+  set(original ${CMAKE_CURRENT_SOURCE_DIR}/include/${header})
+  set(copy ${CMAKE_BINARY_DIR}/include/depragma-rt/${header})
+  add_custom_command(OUTPUT ${copy} DEPENDS ${original}
+    COMMAND ${CMAKE_COMMAND} -E copy ${original} ${copy}
+    COMMENT "Copying ${header}" VERBATIM)
+  list(APPEND copies ${copy})
+endforeach()
+
+add_custom_target(depragma-runtime ALL DEPENDS ${copies})
+add_dependencies(depragma-runtime depragma-rt depragma-rt-static depragma-omp)

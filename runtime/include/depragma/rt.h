@@ -1,0 +1,21 @@
+/* rt.h - Everything that translated code uses
+ * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
+
+/* These headers are read among the user's own code, in any dialect from C89 and
+ * C++11 on. So they include no library header, which would defeat a
+ * _GNU_SOURCE that follows, and their names start with dp_ or DP_. */
+
+#ifndef DP_RT_H
+#define DP_RT_H
+
+#include "rt/base.h"
+#include "rt/loop.h"
+#include "rt/reduce.h"
+#include "rt/team.h"
+
+/* These build on the above. */
+#include "rt/atomic.h"
+#include "rt/cxx.h"
+#include "rt/trips.h"
+
+#endif

@@ -1,0 +1,108 @@
+/* base.h - Types, attributes and memory orders
+ * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
+
+#ifndef DP_RT_BASE_H
+#define DP_RT_BASE_H
+
+#ifdef __cplusplus
+#define DP_BEGIN_C extern "C" {
+#define DP_END_C }
+#define DP_CAST(type, value) static_cast<type>(value)
+#define DP_STATIC_ASSERT(test, message) static_assert(test, message)
+#define DP_THREAD_LOCAL thread_local
+#else
+#define DP_BEGIN_C
+#define DP_END_C
+#define DP_CAST(type, value) ((type)(value))
+#define DP_STATIC_ASSERT(test, message)                                        \
+  __extension__ _Static_assert(test, message)
+#define DP_THREAD_LOCAL __thread
+#endif
+
+#define DP_UNUSED __attribute__((__unused__))
+#define DP_EXPORT __attribute__((__visibility__("default")))
+/* A function of the runtime library. */
+#define DP_API extern DP_EXPORT __attribute__((__nothrow__))
+/* A function that exists only inlined, and so has no address. It is not static
+ * because a non-static C inline function may not call one that is. */
+#define DP_INLINE                                                              \
+  extern __inline__                                                            \
+      __attribute__((__gnu_inline__, __always_inline__, __artificial__))
+#define DP_LIKELY(test) __builtin_expect(!!(test), 1)
+#define DP_UNLIKELY(test) __builtin_expect(!!(test), 0)
+
+__extension__ typedef long long dp_index;
+/* Holds the distance between any two indices. */
+__extension__ typedef unsigned long long dp_count;
+typedef __SIZE_TYPE__ dp_size;
+
+/* The directive families that a file was translated for, which must be those
+ * that the build turns on. */
+#define DP_OPENMP 1
+#define DP_OPENACC 2
+#if defined(DEPRAGMA_OPENMP) && defined(DEPRAGMA_OPENACC)
+#define DP_FAMILIES (DP_OPENMP | DP_OPENACC)
+#elif defined(DEPRAGMA_OPENMP)
+#define DP_FAMILIES DP_OPENMP
+#elif defined(DEPRAGMA_OPENACC)
+#define DP_FAMILIES DP_OPENACC
+#else
+#define DP_FAMILIES 0
+#endif
+#define DP_TRANSLATED_FOR(families)                                            \
+  DP_STATIC_ASSERT((families) == DP_FAMILIES,                                  \
+                   "this file was translated for " #families                   \
+                   ": compile it with the flags of `depragma config "          \
+                   "--cflags`, given the same --openmp and --openacc")
+
+/* DEPRAGMA_SIMD goes with -fopenmp-simd, which needs no runtime. */
+#ifdef DEPRAGMA_SIMD
+#define DP_PRAGMA(...) _Pragma(#__VA_ARGS__)
+#define DP_SIMD(...) DP_PRAGMA(omp simd __VA_ARGS__)
+#define DP_WITHOUT_SIMD(...)
+#else
+#define DP_SIMD(...)
+#define DP_WITHOUT_SIMD(...) __VA_ARGS__
+#endif
+
+/* The number of elements; 0 if they are empty, as rows of a VLA can be. */
+#define DP_EXTENT(array)                                                       \
+  (sizeof(array) / (sizeof((array)[0]) + (sizeof((array)[0]) == 0)))
+
+#define DP_RELAXED __ATOMIC_RELAXED
+#define DP_ACQUIRE __ATOMIC_ACQUIRE
+#define DP_RELEASE __ATOMIC_RELEASE
+#define DP_ACQ_REL __ATOMIC_ACQ_REL
+#define DP_SEQ_CST __ATOMIC_SEQ_CST
+
+DP_BEGIN_C
+
+/* Prints "depragma: error: MESSAGE" on standard error and aborts. */
+DP_API void dp_fatal(const char *dp_message)
+    __attribute__((__noreturn__, __cold__));
+
+/* Guards an object that no instruction can update atomically. Objects share
+ * locks, so a thread holds one at a time and runs no user code meanwhile. */
+DP_API void dp_atomic_lock_at(const volatile void *dp_object);
+DP_API void dp_atomic_unlock_at(const volatile void *dp_object);
+
+/* One re-entrant lock for what has no address: bit-fields. */
+DP_API void dp_atomic_lock(void);
+DP_API void dp_atomic_unlock(void);
+
+DP_END_C
+
+/* cxx.h has these two for C++. */
+#ifndef __cplusplus
+#define DP_ADDRESS(lvalue) ((void *)(__UINTPTR_TYPE__)(&(lvalue)))
+#define DP_ASSIGN(lvalue, from)                                                \
+  dp_assign_bytes(DP_ADDRESS(lvalue), from, sizeof(lvalue))
+
+DP_INLINE void dp_assign_bytes(void *dp_to, const void *dp_from,
+                               dp_size dp_bytes) {
+  if (dp_to != dp_from)
+    __builtin_memcpy(dp_to, dp_from, dp_bytes);
+}
+#endif
+
+#endif

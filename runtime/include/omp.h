@@ -1,0 +1,137 @@
+//===- omp.h - The OpenMP 5.2 routines of depragma's runtime --------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+/* Each routine's symbol is its name after "dp_". A library that was built for
+ * another OpenMP runtime therefore keeps its own, in the same process. */
+
+#ifndef DP_OMP_H
+#define DP_OMP_H
+
+#include "depragma/rt/team.h"
+
+DP_BEGIN_C
+
+typedef struct omp_lock_t {
+  unsigned dp_state;
+} omp_lock_t;
+
+typedef struct omp_nest_lock_t {
+  unsigned dp_state;
+  int dp_depth;
+  const void *dp_owner;
+} omp_nest_lock_t;
+
+/* The modifier is outside the range of int, which ISO C forbids before C23. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpedantic"
+typedef enum omp_sched_t {
+  omp_sched_static = 1,
+  omp_sched_dynamic = 2,
+  omp_sched_guided = 3,
+  omp_sched_auto = 4,
+  omp_sched_monotonic = 0x80000000u
+} omp_sched_t;
+#pragma GCC diagnostic pop
+
+typedef enum omp_proc_bind_t {
+  omp_proc_bind_false = 0,
+  omp_proc_bind_true = 1,
+  omp_proc_bind_primary = 2,
+  omp_proc_bind_master = 2,
+  omp_proc_bind_close = 3,
+  omp_proc_bind_spread = 4
+} omp_proc_bind_t;
+
+typedef enum omp_sync_hint_t {
+  omp_sync_hint_none = 0,
+  omp_sync_hint_uncontended = 1,
+  omp_sync_hint_contended = 2,
+  omp_sync_hint_nonspeculative = 4,
+  omp_sync_hint_speculative = 8,
+  omp_lock_hint_none = 0,
+  omp_lock_hint_uncontended = 1,
+  omp_lock_hint_contended = 2,
+  omp_lock_hint_nonspeculative = 4,
+  omp_lock_hint_speculative = 8
+} omp_sync_hint_t;
+typedef omp_sync_hint_t omp_lock_hint_t;
+
+typedef enum omp_pause_resource_t {
+  omp_pause_soft = 1,
+  omp_pause_hard = 2
+} omp_pause_resource_t;
+
+#define DP_OMP(result, name, parameters)                                       \
+  DP_API result name parameters __asm__("dp_" #name)
+
+/* Teams */
+DP_OMP(void, omp_set_num_threads, (int));
+DP_OMP(int, omp_get_num_threads, (void));
+DP_OMP(int, omp_get_max_threads, (void));
+DP_OMP(int, omp_get_thread_num, (void));
+DP_OMP(int, omp_get_num_procs, (void));
+DP_OMP(int, omp_in_parallel, (void));
+DP_OMP(void, omp_set_dynamic, (int));
+DP_OMP(int, omp_get_dynamic, (void));
+DP_OMP(int, omp_get_thread_limit, (void));
+DP_OMP(int, omp_get_cancellation, (void));
+DP_OMP(int, omp_in_final, (void));
+DP_OMP(void, omp_set_schedule, (omp_sched_t, int));
+DP_OMP(void, omp_get_schedule, (omp_sched_t *, int *));
+
+/* Nesting */
+DP_OMP(void, omp_set_nested, (int));
+DP_OMP(int, omp_get_nested, (void));
+DP_OMP(int, omp_get_supported_active_levels, (void));
+DP_OMP(void, omp_set_max_active_levels, (int));
+DP_OMP(int, omp_get_max_active_levels, (void));
+DP_OMP(int, omp_get_level, (void));
+DP_OMP(int, omp_get_active_level, (void));
+DP_OMP(int, omp_get_ancestor_thread_num, (int));
+DP_OMP(int, omp_get_team_size, (int));
+
+/* Places */
+DP_OMP(omp_proc_bind_t, omp_get_proc_bind, (void));
+DP_OMP(int, omp_get_num_places, (void));
+DP_OMP(int, omp_get_place_num_procs, (int));
+DP_OMP(void, omp_get_place_proc_ids, (int, int *));
+DP_OMP(int, omp_get_place_num, (void));
+DP_OMP(int, omp_get_partition_num_places, (void));
+DP_OMP(void, omp_get_partition_place_nums, (int *));
+
+/* Locks */
+DP_OMP(void, omp_init_lock, (omp_lock_t *));
+DP_OMP(void, omp_init_lock_with_hint, (omp_lock_t *, omp_sync_hint_t));
+DP_OMP(void, omp_destroy_lock, (omp_lock_t *));
+DP_OMP(void, omp_set_lock, (omp_lock_t *));
+DP_OMP(void, omp_unset_lock, (omp_lock_t *));
+DP_OMP(int, omp_test_lock, (omp_lock_t *));
+DP_OMP(void, omp_init_nest_lock, (omp_nest_lock_t *));
+DP_OMP(void, omp_init_nest_lock_with_hint,
+       (omp_nest_lock_t *, omp_sync_hint_t));
+DP_OMP(void, omp_destroy_nest_lock, (omp_nest_lock_t *));
+DP_OMP(void, omp_set_nest_lock, (omp_nest_lock_t *));
+DP_OMP(void, omp_unset_nest_lock, (omp_nest_lock_t *));
+DP_OMP(int, omp_test_nest_lock, (omp_nest_lock_t *));
+
+/* Time, resources and the environment */
+DP_OMP(double, omp_get_wtime, (void));
+DP_OMP(double, omp_get_wtick, (void));
+DP_OMP(int, omp_pause_resource, (omp_pause_resource_t, int));
+DP_OMP(int, omp_pause_resource_all, (omp_pause_resource_t));
+DP_OMP(void, omp_display_env, (int));
+
+/* For inlining only: the library has the definitions that have addresses. */
+#ifndef DP_OMP_OUT_OF_LINE
+extern __inline__ __attribute__((__gnu_inline__)) int omp_get_thread_num(void) {
+  return dp_thread_num();
+}
+extern __inline__ __attribute__((__gnu_inline__)) int
+omp_get_num_threads(void) {
+  return dp_team_size();
+}
+#endif
+
+DP_END_C
+
+#endif

@@ -1,0 +1,100 @@
+//===- linux.c - Futexes, clocks, threads and affinity --------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "platform/platform.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+// From <linux/futex.h>, which a musl toolchain may lack.
+enum { WAIT_PRIVATE = 128, WAKE_PRIVATE = 129 };
+
+static void futex(_Atomic uint32_t *word, int operation, uint32_t value) {
+  int saved = errno;
+  syscall(SYS_futex, word, operation, value, NULL, NULL, 0);
+  errno = saved;
+}
+
+void dp_futex_wait(_Atomic uint32_t *word, uint32_t expected) {
+  futex(word, WAIT_PRIVATE, expected);
+}
+
+void dp_futex_wake(_Atomic uint32_t *word, int sleepers) {
+  futex(word, WAKE_PRIVATE, (uint32_t)sleepers);
+}
+
+void dp_yield(void) { sched_yield(); }
+
+static int64_t to_nanoseconds(struct timespec time) {
+  return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+int64_t dp_nanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return to_nanoseconds(now);
+}
+
+int64_t dp_clock_tick(void) {
+  struct timespec tick;
+  clock_getres(CLOCK_MONOTONIC, &tick);
+  return to_nanoseconds(tick);
+}
+
+size_t dp_main_stack_size(void) {
+  const size_t usual = (size_t)8 << 20;
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+    return usual;
+  return limit.rlim_cur;
+}
+
+static int add_tls_size(struct dl_phdr_info *module, size_t size, void *total) {
+  (void)size;
+  for (int i = 0; i < module->dlpi_phnum; i++)
+    if (module->dlpi_phdr[i].p_type == PT_TLS)
+      *(size_t *)total +=
+          module->dlpi_phdr[i].p_memsz + module->dlpi_phdr[i].p_align;
+  return 0;
+}
+
+int dp_thread_start(pthread_t *thread, size_t stack, void *(*run)(void *),
+                    void *argument) {
+  // glibc takes thread-local variables out of the stack, and threadprivate
+  // arrays can be larger than all of it.
+  size_t extra = (size_t)PTHREAD_STACK_MIN;
+  dl_iterate_phdr(add_tls_size, &extra);
+  if (stack > SIZE_MAX / 2)
+    return ENOMEM;
+
+  pthread_attr_t attributes;
+  int error = pthread_attr_init(&attributes);
+  if (error)
+    return error;
+  error = pthread_attr_setstacksize(&attributes, stack + extra);
+  if (!error)
+    error = pthread_create(thread, &attributes, run, argument);
+  pthread_attr_destroy(&attributes);
+  return error;
+}
+
+void dp_allowed_cpus(dp_cpu_set *set) {
+  *set = (dp_cpu_set){0};
+  if (sched_getaffinity(getpid(), sizeof *set, (cpu_set_t *)set) == 0 &&
+      dp_cpu_count(set) > 0)
+    return;
+  long online = sysconf(_SC_NPROCESSORS_ONLN);
+  dp_cpu_add(set, 0);
+  for (int cpu = 1; cpu < online && cpu < DP_MAX_CPUS; cpu++)
+    dp_cpu_add(set, cpu);
+}
+
+int dp_bind_thread(const dp_cpu_set *set) {
+  return sched_setaffinity(0, sizeof *set, (const cpu_set_t *)set) ? errno : 0;
+}

@@ -1,0 +1,110 @@
+//===- platform.h - What the runtime needs from the system ----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Everything beyond C11 and POSIX threads is behind this header.
+
+#ifndef DP_PLATFORM_H
+#define DP_PLATFORM_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/// Data this far apart never shares a cache line, nor a pair of lines that the
+/// processor fetches together.
+#define DP_APART 128
+
+/// glibc keeps room for such variables even in a library that is opened late;
+/// musl does not.
+#ifdef __GLIBC__
+#define DP_FAST_TLS __attribute__((tls_model("initial-exec")))
+#else
+#define DP_FAST_TLS
+#endif
+
+/// One step of a spin loop.
+static inline void dp_cpu_relax(void) {
+#if defined(__x86_64__) || defined(__i386__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  __asm__ __volatile__("isb"); // `yield` takes no time on most cores.
+#endif
+}
+
+static inline void dp_prefetch_for_write(const void *address) {
+#ifdef __x86_64__
+  // Without -mprfchw the builtin would fetch the line for reading.
+  __asm__ __volatile__("prefetchw (%0)" : : "r"(address));
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
+/// Sleeps while `*word == expected`. May return for no reason. Keeps errno.
+void dp_futex_wait(_Atomic uint32_t *word, uint32_t expected);
+void dp_futex_wake(_Atomic uint32_t *word, int sleepers);
+void dp_yield(void);
+
+/// A monotonic clock, and its resolution.
+int64_t dp_nanoseconds(void);
+int64_t dp_clock_tick(void);
+
+/// The stack that the main thread may use, in bytes.
+size_t dp_main_stack_size(void);
+/// Starts a thread with at least `stack` bytes free. Gives an errno value.
+int dp_thread_start(pthread_t *thread, size_t stack, void *(*run)(void *),
+                    void *argument);
+
+enum { DP_MAX_CPUS = 8192, DP_CPUS_PER_WORD = 8 * sizeof(unsigned long) };
+
+typedef struct dp_cpu_set {
+  unsigned long words[DP_MAX_CPUS / DP_CPUS_PER_WORD];
+} dp_cpu_set;
+
+static inline bool dp_cpu_in(const dp_cpu_set *set, int cpu) {
+  return set->words[cpu / DP_CPUS_PER_WORD] >> cpu % DP_CPUS_PER_WORD & 1;
+}
+
+static inline void dp_cpu_add(dp_cpu_set *set, int cpu) {
+  set->words[cpu / DP_CPUS_PER_WORD] |= 1UL << cpu % DP_CPUS_PER_WORD;
+}
+
+static inline void dp_cpu_remove(dp_cpu_set *set, int cpu) {
+  set->words[cpu / DP_CPUS_PER_WORD] &= ~(1UL << cpu % DP_CPUS_PER_WORD);
+}
+
+static inline int dp_cpu_count(const dp_cpu_set *set) {
+  int count = 0;
+  for (int i = 0; i < DP_MAX_CPUS / DP_CPUS_PER_WORD; i++)
+    count += __builtin_popcountl(set->words[i]);
+  return count;
+}
+
+static inline void dp_cpu_intersect(dp_cpu_set *set, const dp_cpu_set *other) {
+  for (int i = 0; i < DP_MAX_CPUS / DP_CPUS_PER_WORD; i++)
+    set->words[i] &= other->words[i];
+}
+
+/// The main thread's affinity mask. Never empty.
+void dp_allowed_cpus(dp_cpu_set *set);
+/// Confines the calling thread. Gives an errno value.
+int dp_bind_thread(const dp_cpu_set *set);
+
+typedef enum dp_cpu_unit {
+  DP_UNIT_THREAD,
+  DP_UNIT_CORE,
+  DP_UNIT_LAST_CACHE,
+  DP_UNIT_NUMA_DOMAIN,
+  DP_UNIT_SOCKET
+} dp_cpu_unit;
+
+/// The CPUs that share a unit with `cpu`, itself included.
+void dp_cpu_siblings(int cpu, dp_cpu_unit unit, dp_cpu_set *set);
+
+/// The tightest quota of this process's control groups, in CPUs rounded up, or
+/// 0 if there is none. `root` goes before every path: "" for the real system.
+int dp_cpu_quota(const char *root);
+
+#endif
