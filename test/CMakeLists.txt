@@ -5,3 +5,18 @@ add_subdirectory(unit)
 if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/runtime/CMakeLists.txt")
   add_subdirectory(runtime)
 endif()
+
+find_program(DEPRAGMA_TEST_GCC gcc REQUIRED)
+find_program(DEPRAGMA_TEST_GXX g++ REQUIRED)
+find_program(DEPRAGMA_TEST_CLANG clang HINTS "${LLVM_BINARY_DIR}" REQUIRED)
+find_program(DEPRAGMA_TEST_CLANGXX clang++ HINTS "${LLVM_BINARY_DIR}" REQUIRED)
+find_program(DEPRAGMA_LIT NAMES lit llvm-lit NAMES_PER_DIR
+  HINTS "${LLVM_BINARY_DIR}" REQUIRED)
+find_program(DEPRAGMA_FILECHECK FileCheck
+  HINTS "${LLVM_BINARY_DIR}" "${LLVM_BINARY_DIR}/../libexec/llvm" REQUIRED)
+cmake_path(GET DEPRAGMA_FILECHECK PARENT_PATH filecheck_dir)
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+add_test(NAME unit COMMAND depragma-unit-tests)
+add_test(NAME lit COMMAND "${DEPRAGMA_LIT}" -sv "${CMAKE_CURRENT_BINARY_DIR}")
+set_tests_properties(unit lit PROPERTIES LABELS translator)

@@ -1,0 +1,51 @@
+//===- CommandLine.h - The arguments of `depragma` --------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// This does not use `llvm::cl`, whose options are global: the shared LLVM
+// library registers thousands of its own there.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DEPRAGMA_DRIVER_COMMANDLINE_H
+#define DEPRAGMA_DRIVER_COMMANDLINE_H
+
+#include "depragma/Driver/CompileCommand.h"
+#include <optional>
+
+namespace depragma {
+
+enum class Action { Help, Version, Translate, Check, Run, Config, Launch };
+
+struct CommandLine {
+  Action Chosen = Action::Help;
+  /// The files; for `launch`, the compiler and its arguments.
+  Words Operands;
+  std::optional<std::string> Output;
+  bool InPlace = false;
+  bool LineDirectives = false;
+  bool CompileFlags = false;
+  bool LinkFlags = false;
+  unsigned Jobs = 1;
+  /// What `--openmp` and `--openacc` name.
+  Families Named;
+  /// What follows `--`.
+  Words Flags;
+  /// What follows a second `--`, for the program that `run` starts.
+  Words ProgramArguments;
+
+  /// The families that are on, given `Flags` as `Command`.
+  Families enabled(const CompileCommand &Command) const;
+};
+
+/// Reads the words after the program's name.
+llvm::Expected<CommandLine> parseCommandLine(llvm::ArrayRef<std::string> Args);
+
+/// Expands and reads a compiler's arguments, and checks those that are ours.
+llvm::Expected<CompileCommand>
+readCompilerArguments(llvm::ArrayRef<std::string> Args);
+
+llvm::StringRef helpText();
+
+} // namespace depragma
+
+#endif

@@ -1,0 +1,26 @@
+//===- Commands.h - What the programs do ------------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_DRIVER_COMMANDS_H
+#define DEPRAGMA_DRIVER_COMMANDS_H
+
+#include "depragma/Driver/CommandLine.h"
+
+namespace depragma {
+
+enum class Program { Depragma, CCompiler, CXXCompiler };
+
+/// The whole of `main` for one of the programs.
+int programMain(Program Which, int Argc, char **Argv);
+
+/// `translate` and `check`, where `Flags` is `Line.Flags` once read.
+llvm::Error translateFiles(const CommandLine &Line,
+                           const CompileCommand &Flags);
+
+/// Checks that `Path` names a C or C++ source, and describes it as an input.
+llvm::Expected<CompileArgument> findSource(llvm::StringRef Path,
+                                           const CompileCommand &Flags);
+
+} // namespace depragma
+
+#endif

@@ -1,0 +1,105 @@
+//===- CompileCommand.h - A compiler's arguments, sorted --------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Reads a command line of GCC or Clang. Each argument keeps its spelling, so
+// that what depragma does not know still reaches the real compiler.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DEPRAGMA_DRIVER_COMPILECOMMAND_H
+#define DEPRAGMA_DRIVER_COMPILECOMMAND_H
+
+#include "depragma/Directive/Family.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/Error.h"
+#include <string>
+#include <vector>
+
+namespace depragma {
+
+/// Arguments for a program, one word each.
+using Words = std::vector<std::string>;
+
+/// What an argument is for.
+enum class ArgumentRole {
+  Input,
+  Output,     ///< `-o`
+  Language,   ///< `-x`
+  Stage,      ///< `-c`, `-E`, `-M`: where the compiler stops.
+  Dependency, ///< `-MD`, `-MF`: the rule for Make.
+  Listing,    ///< `-v`, `-P`, `-dM`: what the compiler prints or keeps.
+  Link,       ///< `-l`, `-static`: for the linker alone.
+  Native,     ///< `-fopenmp`, `-lgomp`: the compiler's own directive support.
+  Own,        ///< `--depragma-*`, `-Wdepragma-*`
+  Other,
+};
+
+enum class InputKind {
+  C,
+  CXX,
+  Preprocessed, ///< C or C++ that the preprocessor has been over.
+  Header,
+  Foreign, ///< A language with directives that depragma cannot read.
+  Assembly,
+  Linkable,
+};
+
+struct CompileArgument {
+  ArgumentRole Role = ArgumentRole::Other;
+  Words Spelling;
+  /// The option's main spelling, without its value: `-include` for
+  /// `--include=a.h`. The first word, for an option that Clang does not know.
+  std::string Name;
+  /// The option's values, or the input's path.
+  Words Values;
+  /// For an input: the `-x` in force, if any, and what that makes of the file.
+  std::string Language;
+  InputKind Kind = InputKind::Linkable;
+  /// Whether this is one of Clang's `-m<feature>` flags for this machine.
+  bool IsTargetFeature = false;
+
+  llvm::StringRef value() const {
+    return Values.empty() ? llvm::StringRef() : Values.front();
+  }
+  /// Whether this is an input that can be translated.
+  bool isSource() const {
+    return Role == ArgumentRole::Input &&
+           (Kind == InputKind::C || Kind == InputKind::CXX);
+  }
+};
+
+/// The last thing that the compiler does, in the order that flags override.
+enum class CompileStage { DryRun, Dependencies, Preprocess, Compile, Link };
+
+struct CompileCommand {
+  std::vector<CompileArgument> Arguments;
+  /// What `-fopenmp`, `-fopenacc` and their kin turn on.
+  Families Enabled;
+  /// Whether `-lgomp` or the like asks for an OpenMP runtime.
+  bool NamesRuntime = false;
+  CompileStage Stage = CompileStage::Link;
+  /// A last option that lacks its value, if there is one.
+  std::string Incomplete;
+
+  /// The last argument that has one of `Names`, or null.
+  const CompileArgument *last(llvm::ArrayRef<llvm::StringRef> Names) const;
+  bool has(ArgumentRole Role) const;
+  /// The words of the arguments that `Keep` accepts.
+  Words spell(llvm::function_ref<bool(const CompileArgument &)> Keep) const;
+  /// The `-x` in force after the last argument, or nothing.
+  llvm::StringRef finalLanguage() const;
+  bool linksStatically() const { return last({"-static", "-static-pie"}); }
+};
+
+CompileCommand parseCompileCommand(llvm::ArrayRef<std::string> Arguments);
+
+/// Replaces each `@FILE` by the words in that file.
+llvm::Expected<Words> expandResponseFiles(llvm::ArrayRef<std::string> Args);
+
+/// What a C compiler makes of `Path` under `-x Language`, which may be empty.
+InputKind classifyInput(llvm::StringRef Path, llvm::StringRef Language);
+
+} // namespace depragma
+
+#endif

@@ -1,0 +1,29 @@
+//===- Installation.h - What translated code builds with --------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The runtime is found relative to the running program, so the folder that
+// holds `bin`, `include` and `lib` can be moved.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DEPRAGMA_DRIVER_INSTALLATION_H
+#define DEPRAGMA_DRIVER_INSTALLATION_H
+
+#include "depragma/Driver/CompileCommand.h"
+
+namespace depragma {
+
+/// Flags under which the directives in a source can be seen: the families'
+/// macros and the runtime's headers.
+Words runtimeReadFlags(Families Enabled);
+
+/// Flags for compiling translated code. They also turn `DP_SIMD` into a pragma,
+/// which must not be mistaken for one of the user's.
+Words runtimeCompileFlags(Families Enabled);
+
+/// Flags for linking translated code. They go after the objects.
+Words runtimeLinkFlags(bool Static);
+
+} // namespace depragma
+
+#endif

@@ -1,0 +1,30 @@
+//===- ParseFlags.h - From a compile to Clang's parse -----------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The parse must see the program that the real compiler sees, yet one flag that
+// only GCC knows would end it. So flags are chosen from a list: those that
+// change predefined macros, types, syntax or the search for headers.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DEPRAGMA_DRIVER_PARSEFLAGS_H
+#define DEPRAGMA_DRIVER_PARSEFLAGS_H
+
+#include "depragma/Driver/CompileCommand.h"
+#include "depragma/Driver/RealCompiler.h"
+
+namespace depragma {
+
+/// The value for `TranslateRequest::Flags`.
+Words flagsForParse(const CompileCommand &Command, Families Enabled,
+                    const CompilerDefaults &Defaults);
+
+/// The same for `Source`, with the defaults of `Compiler` if there is one and
+/// it tells them, and otherwise with Clang's.
+Words flagsForParse(const CompileCommand &Command, Families Enabled,
+                    const CompileArgument &Source,
+                    const RealCompiler *Compiler);
+
+} // namespace depragma
+
+#endif

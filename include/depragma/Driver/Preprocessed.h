@@ -1,0 +1,32 @@
+//===- Preprocessed.h - Directives in a preprocessor's output ---*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_DRIVER_PREPROCESSED_H
+#define DEPRAGMA_DRIVER_PREPROCESSED_H
+
+#include "depragma/Translate.h"
+#include <string>
+#include <vector>
+
+namespace depragma {
+
+/// A directive that the real compiler sees.
+struct SeenDirective {
+  std::string File;
+  unsigned Line = 0;
+  /// How it starts, such as `#pragma omp parallel` or `[[omp::directive]]`.
+  std::string Opening;
+
+  /// Whether `-fopenmp-simd` gives it its meaning.
+  bool isSimd() const;
+  bool isWithin(const DirectiveSite &Site) const;
+};
+
+/// Finds the directives of the `Enabled` families in `Text`, the output of
+/// `cc -E` for `File`. System headers' `declare simd` lines are left out.
+std::vector<SeenDirective>
+findDirectives(const std::string &Text, llvm::StringRef File, Families Enabled);
+
+} // namespace depragma
+
+#endif

@@ -1,0 +1,60 @@
+//===- Process.h - Other programs and their scratch files -------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_DRIVER_PROCESS_H
+#define DEPRAGMA_DRIVER_PROCESS_H
+
+#include "depragma/Driver/CompileCommand.h"
+#include <optional>
+
+namespace depragma {
+
+/// While one of these lives, a signal that asks depragma to stop is passed on
+/// to the program that it is waiting for, and takes effect only when the last
+/// of them is destroyed. So clean-up always runs. Keep slow work outside.
+class DeferredSignals {
+public:
+  DeferredSignals();
+  ~DeferredSignals();
+  DeferredSignals(const DeferredSignals &) = delete;
+  DeferredSignals &operator=(const DeferredSignals &) = delete;
+};
+
+/// A temporary folder that only this user can enter.
+class ScratchFolder {
+public:
+  /// Calls `Use` with a new folder, and then removes that.
+  static llvm::Error
+  with(llvm::function_ref<llvm::Error(const ScratchFolder &)> Use);
+
+  std::string path(const llvm::Twine &Name) const;
+  /// Creates the file `Name`, and the folders on the way to it.
+  llvm::Error write(const llvm::Twine &Name, llvm::StringRef Text) const;
+
+private:
+  explicit ScratchFolder(llvm::StringRef Root) : Root(Root) {}
+  std::string Root;
+};
+
+struct ProcessOptions {
+  /// Files for the standard streams. An empty name stands for `/dev/null`.
+  std::optional<std::string> Input = {}, Output = {}, Errors = {};
+  /// Variables to take out of the environment.
+  std::vector<llvm::StringRef> Unset = {};
+};
+
+/// Runs `Command`, whose first word is a path, with no shell between. Fails
+/// with the program's status unless that is 0; a signal gives 128 plus its
+/// number.
+llvm::Error runProcess(llvm::ArrayRef<std::string> Command,
+                       const ProcessOptions &Options = {});
+
+/// Turns this process into `Command`. Returns only if it cannot.
+llvm::Error replaceProcess(llvm::ArrayRef<std::string> Command);
+
+/// Reads a whole file; "-" is standard input.
+llvm::Expected<std::string> readFile(llvm::StringRef Path);
+
+} // namespace depragma
+
+#endif

@@ -1,0 +1,57 @@
+//===- RealCompiler.h - The compiler that makes the code --------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_DRIVER_REALCOMPILER_H
+#define DEPRAGMA_DRIVER_REALCOMPILER_H
+
+#include "depragma/Driver/CompileCommand.h"
+#include "depragma/Driver/Process.h"
+
+namespace depragma {
+
+/// What a compiler assumes where its flags are silent.
+struct CompilerDefaults {
+  /// Whether it takes the source for C++, as `g++` does `a.c`.
+  bool IsCXX = false;
+  /// A value for `-std=`, or empty if unknown.
+  std::string Standard;
+  /// Its search path for `#include <...>`, in order. Empty if unknown.
+  Words IncludeFolders;
+};
+
+/// Reads what a compiler prints under `-E -dM -v`: `Macros` is its standard
+/// output and `Log` its standard error.
+CompilerDefaults readCompilerDefaults(llvm::StringRef Macros,
+                                      llvm::StringRef Log);
+
+class RealCompiler {
+public:
+  /// The compiler that `DEPRAGMA_CC` or `DEPRAGMA_CXX` names, or else the
+  /// system's. `CC` and `CXX` are never read, since they name the wrapper.
+  static llvm::Expected<RealCompiler> fromEnvironment(bool ForCXX);
+  /// The program `Name`, which is a path or is on `PATH`.
+  static llvm::Expected<RealCompiler> named(llvm::StringRef Name);
+
+  /// Runs it, through a response file in `Scratch` if `Arguments` are too long.
+  llvm::Error run(llvm::ArrayRef<std::string> Arguments,
+                  const ScratchFolder &Scratch,
+                  const ProcessOptions &Options = {}) const;
+  /// Turns this process into it. Returns only if that cannot be done.
+  llvm::Error takeOver(llvm::ArrayRef<std::string> Arguments) const;
+
+  /// Its defaults for `Source` under `Command`, if it will tell them.
+  std::optional<CompilerDefaults>
+  askDefaults(const CompileCommand &Command,
+              const CompileArgument &Source) const;
+
+private:
+  explicit RealCompiler(Words Program) : Program(std::move(Program)) {}
+  Words commandLine(llvm::ArrayRef<std::string> Arguments) const;
+
+  /// A path, and perhaps more words, as in `ccache gcc`.
+  Words Program;
+};
+
+} // namespace depragma
+
+#endif

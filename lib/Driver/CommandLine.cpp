@@ -1,0 +1,255 @@
+//===- CommandLine.cpp - The arguments of `depragma` ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Driver/CommandLine.h"
+#include "depragma/Driver/Failure.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace llvm;
+
+namespace depragma {
+
+StringRef helpText() {
+  return R"(depragma translates OpenMP directives to plain C and C++.
+
+Usage:
+  depragma translate FILE... [-o OUT | -i] [-- FLAGS]   rewrite sources
+  depragma check FILE... [-- FLAGS]                     report errors only
+  depragma run FILE... [-- FLAGS [-- ARGS]]             translate, build and run
+  depragma config [--cflags] [--libs] [-- FLAGS]        print the flags that
+                                                        translated code needs
+  depragma launch COMPILER ARGS...                      translate and compile
+  depragma-cc ARGS...,  depragma-c++ ARGS...            drop-in compilers
+
+Options:
+  -o OUT               write to the file OUT; with several files, into the
+                       folder OUT (default: one file to standard output)
+  -i                   rewrite the files in place
+  -j N                 translate N files at a time
+  --line-directives    add #line, so that compilers name the original lines
+  --openmp, --openacc  the directives to translate (default: those that FLAGS
+                       turn on, or else both)
+  --target=cpu         where regions run
+  -- FLAGS             the flags that the files are compiled with
+  --help, --version
+
+Environment:
+  DEPRAGMA_CC, DEPRAGMA_CXX   the real compilers (default: cc and c++)
+
+Examples:
+  depragma run pi.c
+  depragma run solver.cpp -- -O3 -Iinclude -- --size 100
+  depragma translate pi.c -o plain.c
+  cc $(depragma config --cflags) plain.c $(depragma config --libs)
+  depragma-cc -fopenmp -O2 pi.c -o pi
+  make CC=depragma-cc CXX=depragma-c++
+
+Exit status: 0 done, 1 errors in the input, 2 wrong usage. 'run' passes on the
+program's status.
+)";
+}
+
+static Error notYet(const Twine &Feature) {
+  return usageError(Feature + " is not supported yet");
+}
+
+/// ", did you mean ...", if one of `Known` is close to `Word`.
+static std::string suggestion(StringRef Word, ArrayRef<StringRef> Known) {
+  for (const StringRef Candidate : Known)
+    if (Candidate.size() > 2 && Word.edit_distance(Candidate) <= 2)
+      return ("; did you mean '" + Candidate + "'?").str();
+  return "; see 'depragma --help'";
+}
+
+/// Checks a setting that the compilers take too, as `--depragma-Name=Value`.
+static Error checkSetting(StringRef Prefix, StringRef Name, StringRef Value) {
+  using Choices = std::pair<StringRef, StringRef>;
+  const Choices Allowed = StringSwitch<Choices>(Name)
+                              .Case("target", {"cpu", "cuda"})
+                              .Case("memory", {"managed", "mapped"})
+                              .Case("offload", {"all", "marked"})
+                              .Default({});
+  const std::string Option = (Prefix + Name).str();
+  if (Allowed.first.empty())
+    return usageError("unknown option '" + Option + "'");
+  if (Value != Allowed.first && Value != Allowed.second)
+    return usageError("'" + Option + "' takes '" + Allowed.first + "' or '" +
+                      Allowed.second + "', not '" + Value + "'");
+  if (Value == "cuda")
+    return notYet("'" + Option + "=cuda'");
+  return Error::success();
+}
+
+Expected<CompileCommand> readCompilerArguments(ArrayRef<std::string> Args) {
+  Expected<Words> Expanded = expandResponseFiles(Args);
+  if (!Expanded)
+    return Expanded.takeError();
+  CompileCommand Command = parseCompileCommand(*Expanded);
+  for (const CompileArgument &A : Command.Arguments) {
+    StringRef Setting = A.Spelling.front();
+    if (A.Role != ArgumentRole::Own || !Setting.consume_front("--depragma-") ||
+        Setting == "openmp" || Setting == "openacc")
+      continue;
+    const auto [Name, Value] = Setting.split('=');
+    if (Error E = checkSetting("--depragma-", Name, Value))
+      return E;
+  }
+  return Command;
+}
+
+Families CommandLine::enabled(const CompileCommand &Command) const {
+  if (Named.any())
+    return Named;
+  if (Command.Enabled.any())
+    return Command.Enabled;
+  return {!Command.last({"-fno-openmp"}), !Command.last({"-fno-openacc"})};
+}
+
+static Expected<Action> parseAction(StringRef Word) {
+  if (is_contained({"preview", "sim", "roofline", "lsp"}, Word))
+    return notYet("'depragma " + Word + "'");
+  if (const auto Chosen = StringSwitch<std::optional<Action>>(Word)
+                              .Cases({"--help", "-h", "help"}, Action::Help)
+                              .Case("--version", Action::Version)
+                              .Case("translate", Action::Translate)
+                              .Case("check", Action::Check)
+                              .Case("run", Action::Run)
+                              .Case("config", Action::Config)
+                              .Case("launch", Action::Launch)
+                              .Default(std::nullopt))
+    return *Chosen;
+  return usageError(
+      "unknown command '" + Word + "'" +
+      suggestion(Word, {"translate", "check", "run", "config", "launch"}));
+}
+
+/// The options that `Chosen` takes.
+static SmallVector<StringRef> optionsOf(Action Chosen) {
+  SmallVector<StringRef> Options = {"--openmp", "--openacc", "--target",
+                                    "--memory", "--offload"};
+  if (Chosen == Action::Translate)
+    Options.append({"-o", "-i", "-j", "-p", "--line-directives"});
+  else if (Chosen == Action::Check)
+    Options.append({"-j", "-p", "--explain"});
+  else if (Chosen == Action::Config)
+    Options.append({"--cflags", "--libs"});
+  return Options;
+}
+
+static bool *switchFor(StringRef Name, CommandLine &Line) {
+  return StringSwitch<bool *>(Name)
+      .Case("-i", &Line.InPlace)
+      .Case("--line-directives", &Line.LineDirectives)
+      .Case("--cflags", &Line.CompileFlags)
+      .Case("--libs", &Line.LinkFlags)
+      .Case("--openmp", &Line.Named.OpenMP)
+      .Case("--openacc", &Line.Named.OpenACC)
+      .Default(nullptr);
+}
+
+/// Reads the option at the front of `Rest`, with its value.
+static Error parseOption(StringRef ActionName, ArrayRef<std::string> &Rest,
+                         CommandLine &Line) {
+  const StringRef Word = Rest.consume_front();
+  const bool IsLong = Word.starts_with("--");
+  const StringRef Name = IsLong ? Word.split('=').first : Word.take_front(2);
+  bool *Switch = switchFor(Name, Line);
+
+  const SmallVector<StringRef> Known = optionsOf(Line.Chosen);
+  if (!is_contained(Known, Name) || (Switch && !IsLong && Word != Name) ||
+      Word == "-pthread")
+    return usageError("'" + ActionName + "' has no option '" + Word + "'" +
+                      (IsLong ? suggestion(Name, Known)
+                              : "; the compiler's flags go after '--'"));
+  if (Name == "-p")
+    return usageError("'-p' is not supported yet; give the flags after '--'");
+  if (Name == "--explain")
+    return notYet("'--explain'");
+  if (Switch) {
+    *Switch = true;
+    return Word == Name ? Error::success()
+                        : usageError("'" + Name + "' takes no value");
+  }
+
+  StringRef Value = Word.substr(Name.size() + (IsLong ? 1 : 0));
+  if (Word == Name && !Rest.empty() && Rest.front() != "--")
+    Value = Rest.consume_front();
+  if (Value.empty())
+    return usageError("'" + Name + "' needs a value");
+  if (Name == "-o") {
+    if (Line.Output)
+      return usageError("'-o' is given twice");
+    Line.Output = Value;
+    return Error::success();
+  }
+  if (Name != "-j")
+    return checkSetting("--", Name.drop_front(2), Value);
+  if (Value.getAsInteger(10, Line.Jobs) || Line.Jobs == 0)
+    return usageError("'-j' takes a positive number, not '" + Value + "'");
+  return Error::success();
+}
+
+/// Checks that the options and the files go together.
+static Error checkOperands(StringRef ActionName, const CommandLine &Line) {
+  if (Line.Chosen == Action::Config) {
+    if (!Line.Operands.empty())
+      return usageError("'config' takes no file, but was given '" +
+                        Line.Operands.front() + "'");
+    if (!Line.CompileFlags && !Line.LinkFlags)
+      return usageError("'config' needs '--cflags', '--libs' or both");
+    return Error::success();
+  }
+  if (Line.Operands.empty())
+    return usageError(
+        "'" + ActionName + "' needs " +
+        (Line.Chosen == Action::Launch ? "a compiler" : "a file") +
+        "; see 'depragma --help'");
+  if (Line.Output && Line.InPlace)
+    return usageError("'-o' and '-i' cannot be used together");
+  if (Line.Chosen == Action::Translate && Line.Operands.size() > 1 &&
+      !Line.InPlace && Line.Output.value_or("-") == "-")
+    return usageError("several files need '-o FOLDER' or '-i'");
+  return Error::success();
+}
+
+Expected<CommandLine> parseCommandLine(ArrayRef<std::string> Args) {
+  if (Args.empty())
+    return usageError("no command is given; see 'depragma --help'");
+  const StringRef ActionName = Args.consume_front();
+  CommandLine Line;
+  if (Error E = parseAction(ActionName).moveInto(Line.Chosen))
+    return E;
+  if (Line.Chosen == Action::Help || Line.Chosen == Action::Version)
+    return Line;
+
+  while (!Args.empty()) {
+    const StringRef Word = Args.front();
+    if (Word == "--help" || Word == "-h")
+      return CommandLine();
+    if (Line.Chosen == Action::Launch) {
+      Line.Operands = Args;
+      break;
+    }
+    if (Word == "--") {
+      Line.Flags = Args.drop_front().take_until(
+          [](const std::string &Flag) { return Flag == "--"; });
+      Args = Args.drop_front(Line.Flags.size() + 1);
+      if (Args.empty())
+        break;
+      if (Line.Chosen != Action::Run)
+        return usageError("only 'run' takes a second '--'");
+      Line.ProgramArguments = Args.drop_front();
+      break;
+    }
+    if (Word.size() < 2 || !Word.starts_with("-"))
+      Line.Operands.push_back(Args.consume_front());
+    else if (Error E = parseOption(ActionName, Args, Line))
+      return E;
+  }
+  if (Error E = checkOperands(ActionName, Line))
+    return E;
+  return Line;
+}
+
+} // namespace depragma

@@ -1,0 +1,175 @@
+//===- Commands.cpp - What the programs do --------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Driver/Commands.h"
+#include "depragma/Driver/Compilation.h"
+#include "depragma/Driver/Failure.h"
+#include "depragma/Driver/Installation.h"
+#include "depragma/Driver/OutputFiles.h"
+#include "clang/Basic/Version.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
+#include <cstdlib>
+
+using namespace llvm;
+
+namespace depragma {
+
+static Error checkComplete(const CompileCommand &Command) {
+  if (Command.Incomplete.empty())
+    return Error::success();
+  return usageError("'" + Command.Incomplete + "' needs a value");
+}
+
+/// Stops a compiler that calls the wrapper, as `mpicc` can, from doing so for
+/// ever. A few rounds are harmless, since the first takes `-fopenmp` away.
+static Error limitNesting() {
+  static constexpr const char *Variable = "DEPRAGMA_NESTING";
+  static constexpr unsigned Limit = 8;
+  unsigned Depth = 0;
+  to_integer(sys::Process::GetEnv(Variable).value_or("0"), Depth);
+  if (Depth >= Limit)
+    return usageError("the real compiler calls depragma again and again; name "
+                      "another in DEPRAGMA_CC or DEPRAGMA_CXX");
+  setenv(Variable, std::to_string(Depth + 1).c_str(), /*replace=*/1);
+  return Error::success();
+}
+
+static Error wrapCompiler(Expected<RealCompiler> Compiler,
+                          ArrayRef<std::string> Args) {
+  if (!Compiler)
+    return Compiler.takeError();
+  if (Error E = limitNesting())
+    return E;
+  Expected<CompileCommand> Command = readCompilerArguments(Args);
+  if (!Command)
+    return Command.takeError();
+  if (!Command->Enabled.any() && !Command->NamesRuntime &&
+      !Command->has(ArgumentRole::Own))
+    return Compiler->takeOver(Args);
+  if (Error E = checkComplete(*Command))
+    return E;
+
+  Compilation Job(std::move(*Compiler), std::move(*Command));
+  if (Error E = Job.translateSources())
+    return E;
+  return ScratchFolder::with(
+      [&](const ScratchFolder &Scratch) { return Job.compile(Scratch); });
+}
+
+static Error buildAndRun(const CommandLine &Line, const CompileCommand &Flags) {
+  if (Flags.Stage != CompileStage::Link || Flags.has(ArgumentRole::Output))
+    return usageError("'run' builds a temporary program, so it takes no '-c', "
+                      "'-o' or the like; 'depragma-cc' does");
+
+  Words Arguments = {"-O2"};
+  bool HasCXX = false;
+  for (const std::string &Path : Line.Operands) {
+    Expected<CompileArgument> Source = findSource(Path, Flags);
+    if (!Source)
+      return Source.takeError();
+    const bool IsCXX = Source->Kind == InputKind::CXX;
+    HasCXX |= IsCXX;
+    // A C++ compiler would take a C file for C++.
+    append_values(Arguments, "-x", IsCXX ? "c++" : "c", Path);
+  }
+  // Clang warns of a `-x` that no input follows.
+  if (Flags.has(ArgumentRole::Input))
+    append_values(Arguments, "-x", "none");
+  append_range(Arguments, Flags.spell([](const CompileArgument &A) {
+    return A.Role != ArgumentRole::Language;
+  }));
+  Arguments.emplace_back("-lm");
+
+  Expected<RealCompiler> Compiler = RealCompiler::fromEnvironment(HasCXX);
+  if (!Compiler)
+    return Compiler.takeError();
+  CompileCommand Command = parseCompileCommand(Arguments);
+  Command.Enabled = Line.enabled(Flags);
+  Compilation Job(std::move(*Compiler), std::move(Command));
+  if (Error E = Job.translateSources())
+    return E;
+
+  return ScratchFolder::with([&](const ScratchFolder &Scratch) -> Error {
+    const std::string Name =
+        ("bin/" + sys::path::stem(Line.Operands.front())).str();
+    // Creates the folder; the linker replaces the file.
+    if (Error E = Scratch.write(Name, ""))
+      return E;
+    Words Program = {Scratch.path(Name)};
+    if (Error E = Job.compile(Scratch, {"-o", Program.front()}))
+      return E;
+    append_range(Program, Line.ProgramArguments);
+    return runProcess(Program);
+  });
+}
+
+/// Prints flags as pkg-config does, with a backslash where a shell needs one.
+static Error printConfig(const CommandLine &Line, const CompileCommand &Flags) {
+  Words Config;
+  if (Line.CompileFlags)
+    append_range(Config, runtimeCompileFlags(Line.enabled(Flags)));
+  if (Line.LinkFlags)
+    append_range(Config, runtimeLinkFlags(Flags.linksStatically()));
+
+  std::string Text;
+  ListSeparator Space(" ");
+  for (const std::string &Word : Config) {
+    Text += StringRef(Space);
+    for (const char C : Word) {
+      if (StringRef(" \t\"'\\$`&;|<>()*?[]#").contains(C))
+        Text += '\\';
+      Text += C;
+    }
+  }
+  return writeStandardOutput(Text + "\n");
+}
+
+static Error runCommand(ArrayRef<std::string> Args) {
+  Expected<CommandLine> Line = parseCommandLine(Args);
+  if (!Line)
+    return Line.takeError();
+  Expected<CompileCommand> Flags = readCompilerArguments(Line->Flags);
+  if (!Flags)
+    return Flags.takeError();
+  if (Error E = checkComplete(*Flags))
+    return E;
+
+  switch (Line->Chosen) {
+  case Action::Help:
+    return writeStandardOutput(helpText());
+  case Action::Version:
+    return writeStandardOutput("depragma " DEPRAGMA_VERSION
+                               " (Clang " CLANG_VERSION_STRING ")\n");
+  case Action::Translate:
+  case Action::Check:
+    sys::PrintStackTraceOnErrorSignal("depragma");
+    return translateFiles(*Line, *Flags);
+  case Action::Run:
+    return buildAndRun(*Line, *Flags);
+  case Action::Config:
+    return printConfig(*Line, *Flags);
+  case Action::Launch:
+    return wrapCompiler(RealCompiler::named(Line->Operands.front()),
+                        ArrayRef(Line->Operands).drop_front());
+  }
+  llvm_unreachable("every action is handled");
+}
+
+int programMain(Program Which, int Argc, char **Argv) {
+  // A closed standard stream would be taken by the first file that is opened.
+  if (sys::Process::FixupStandardFileDescriptors())
+    return ExitBadUsage;
+  const Words Args(Argv + std::min(Argc, 1), Argv + Argc);
+  if (Which == Program::Depragma)
+    return reportResult("depragma", runCommand(Args));
+  const bool ForCXX = Which == Program::CXXCompiler;
+  return reportResult(
+      ForCXX ? "depragma-c++" : "depragma-cc",
+      wrapCompiler(RealCompiler::fromEnvironment(ForCXX), Args));
+}
+
+} // namespace depragma

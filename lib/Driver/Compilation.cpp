@@ -1,0 +1,269 @@
+//===- Compilation.cpp - One run of the real compiler ---------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Driver/Compilation.h"
+#include "depragma/Driver/Failure.h"
+#include "depragma/Driver/Installation.h"
+#include "depragma/Driver/OutputFiles.h"
+#include "depragma/Driver/ParseFlags.h"
+#include "depragma/Driver/Preprocessed.h"
+#include "depragma/Translate.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+
+namespace depragma {
+
+static bool isStandardInput(const CompileArgument &Input) {
+  return Input.value() == "-";
+}
+
+static std::string displayName(const CompileArgument &Input) {
+  return isStandardInput(Input) ? "<stdin>" : Input.value().str();
+}
+
+/// Reports each of `Directives` as an error, and `Advice` after the last.
+static Error refuse(ArrayRef<SeenDirective> Directives, StringRef Problem,
+                    StringRef Advice) {
+  if (Directives.empty())
+    return Error::success();
+  std::string Place;
+  for (const SeenDirective &D : Directives) {
+    Place = (D.File + ":" + Twine(D.Line) + ":1").str();
+    WithColor::error(errs(), Place)
+        << "'" << D.Opening << "' " << Problem << '\n';
+  }
+  WithColor::note(errs(), Place) << Advice << '\n';
+  return fromStatus(ExitBadInput);
+}
+
+Error Compilation::translateSources() {
+  if (!Command.Enabled.any() || Command.Stage < CompileStage::Preprocess)
+    return Error::success();
+  Error Result = Error::success();
+  for (const auto [Index, A] : enumerate(Command.Arguments))
+    if (A.Role == ArgumentRole::Input)
+      Result = joinErrors(std::move(Result), translateInput(Index));
+  return Result;
+}
+
+/// What the real compiler's preprocessor makes of a source.
+Expected<std::string> Compilation::preprocess(size_t Index) const {
+  const CompileArgument &Source = Command.Arguments[Index];
+  Words Arguments = runtimeReadFlags(Command.Enabled);
+  append_range(Arguments, Command.spell([](const CompileArgument &A) {
+    return A.Role == ArgumentRole::Other && A.Name != "--";
+  }));
+  // Warnings wait for the real run.
+  append_values(Arguments, "-UDEPRAGMA_SIMD", "-w", "-E");
+  if (!Source.Language.empty())
+    append_values(Arguments, "-x", Source.Language);
+  Arguments.push_back(Source.value().str());
+
+  std::string Text;
+  if (Error E = ScratchFolder::with([&](const ScratchFolder &Scratch) -> Error {
+        ProcessOptions Options = {.Output = Scratch.path("output"),
+                                  .Unset = {"DEPENDENCIES_OUTPUT"}};
+        if (isStandardInput(Source)) {
+          if (Error E = Scratch.write("input", Texts.at(Index)))
+            return E;
+          Options.Input = Scratch.path("input");
+        }
+        if (Error E = Compiler.run(Arguments, Scratch, Options))
+          return E;
+        return readFile(Scratch.path("output")).moveInto(Text);
+      }))
+    return E;
+  return Text;
+}
+
+Error Compilation::translateInput(size_t Index) {
+  const CompileArgument &Input = Command.Arguments[Index];
+  if (Input.Kind == InputKind::Foreign)
+    return inputError("'" + Input.value() +
+                      "' is neither C nor C++, so its directives cannot be "
+                      "translated; give it to its own compiler");
+  // The directives in a header are found through the sources that include it.
+  if (!Input.isSource() && Input.Kind != InputKind::Preprocessed)
+    return Error::success();
+
+  TranslateRequest Request;
+  Request.Path = displayName(Input);
+  if (isStandardInput(Input) || !Input.isSource()) {
+    if (Error E = readFile(Input.value()).moveInto(Request.Contents))
+      return E;
+    if (isStandardInput(Input))
+      Texts[Index] = Request.Contents.value_or("");
+  } else if (sys::fs::file_status Status;
+             !sys::fs::status(Input.value(), Status) &&
+             Status.type() == sys::fs::file_type::fifo_file) {
+    return inputError("'" + Input.value() +
+                      "' is a pipe, which cannot be read twice; name it '-' "
+                      "and give it on standard input");
+  }
+
+  if (!Input.isSource()) {
+    std::vector<SeenDirective> Seen = findDirectives(
+        Request.Contents.value_or(""), Request.Path, Command.Enabled);
+    erase_if(Seen, [](const SeenDirective &D) { return D.isSimd(); });
+    return refuse(Seen, "cannot be translated in preprocessed input",
+                  "compile the source, or preprocess it with depragma");
+  }
+
+  Expected<std::string> Preprocessed = preprocess(Index);
+  if (!Preprocessed)
+    return Preprocessed.takeError();
+  std::vector<SeenDirective> Seen =
+      findDirectives(*Preprocessed, Request.Path, Command.Enabled);
+  if (Seen.empty())
+    return Error::success();
+
+  Request.Flags = flagsForParse(Command, Command.Enabled, Input, &Compiler);
+  Request.Enabled = Command.Enabled;
+  Request.LineDirectives = true;
+  std::optional<Translation> Result = translate(Request, errs());
+  if (!Result)
+    return fromStatus(ExitBadInput);
+
+  erase_if(Seen, [&](const SeenDirective &D) {
+    return any_of(Result->Directives,
+                  [&](const DirectiveSite &Site) { return D.isWithin(Site); });
+  });
+  if (Result->Changed)
+    Texts[Index] = std::move(Result->Text);
+  return refuse(Seen,
+                "is seen by the real compiler but not by depragma, and would "
+                "be ignored",
+                "depragma reads the source as Clang does; look for an '#if' "
+                "that tests the compiler, such as '#ifndef __clang__'");
+}
+
+Error Compilation::stage(size_t Index, const ScratchFolder &Scratch,
+                         Staging &Staged) const {
+  const CompileArgument &Input = Command.Arguments[Index];
+  if (isStandardInput(Input)) {
+    Staged.Process.Input = Scratch.path("input");
+    return Scratch.write("input", Texts.at(Index));
+  }
+
+  const std::string Folder = folderPrefix(Input.value()).str();
+  std::string Anchor = Folder;
+  if (!sys::path::is_absolute(Folder)) {
+    SmallString<128> Current;
+    if (const std::error_code EC = sys::fs::current_path(Current))
+      return fileError("find", ".", EC);
+    // The dot tells these paths from those that the user gave in full.
+    const std::string Prefix = (Current + "/./").str();
+    Staged.Aliases.push_back({Prefix, ""});
+    Anchor = Prefix + Folder;
+  }
+  const AnchoredText Anchored = anchorIncludes(Texts.at(Index), Anchor);
+  if (Anchored.NeedsSearchPath)
+    append_values(Staged.SearchFlags, "-iquote", Anchor);
+
+  // The copy lies so deep that `#include "../a.h"` finds nothing from there.
+  std::string Home = std::to_string(Index) + "/";
+  for (size_t Depth = count(Anchor, '/'); Depth != 0; --Depth)
+    Home += "_/";
+  const std::string Name = (Home + sys::path::filename(Input.value())).str();
+  Staged.Aliases.push_back({Scratch.path(Home), Folder});
+  Staged.Paths[Index] = Scratch.path(Name);
+  return Scratch.write(Name, Anchored.Text);
+}
+
+/// Whether the linker runs, and would be given the compiler's OpenMP runtime.
+static bool linksRuntime(const CompileCommand &Command) {
+  if (Command.last({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"}))
+    return false;
+  if (Command.NamesRuntime)
+    return true;
+  if (!Command.Enabled.any() ||
+      Command.last({"-r", "-nostdlib", "-nodefaultlibs"}))
+    return false;
+  return Command.last({"-l", "-Wl,", "-Xlinker"}) ||
+         any_of(Command.Arguments, [](const CompileArgument &A) {
+           return A.Role == ArgumentRole::Input && A.Kind != InputKind::Header;
+         });
+}
+
+/// Whether C or C++ is compiled. If not, Clang warns of flags that go unused.
+static bool compilesCode(const CompileCommand &Command) {
+  return any_of(Command.Arguments, [](const CompileArgument &A) {
+    return A.Role == ArgumentRole::Input && A.Kind != InputKind::Linkable &&
+           (A.Kind != InputKind::Assembly || A.value().ends_with(".S"));
+  });
+}
+
+Words Compilation::arguments(const Staging &Staged) const {
+  Words Arguments = Staged.SearchFlags;
+  if (Command.Enabled.any() && compilesCode(Command))
+    append_range(Arguments, runtimeCompileFlags(Command.Enabled));
+  for (const auto [Index, A] : enumerate(Command.Arguments)) {
+    // With no family on, `-fopenmp-simd` is the real compiler's business.
+    const bool IsReplaced = A.Role == ArgumentRole::Native &&
+                            (Command.Enabled.any() || A.Name == "-l");
+    if (const auto Path = Staged.Paths.find(Index); Path != Staged.Paths.end())
+      Arguments.push_back(Path->second);
+    else if (!IsReplaced && A.Role != ArgumentRole::Own && A.Name != "--")
+      append_range(Arguments, A.Spelling);
+  }
+  append_range(Arguments, prefixMapFlags(Staged.Aliases, Command));
+  if (linksRuntime(Command))
+    append_range(Arguments, runtimeLinkFlags(Command.linksStatically()));
+  return Arguments;
+}
+
+/// Passes the file at `Path`, if there is one, through `Restore`.
+static Error
+restoreFile(StringRef Path, ArrayRef<PathAlias> Aliases,
+            function_ref<std::string(StringRef, ArrayRef<PathAlias>)> Restore) {
+  if (!sys::fs::is_regular_file(Path))
+    return Error::success();
+  Expected<std::string> Text = readFile(Path);
+  if (!Text)
+    return Text.takeError();
+  const OutputFile File = {Path.str(), Restore(*Text, Aliases), Path.str()};
+  return File.Text == *Text ? Error::success() : writeFiles(File);
+}
+
+/// Takes the temporary paths out of the text files that the compiler wrote.
+Error Compilation::restorePaths(const Staging &Staged) const {
+  if (Staged.Aliases.empty())
+    return Error::success();
+  for (const std::string &Path : dependencyFiles(Command))
+    if (Error E = restoreFile(Path, Staged.Aliases, restoreInMakeRule))
+      return E;
+  if (Staged.Process.Output) {
+    Expected<std::string> Text = readFile(*Staged.Process.Output);
+    if (!Text)
+      return Text.takeError();
+    return writeStandardOutput(restoreInPreprocessed(*Text, Staged.Aliases));
+  }
+  const CompileArgument *Output = Command.last({"-o"});
+  if (Output && Command.Stage == CompileStage::Preprocess)
+    return restoreFile(Output->value(), Staged.Aliases, restoreInPreprocessed);
+  return Error::success();
+}
+
+Error Compilation::compile(const ScratchFolder &Scratch,
+                           ArrayRef<std::string> Extra) const {
+  Staging Staged;
+  for (const size_t Index : make_first_range(Texts))
+    if (Error E = stage(Index, Scratch, Staged))
+      return E;
+  const CompileArgument *Output = Command.last({"-o"});
+  if (Command.Stage == CompileStage::Preprocess && !Staged.Aliases.empty() &&
+      (!Output || Output->value() == "-"))
+    Staged.Process.Output = Scratch.path("output");
+
+  Words Arguments = arguments(Staged);
+  append_range(Arguments, Extra);
+  // A compile that fails may have written dependencies all the same.
+  Error Result = Compiler.run(Arguments, Scratch, Staged.Process);
+  return joinErrors(restorePaths(Staged), std::move(Result));
+}
+
+} // namespace depragma

@@ -1,0 +1,244 @@
+//===- CompileCommand.cpp - A compiler's arguments, sorted ----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Driver/CompileCommand.h"
+#include "depragma/Driver/Failure.h"
+#include "clang/Options/Options.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Option/Arg.h"
+#include "llvm/Option/ArgList.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Path.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace llvm;
+namespace options = clang::options;
+
+namespace depragma {
+
+static bool isOneOf(StringRef Word, std::initializer_list<StringRef> Set) {
+  return is_contained(Set, Word);
+}
+
+static SmallVector<const char *> toArgv(ArrayRef<std::string> Arguments) {
+  return map_to_vector(Arguments,
+                       [](const std::string &Word) { return Word.c_str(); });
+}
+
+InputKind classifyInput(StringRef Path, StringRef Language) {
+  if (!Language.empty())
+    return StringSwitch<InputKind>(Language)
+        .Case("c", InputKind::C)
+        .Case("c++", InputKind::CXX)
+        .Cases({"cpp-output", "c++-cpp-output"}, InputKind::Preprocessed)
+        .Cases({"c-header", "c++-header"}, InputKind::Header)
+        .Cases({"assembler", "assembler-with-cpp", "ir"}, InputKind::Assembly)
+        .Default(InputKind::Foreign);
+  if (Path == "-")
+    return InputKind::C;
+  return StringSwitch<InputKind>(sys::path::extension(Path))
+      .Case(".c", InputKind::C)
+      .Cases({".cc", ".cp", ".cxx", ".cpp", ".c++", ".C", ".CPP"},
+             InputKind::CXX)
+      .Cases({".cppm", ".ccm", ".cxxm"}, InputKind::CXX)
+      .Cases({".i", ".ii"}, InputKind::Preprocessed)
+      .Cases({".h", ".hh", ".hp", ".hxx", ".hpp", ".h++", ".H", ".HPP", ".tcc"},
+             InputKind::Header)
+      .Cases({".m", ".mm", ".M", ".cu", ".hip"}, InputKind::Foreign)
+      .CasesLower(
+          {".f", ".for", ".ftn", ".fpp", ".f90", ".f95", ".f03", ".f08"},
+          InputKind::Foreign)
+      .Cases({".s", ".S", ".sx"}, InputKind::Assembly)
+      .Default(InputKind::Linkable);
+}
+
+/// The flag that `A` stands for: itself, or the one that it forwards.
+static StringRef forwardedFlag(const CompileArgument &A) {
+  return isOneOf(A.Name, {"-Xpreprocessor", "-Xclang", "-Wp,"}) &&
+                 A.Values.size() == 1
+             ? A.value()
+             : StringRef(A.Spelling.front());
+}
+
+static bool isOwnFlag(StringRef Flag) {
+  if (!Flag.consume_front("-W"))
+    return Flag.starts_with("--depragma-");
+  Flag.consume_front("no-");
+  Flag.consume_front("error=");
+  return Flag == "depragma" || Flag.starts_with("depragma-");
+}
+
+static bool isNativeFlag(StringRef Flag) {
+  if (Flag == "-static-openmp")
+    return true;
+  if (!Flag.consume_front("-f"))
+    return false;
+  Flag.consume_front("no-");
+  return Flag.starts_with("openmp") || Flag.starts_with("openacc");
+}
+
+static bool namesRuntime(const CompileArgument &A) {
+  return A.Name == "-l" && isOneOf(A.value(), {"gomp", "omp", "omp5", "iomp5"});
+}
+
+static std::optional<CompileStage> stageOf(StringRef Name) {
+  return StringSwitch<std::optional<CompileStage>>(Name)
+      .Case("-###", CompileStage::DryRun)
+      .Cases({"-M", "-MM"}, CompileStage::Dependencies)
+      .Case("-E", CompileStage::Preprocess)
+      .Cases({"-c", "-S", "-fsyntax-only", "--precompile"},
+             CompileStage::Compile)
+      .Default(std::nullopt);
+}
+
+static ArgumentRole roleOf(const CompileArgument &A, const opt::Option &O) {
+  if (O.matches(options::OPT_INPUT))
+    return ArgumentRole::Input;
+  if (isOwnFlag(A.Spelling.front()))
+    return ArgumentRole::Own;
+  if (isNativeFlag(forwardedFlag(A)) || namesRuntime(A))
+    return ArgumentRole::Native;
+  if (O.matches(options::OPT_o))
+    return ArgumentRole::Output;
+  if (O.matches(options::OPT_x))
+    return ArgumentRole::Language;
+  if (stageOf(A.Name))
+    return ArgumentRole::Stage;
+  if (O.matches(options::OPT_M_Group) ||
+      (A.Name == "-Wp," && A.value().starts_with("-M")))
+    return ArgumentRole::Dependency;
+  if (O.matches(options::OPT_d_Group) ||
+      isOneOf(A.Name, {"-save-temps=", "-ftime-trace",
+                       "-ftime-trace=", "--serialize-diagnostics"}) ||
+      isOneOf(forwardedFlag(A),
+              {"-v", "--verbose", "-H", "-P", "-C", "-CC", "-dM", "-emit-llvm",
+               "-fdirectives-only", "-frewrite-includes", "-fpch-preprocess"}))
+    return ArgumentRole::Listing;
+  if (O.matches(options::OPT_Link_Group) || O.hasFlag(options::LinkerInput))
+    return ArgumentRole::Link;
+  return ArgumentRole::Other;
+}
+
+static bool isTargetFeature(const opt::Option &O) {
+  static const Triple Host(sys::getDefaultTargetTriple());
+  return (Host.isX86() && O.matches(options::OPT_m_x86_Features_Group)) ||
+         (Host.isPPC() && O.matches(options::OPT_m_ppc_Features_Group));
+}
+
+/// Reads the argument at `Index` and steps over it. Gives nothing if its value
+/// is missing.
+static std::optional<CompileArgument> readArgument(const opt::ArgList &List,
+                                                   unsigned &Index) {
+  CompileArgument Result;
+  const StringRef First = List.getArgString(Index);
+  Result.Name = First;
+
+  // Clang's table would misread these, which only GCC has.
+  const bool TakesValue =
+      isOneOf(First, {"-aux-info", "-dumpbase", "-dumpbase-ext", "-wrapper"});
+  if (TakesValue || isOneOf(First, {"", "--"})) {
+    Result.Spelling = {First.str()};
+    if (++Index == List.getNumInputArgStrings() && TakesValue)
+      return std::nullopt;
+    if (TakesValue)
+      Result.Spelling.emplace_back(List.getArgString(Index++));
+    return Result;
+  }
+
+  const unsigned Begin = Index;
+  const std::unique_ptr<opt::Arg> Parsed =
+      clang::getDriverOptTable().ParseOneArg(
+          List, Index, opt::Visibility(options::ClangOption));
+  if (!Parsed)
+    return std::nullopt;
+  for (unsigned I = Begin; I != Index; ++I)
+    Result.Spelling.emplace_back(List.getArgString(I));
+  const opt::Option &Option = Parsed->getOption();
+  if (Option.matches(options::OPT_INPUT))
+    Result.Name.clear();
+  else if (!Option.matches(options::OPT_UNKNOWN))
+    Result.Name = Option.getPrefixedName();
+  Result.Values.assign(Parsed->getValues().begin(), Parsed->getValues().end());
+  Result.Role = roleOf(Result, Option);
+  Result.IsTargetFeature = isTargetFeature(Option);
+  return Result;
+}
+
+static void noteFamily(StringRef Flag, Families &Enabled) {
+  if (isOneOf(Flag, {"-fopenmp", "--depragma-openmp"}) ||
+      Flag.starts_with("-fopenmp="))
+    Enabled.OpenMP = true;
+  else if (isOneOf(Flag, {"-fopenacc", "--depragma-openacc"}))
+    Enabled.OpenACC = true;
+  else if (Flag == "-fno-openmp")
+    Enabled.OpenMP = false;
+  else if (Flag == "-fno-openacc")
+    Enabled.OpenACC = false;
+}
+
+CompileCommand parseCompileCommand(ArrayRef<std::string> Arguments) {
+  const SmallVector<const char *> Argv = toArgv(Arguments);
+  const opt::InputArgList List(Argv.begin(), Argv.end());
+  CompileCommand Command;
+  std::string Language;
+  for (unsigned Index = 0; Index < Arguments.size();) {
+    const std::string &First = Arguments[Index];
+    std::optional<CompileArgument> A = readArgument(List, Index);
+    if (!A) {
+      Command.Incomplete = First;
+      break;
+    }
+    if (A->Role == ArgumentRole::Input) {
+      A->Language = Language;
+      A->Kind = classifyInput(A->value(), Language);
+    } else if (A->Role == ArgumentRole::Language) {
+      Language = A->value() == "none" ? "" : A->value();
+    }
+    Command.Stage =
+        std::min(Command.Stage, stageOf(A->Name).value_or(CompileStage::Link));
+    Command.NamesRuntime |= namesRuntime(*A);
+    noteFamily(forwardedFlag(*A), Command.Enabled);
+    Command.Arguments.push_back(std::move(*A));
+  }
+  return Command;
+}
+
+const CompileArgument *CompileCommand::last(ArrayRef<StringRef> Names) const {
+  for (const CompileArgument &A : reverse(Arguments))
+    if (is_contained(Names, A.Name))
+      return &A;
+  return nullptr;
+}
+
+bool CompileCommand::has(ArgumentRole Role) const {
+  return any_of(Arguments,
+                [&](const CompileArgument &A) { return A.Role == Role; });
+}
+
+Words CompileCommand::spell(
+    function_ref<bool(const CompileArgument &)> Keep) const {
+  Words Result;
+  for (const CompileArgument &A : Arguments)
+    if (Keep(A))
+      append_range(Result, A.Spelling);
+  return Result;
+}
+
+StringRef CompileCommand::finalLanguage() const {
+  const CompileArgument *A = last({"-x"});
+  return A && A->value() != "none" ? A->value() : "";
+}
+
+Expected<Words> expandResponseFiles(ArrayRef<std::string> Args) {
+  SmallVector<const char *> Argv = toArgv(Args);
+  BumpPtrAllocator Storage;
+  if (Error E = cl::ExpansionContext(Storage, cl::TokenizeGNUCommandLine)
+                    .expandResponseFiles(Argv))
+    return inputError(toString(std::move(E)));
+  return Words(Argv.begin(), Argv.end());
+}
+
+} // namespace depragma

@@ -1,0 +1,42 @@
+//===- Failure.cpp - Why a command stops ----------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Driver/Failure.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+
+namespace depragma {
+
+char Failure::ID;
+
+Error usageError(const Twine &Message) {
+  return make_error<Failure>(ExitBadUsage, Message.str());
+}
+
+Error inputError(const Twine &Message) {
+  return make_error<Failure>(ExitBadInput, Message.str());
+}
+
+Error fileError(StringRef Verb, StringRef Path, std::error_code Reason) {
+  return inputError("cannot " + Verb + " '" + Path + "': " + Reason.message());
+}
+
+Error fromStatus(int Status) {
+  if (Status == ExitDone)
+    return Error::success();
+  return make_error<Failure>(Status, "");
+}
+
+int reportResult(StringRef Program, Error Result) {
+  int Status = ExitDone;
+  handleAllErrors(std::move(Result), [&](const ErrorInfoBase &Info) {
+    Status = Info.isA<Failure>() ? static_cast<const Failure &>(Info).status()
+                                 : ExitBadInput;
+    if (const std::string Message = Info.message(); !Message.empty())
+      WithColor::error(errs(), Program) << Message << '\n';
+  });
+  return Status;
+}
+
+} // namespace depragma

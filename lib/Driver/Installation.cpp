@@ -1,0 +1,57 @@
+//===- Installation.cpp - What translated code builds with ----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Driver/Installation.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace depragma {
+
+static StringRef runningProgram() {
+  static int Anchor;
+  static const std::string Path = sys::fs::getMainExecutable("", &Anchor);
+  return Path;
+}
+
+static std::string installed(StringRef Folder) {
+  return (sys::path::parent_path(sys::path::parent_path(runningProgram())) +
+          "/" + Folder)
+      .str();
+}
+
+Words runtimeReadFlags(Families Enabled) {
+  // `-isystem` folders are searched before the compiler's own, with its omp.h.
+  Words Flags = {"-isystem", installed("include/depragma-rt")};
+  if (Enabled.OpenMP)
+    append_values(Flags, "-D_OPENMP=202111", "-DDEPRAGMA_OPENMP");
+  if (Enabled.OpenACC)
+    append_values(Flags, "-D_OPENACC=202211", "-DDEPRAGMA_OPENACC");
+  Flags.emplace_back("-pthread");
+  return Flags;
+}
+
+Words runtimeCompileFlags(Families Enabled) {
+  Words Flags = runtimeReadFlags(Enabled);
+  if (Enabled.OpenMP)
+    append_values(Flags, "-fopenmp-simd", "-DDEPRAGMA_SIMD");
+  return Flags;
+}
+
+Words runtimeLinkFlags(bool Static) {
+  const std::string Folder = installed("lib");
+  Words Flags = {"-L" + Folder};
+  // A static PIE that has a run path crashes as it starts.
+  if (!Static) {
+    if (StringRef(Folder).contains(','))
+      append_values(Flags, "-Xlinker", "-rpath=" + Folder);
+    else
+      Flags.push_back("-Wl,-rpath," + Folder);
+  }
+  append_values(Flags, "-ldepragma-omp", "-ldepragma-rt", "-pthread");
+  return Flags;
+}
+
+} // namespace depragma

@@ -1,0 +1,157 @@
+//===- Process.cpp - Other programs and their scratch files ---------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Driver/Process.h"
+#include "depragma/Driver/Failure.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Errno.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <sys/wait.h>
+#include <unistd.h>
+
+using namespace llvm;
+
+namespace depragma {
+
+static constexpr std::array StopSignals = {SIGHUP, SIGINT, SIGQUIT, SIGTERM,
+                                           SIGPIPE};
+static std::array<struct sigaction, StopSignals.size()> EarlierActions;
+static unsigned DeferralDepth;
+static std::atomic<int> PendingSignal;
+static std::atomic<pid_t> RunningChild;
+
+static void deferSignal(int Signal, siginfo_t *Info, void * /*Context*/) {
+  const int EarlierErrno = errno;
+  PendingSignal = Signal;
+  // A signal from the terminal has no sender, and has reached the child too.
+  if (const pid_t Child = RunningChild; Child != 0 && Info->si_pid != 0)
+    kill(Child, Signal);
+  errno = EarlierErrno;
+}
+
+DeferredSignals::DeferredSignals() {
+  if (DeferralDepth++ != 0)
+    return;
+  struct sigaction Defer = {};
+  Defer.sa_sigaction = deferSignal;
+  Defer.sa_flags = SA_SIGINFO | SA_RESTART;
+  for (auto [Signal, Earlier] : zip_equal(StopSignals, EarlierActions)) {
+    sigaction(Signal, nullptr, &Earlier);
+    if (Earlier.sa_handler != SIG_IGN)
+      sigaction(Signal, &Defer, nullptr);
+  }
+}
+
+DeferredSignals::~DeferredSignals() {
+  if (--DeferralDepth != 0)
+    return;
+  for (auto [Signal, Earlier] : zip_equal(StopSignals, EarlierActions))
+    sigaction(Signal, &Earlier, nullptr);
+  if (const int Signal = PendingSignal.exchange(0))
+    raise(Signal);
+}
+
+Error ScratchFolder::with(function_ref<Error(const ScratchFolder &)> Use) {
+  SmallString<128> Parent;
+  sys::path::system_temp_directory(/*erasedOnReboot=*/true, Parent);
+  sys::fs::make_absolute(Parent);
+  sys::path::remove_dots(Parent);
+  std::string Root = (Parent + "/depragma-XXXXXX").str();
+
+  const DeferredSignals Deferred;
+  // Unlike LLVM's functions, this leaves the group no access.
+  if (!mkdtemp(Root.data()))
+    return fileError("create a temporary folder in", Parent,
+                     errnoAsErrorCode());
+  Error Result = Use(ScratchFolder(Root));
+  if (const std::error_code EC = sys::fs::remove_directories(Root))
+    return joinErrors(std::move(Result), fileError("remove", Root, EC));
+  return Result;
+}
+
+std::string ScratchFolder::path(const Twine &Name) const {
+  return (Root + "/" + Name).str();
+}
+
+Error ScratchFolder::write(const Twine &Name, StringRef Text) const {
+  const std::string Path = path(Name);
+  std::error_code EC =
+      sys::fs::create_directories(sys::path::parent_path(Path));
+  if (EC)
+    return fileError("write", Path, EC);
+  raw_fd_ostream File(Path, EC);
+  if (!EC) {
+    File << Text;
+    File.close();
+    EC = File.error();
+    File.clear_error();
+  }
+  return EC ? fileError("write", Path, EC) : Error::success();
+}
+
+static SmallVector<StringRef> environmentWithout(ArrayRef<StringRef> Names) {
+  SmallVector<StringRef> Environment;
+  for (char **Entry = environ; *Entry; ++Entry)
+    if (!is_contained(Names, StringRef(*Entry).split('=').first))
+      Environment.emplace_back(*Entry);
+  return Environment;
+}
+
+Error runProcess(ArrayRef<std::string> Command, const ProcessOptions &Options) {
+  const SmallVector<StringRef> Arguments(Command);
+  const SmallVector<StringRef> Environment = environmentWithout(Options.Unset);
+  const std::array<std::optional<StringRef>, 3> Redirects = {
+      Options.Input, Options.Output, Options.Errors};
+  std::string Reason;
+  const sys::ProcessInfo Child = sys::ExecuteNoWait(
+      Command.front(), Arguments, Environment, Redirects, 0, &Reason);
+  if (Child.Pid == sys::ProcessInfo::InvalidPid)
+    return inputError("cannot run '" + Command.front() + "': " + Reason);
+
+  RunningChild = Child.Pid;
+  if (const int Signal = PendingSignal)
+    kill(Child.Pid, Signal);
+  // LLVM's `Wait` does not tell which signal ended a program.
+  int Status = 0;
+  const pid_t Ended = sys::RetryAfterSignal(-1, waitpid, Child.Pid, &Status, 0);
+  RunningChild = 0;
+  if (Ended == -1)
+    return fileError("wait for", Command.front(), errnoAsErrorCode());
+  if (!WIFSIGNALED(Status))
+    return fromStatus(WEXITSTATUS(Status));
+
+  const int Signal = WTERMSIG(Status);
+  if (Signal == SIGPIPE)
+    return fromStatus(128 + Signal);
+  return make_error<Failure>(128 + Signal,
+                             ("'" + sys::path::filename(Command.front()) +
+                              "' was killed: " + strsignal(Signal))
+                                 .str());
+}
+
+Error replaceProcess(ArrayRef<std::string> Command) {
+  Words Storage = Command;
+  SmallVector<char *> Argv;
+  for (std::string &Word : Storage)
+    Argv.push_back(Word.data());
+  Argv.push_back(nullptr);
+  execv(Argv.front(), Argv.data());
+  return fileError("run", Command.front(), errnoAsErrorCode());
+}
+
+Expected<std::string> readFile(StringRef Path) {
+  const auto Buffer = MemoryBuffer::getFileOrSTDIN(Path);
+  if (!Buffer)
+    return fileError("read", Path, Buffer.getError());
+  return (*Buffer)->getBuffer().str();
+}
+
+} // namespace depragma
