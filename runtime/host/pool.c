@@ -88,6 +88,9 @@ static int add_worker(dp_team *team) {
     free(worker);
     return error;
   }
+  // A kernel may start it on this core, and leave it for many milliseconds.
+  if (worker->number < dp_get_settings()->cpus)
+    dp_move_off(worker->thread, dp_this_cpu());
   dp_member *parent = team->members[parent_of(worker->number)];
   parent->children[parent->known_children++].member = worker;
   team->members[team->member_count++] = worker;

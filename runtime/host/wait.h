@@ -64,19 +64,20 @@ static inline void dp_signal_post(dp_signal *signal, uint32_t count,
     dp_futex_wake(&signal->word, 1);
 }
 
-void dp_signal_sleep(dp_signal *signal, uint32_t seen);
+uint32_t dp_signal_await_slowly(dp_signal *signal, uint32_t count);
 
 /// Waits for `count` or a later one, and returns the word.
 static inline uint32_t dp_signal_await(dp_signal *signal, uint32_t count) {
-  dp_patience patience = {0};
-  for (;;) {
+  // About the time that an answer from a running thread takes.
+  enum { QUICK_LOOKS = 8 };
+  for (int look = 0; look < QUICK_LOOKS; look++) {
     // Acquire: pairs with dp_signal_post.
     uint32_t word = atomic_load_explicit(&signal->word, memory_order_acquire);
     if (dp_signal_reached(word, count))
       return word;
-    if (!dp_linger(&patience))
-      dp_signal_sleep(signal, word);
+    dp_cpu_relax();
   }
+  return dp_signal_await_slowly(signal, count);
 }
 
 #endif

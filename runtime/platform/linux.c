@@ -98,3 +98,21 @@ void dp_allowed_cpus(dp_cpu_set *set) {
 int dp_bind_thread(const dp_cpu_set *set) {
   return sched_setaffinity(0, sizeof *set, (const cpu_set_t *)set) ? errno : 0;
 }
+
+int dp_this_cpu(void) {
+  int cpu = sched_getcpu();
+  return cpu < DP_MAX_CPUS ? cpu : -1;
+}
+
+void dp_move_off(pthread_t thread, int cpu) {
+  dp_cpu_set set;
+  cpu_set_t *mask = (cpu_set_t *)&set;
+  if (cpu < 0 || pthread_getaffinity_np(thread, sizeof set, mask) != 0 ||
+      !dp_cpu_in(&set, cpu) || dp_cpu_count(&set) == 1)
+    return;
+  dp_cpu_remove(&set, cpu);
+  if (pthread_setaffinity_np(thread, sizeof set, mask) != 0)
+    return;
+  dp_cpu_add(&set, cpu);
+  pthread_setaffinity_np(thread, sizeof set, mask);
+}

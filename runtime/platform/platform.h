@@ -91,6 +91,10 @@ static inline void dp_cpu_intersect(dp_cpu_set *set, const dp_cpu_set *other) {
 void dp_allowed_cpus(dp_cpu_set *set);
 /// Confines the calling thread. Gives an errno value.
 int dp_bind_thread(const dp_cpu_set *set);
+/// Where the calling thread runs, or -1.
+int dp_this_cpu(void);
+/// Moves a thread off `cpu` if it may run elsewhere. Its mask stays as it was.
+void dp_move_off(pthread_t thread, int cpu);
 
 typedef enum dp_cpu_unit {
   DP_UNIT_THREAD,
