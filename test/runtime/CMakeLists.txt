@@ -1,0 +1,43 @@
+# The runtime's tests. Each program runs plain and under ThreadSanitizer.
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+get_target_property(runtime_dir depragma-rt-objects SOURCE_DIR)
+get_target_property(runtime_sources depragma-rt-objects SOURCES)
+list(TRANSFORM runtime_sources PREPEND "${runtime_dir}/")
+add_library(depragma-rt-tsan STATIC ${runtime_sources})
+target_link_libraries(depragma-rt-tsan PRIVATE depragma-rt-flags)
+target_compile_definitions(depragma-rt-tsan INTERFACE UNDER_THREAD_SANITIZER)
+target_compile_options(depragma-rt-tsan PUBLIC -fsanitize=thread -g1
+  $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
+target_link_options(depragma-rt-tsan PUBLIC -fsanitize=thread)
+
+function(add_runtime_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS runtime TIMEOUT 300
+    ENVIRONMENT "TSAN_OPTIONS=halt_on_error=1:atexit_sleep_ms=0")
+endfunction()
+
+function(add_runtime_program name source library)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${library} depragma-rt-flags)
+  add_runtime_test(${name} ${name})
+endfunction()
+
+foreach(test environment loop parallel reduce sync)
+  add_runtime_program(runtime-${test} ${test}.c depragma-rt)
+  add_runtime_program(runtime-${test}-tsan ${test}.c depragma-rt-tsan)
+endforeach()
+
+# These two reach inside the library.
+add_runtime_program(runtime-machine machine.c depragma-rt-static)
+add_runtime_program(runtime-process process.c depragma-rt-static)
+add_runtime_program(runtime-process-tsan process.c depragma-rt-tsan)
+foreach(program runtime-process runtime-process-tsan)
+  target_link_options(${program} PRIVATE LINKER:--wrap=pthread_create)
+endforeach()
+
+add_runtime_test(runtime-link ${CMAKE_CURRENT_SOURCE_DIR}/link/run
+  ${CMAKE_BINARY_DIR} ${CMAKE_C_COMPILER})
+add_runtime_test(runtime-link-gcc ${CMAKE_CURRENT_SOURCE_DIR}/link/run
+  ${CMAKE_BINARY_DIR} gcc)
+
