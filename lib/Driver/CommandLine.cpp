@@ -166,7 +166,7 @@ static Error parseOption(StringRef ActionName, ArrayRef<std::string> &Rest,
     return usageError("'-p' is not supported yet; give the flags after '--'");
   if (Name == "--explain")
     return notYet("'--explain'");
-  if (Switch) {
+  if (Switch != nullptr) {
     *Switch = true;
     return Word == Name ? Error::success()
                         : usageError("'" + Name + "' takes no value");

@@ -121,7 +121,9 @@ Error Compilation::translateInput(size_t Index) {
   if (Seen.empty())
     return Error::success();
 
-  Request.Flags = flagsForParse(Command, Command.Enabled, Input, &Compiler);
+  const CompilerDefaults Defaults = Compiler.askDefaults(Command, Input);
+  CompilerIsClang = Defaults.IsClang;
+  Request.Flags = flagsForParse(Command, Command.Enabled, Defaults);
   Request.Enabled = Command.Enabled;
   Request.LineDirectives = true;
   std::optional<Translation> Result = translate(Request, errs());
@@ -149,6 +151,14 @@ Error Compilation::stage(size_t Index, const ScratchFolder &Scratch,
     return Scratch.write("input", Texts.at(Index));
   }
 
+  // Clang can be told to read one file for another, which leaves no trace.
+  if (CompilerIsClang && !Input.value().contains(';')) {
+    const std::string Name = std::to_string(Index);
+    append_values(Staged.Flags, "-Xclang", "-remap-file", "-Xclang",
+                  (Input.value() + ";" + Scratch.path(Name)).str());
+    return Scratch.write(Name, Texts.at(Index));
+  }
+
   const std::string Folder = folderPrefix(Input.value()).str();
   std::string Anchor = Folder;
   if (!sys::path::is_absolute(Folder)) {
@@ -162,7 +172,7 @@ Error Compilation::stage(size_t Index, const ScratchFolder &Scratch,
   }
   const AnchoredText Anchored = anchorIncludes(Texts.at(Index), Anchor);
   if (Anchored.NeedsSearchPath)
-    append_values(Staged.SearchFlags, "-iquote", Anchor);
+    append_values(Staged.Flags, "-iquote", Anchor);
 
   // The copy lies so deep that `#include "../a.h"` finds nothing from there.
   std::string Home = std::to_string(Index) + "/";
@@ -198,7 +208,7 @@ static bool compilesCode(const CompileCommand &Command) {
 }
 
 Words Compilation::arguments(const Staging &Staged) const {
-  Words Arguments = Staged.SearchFlags;
+  Words Arguments = Staged.Flags;
   if (Command.Enabled.any() && compilesCode(Command))
     append_range(Arguments, runtimeCompileFlags(Command.Enabled));
   for (const auto [Index, A] : enumerate(Command.Arguments)) {

@@ -117,7 +117,9 @@ static ArgumentRole roleOf(const CompileArgument &A, const opt::Option &O) {
               {"-v", "--verbose", "-H", "-P", "-C", "-CC", "-dM", "-emit-llvm",
                "-fdirectives-only", "-frewrite-includes", "-fpch-preprocess"}))
     return ArgumentRole::Listing;
-  if (O.matches(options::OPT_Link_Group) || O.hasFlag(options::LinkerInput))
+  // Clang files `-undef` beside `-u`, though it is the preprocessor's.
+  if ((O.matches(options::OPT_Link_Group) && A.Name != "-undef") ||
+      O.hasFlag(options::LinkerInput))
     return ArgumentRole::Link;
   return ArgumentRole::Other;
 }

@@ -154,14 +154,4 @@ Words flagsForParse(const CompileCommand &Command, Families Enabled,
   return Flags;
 }
 
-Words flagsForParse(const CompileCommand &Command, Families Enabled,
-                    const CompileArgument &Source,
-                    const RealCompiler *Compiler) {
-  CompilerDefaults Defaults;
-  Defaults.IsCXX = Source.Kind == InputKind::CXX;
-  if (Compiler)
-    Defaults = Compiler->askDefaults(Command, Source).value_or(Defaults);
-  return flagsForParse(Command, Enabled, Defaults);
-}
-
 } // namespace depragma

@@ -62,7 +62,8 @@ DeferredSignals::~DeferredSignals() {
 Error ScratchFolder::with(function_ref<Error(const ScratchFolder &)> Use) {
   SmallString<128> Parent;
   sys::path::system_temp_directory(/*erasedOnReboot=*/true, Parent);
-  sys::fs::make_absolute(Parent);
+  if (const std::error_code EC = sys::fs::make_absolute(Parent))
+    return fileError("find", Parent, EC);
   sys::path::remove_dots(Parent);
   std::string Root = (Parent + "/depragma-XXXXXX").str();
 

@@ -145,6 +145,7 @@ CompilerDefaults readCompilerDefaults(StringRef Macros, StringRef Log) {
   CompilerDefaults Defaults;
   const std::optional<StringRef> CXXDate = macroValue(Macros, "__cplusplus");
   Defaults.IsCXX = CXXDate.has_value();
+  Defaults.IsClang = macroValue(Macros, "__clang__").has_value();
   if (macroValue(Macros, "__STDC__")) {
     const StringRef Date =
         CXXDate.value_or(macroValue(Macros, "__STDC_VERSION__").value_or(""));
@@ -162,7 +163,13 @@ CompilerDefaults readCompilerDefaults(StringRef Macros, StringRef Log) {
   return Defaults;
 }
 
-std::optional<CompilerDefaults>
+CompilerDefaults CompilerDefaults::guess(const CompileArgument &Source) {
+  CompilerDefaults Defaults;
+  Defaults.IsCXX = Source.Kind == InputKind::CXX;
+  return Defaults;
+}
+
+CompilerDefaults
 RealCompiler::askDefaults(const CompileCommand &Command,
                           const CompileArgument &Source) const {
   // The flags that move the compiler's own folders. The user's folders must
@@ -188,7 +195,7 @@ RealCompiler::askDefaults(const CompileCommand &Command,
   if (!Source.Language.empty())
     append_values(Arguments, "-x", Source.Language);
 
-  std::optional<CompilerDefaults> Defaults;
+  CompilerDefaults Defaults = CompilerDefaults::guess(Source);
   consumeError(ScratchFolder::with([&](const ScratchFolder &Scratch) -> Error {
     const StringRef Name = Source.Kind == InputKind::C ? "a.c" : "a.cpp";
     if (Error E = Scratch.write(Name, ""))

@@ -43,8 +43,8 @@ AnchoredText anchorIncludes(const std::string &Text, StringRef Folder) {
       Result.NeedsSearchPath = true;
     } else if (sys::path::is_relative(Name) &&
                sys::fs::is_regular_file(Folder + Name)) {
-      Result.Text.append(Copied, Name.data()).append(Folder);
-      Copied = Name.data();
+      Result.Text.append(Copied, Name.begin()).append(Folder);
+      Copied = Name.begin();
     }
   }
   Result.Text.append(Copied, Text.data() + Text.size());

@@ -46,18 +46,19 @@ Expected<CompileArgument> findSource(StringRef Path,
 }
 
 /// Each of `Paths` relative to the deepest folder that holds them all.
-static Words relativeToCommonFolder(ArrayRef<std::string> Paths) {
+static Expected<Words> relativeToCommonFolder(ArrayRef<std::string> Paths) {
   Words Result;
   for (const std::string &Path : Paths) {
     SmallString<128> Full(Path);
-    sys::fs::make_absolute(Full);
+    if (const std::error_code EC = sys::fs::make_absolute(Full))
+      return fileError("find", Path, EC);
     sys::path::remove_dots(Full, /*remove_dot_dot=*/true);
     Result.emplace_back(Full);
   }
-  StringRef Common = folderPrefix(Result.front());
+  std::string Common = folderPrefix(Result.front()).str();
   for (const StringRef Path : Result)
     while (!Path.starts_with(Common))
-      Common = folderPrefix(Common.drop_back());
+      Common = folderPrefix(StringRef(Common).drop_back()).str();
   for (std::string &Path : Result)
     Path.erase(0, Common.size());
   return Result;
@@ -74,7 +75,8 @@ static Expected<Words> chooseDestinations(const CommandLine &Line) {
   Words Paths = {Output};
   if (Line.Operands.size() > 1 || Output.ends_with('/') ||
       sys::fs::is_directory(Output)) {
-    Paths = relativeToCommonFolder(Line.Operands);
+    if (Error E = relativeToCommonFolder(Line.Operands).moveInto(Paths))
+      return E;
     for (std::string &Path : Paths)
       Path = (StringRef(Output).rtrim('/') + "/" + Path).str();
   }
@@ -105,8 +107,10 @@ makeRequests(const CommandLine &Line, const CompileCommand &Flags) {
       // These commands need no compiler, but follow one where there is one.
       const std::optional<RealCompiler> Compiler = expectedToOptional(
           RealCompiler::fromEnvironment(Source->Kind == InputKind::CXX));
-      ParseFlags = flagsForParse(Flags, Request.Enabled, *Source,
-                                 Compiler ? &*Compiler : nullptr);
+      ParseFlags =
+          flagsForParse(Flags, Request.Enabled,
+                        Compiler ? Compiler->askDefaults(Flags, *Source)
+                                 : CompilerDefaults::guess(*Source));
     }
     Request.Flags = ParseFlags;
   }

@@ -33,7 +33,7 @@ private:
   /// The real compiler's view of the sources, once they are on disk.
   struct Staging {
     /// Flags that go before the user's.
-    Words SearchFlags;
+    Words Flags;
     /// The paths that stand in for inputs, by their place in `Command`.
     std::map<size_t, std::string> Paths;
     std::vector<PathAlias> Aliases;
@@ -52,6 +52,8 @@ private:
   /// The text to compile in place of an input, by its place in `Command`.
   /// Standard input is always here, since it can be read only once.
   std::map<size_t, std::string> Texts;
+  /// Known once a source has been translated.
+  bool CompilerIsClang = false;
 };
 
 } // namespace depragma

@@ -19,12 +19,6 @@ namespace depragma {
 Words flagsForParse(const CompileCommand &Command, Families Enabled,
                     const CompilerDefaults &Defaults);
 
-/// The same for `Source`, with the defaults of `Compiler` if there is one and
-/// it tells them, and otherwise with Clang's.
-Words flagsForParse(const CompileCommand &Command, Families Enabled,
-                    const CompileArgument &Source,
-                    const RealCompiler *Compiler);
-
 } // namespace depragma
 
 #endif

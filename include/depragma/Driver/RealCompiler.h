@@ -13,10 +13,14 @@ namespace depragma {
 struct CompilerDefaults {
   /// Whether it takes the source for C++, as `g++` does `a.c`.
   bool IsCXX = false;
+  bool IsClang = false;
   /// A value for `-std=`, or empty if unknown.
   std::string Standard;
   /// Its search path for `#include <...>`, in order. Empty if unknown.
   Words IncludeFolders;
+
+  /// What can be said of `Source` with no compiler to ask.
+  static CompilerDefaults guess(const CompileArgument &Source);
 };
 
 /// Reads what a compiler prints under `-E -dM -v`: `Macros` is its standard
@@ -39,10 +43,9 @@ public:
   /// Turns this process into it. Returns only if that cannot be done.
   llvm::Error takeOver(llvm::ArrayRef<std::string> Arguments) const;
 
-  /// Its defaults for `Source` under `Command`, if it will tell them.
-  std::optional<CompilerDefaults>
-  askDefaults(const CompileCommand &Command,
-              const CompileArgument &Source) const;
+  /// Its defaults for `Source` under `Command`, or a guess if it will not tell.
+  CompilerDefaults askDefaults(const CompileCommand &Command,
+                               const CompileArgument &Source) const;
 
 private:
   explicit RealCompiler(Words Program) : Program(std::move(Program)) {}

@@ -1,0 +1,25 @@
+# The tools for building, testing and linting, where apt has no LLVM 22.
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+name: depragma
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clangdev=22
+  - clangxx=22
+  - clang-tools=22
+  - compiler-rt=22
+  - llvmdev=22
+  - lld=22
+  - lit=22
+  - gcc
+  - gxx
+  - binutils
+  - cmake>=3.20
+  - ninja
+  - catch2
+  - python>=3.9
+  - shellcheck
+  - flake8
+  - mypy
