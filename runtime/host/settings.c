@@ -43,8 +43,9 @@ static bool read_threads(const char **text, draft *out) {
   dp_levels *list = &out->settings.threads;
   do {
     if (list->count == DP_LENGTH(list->values) ||
-        !dp_scan_int(text, 1, INT_MAX, &list->values[list->count++]))
+        !dp_scan_int(text, 1, INT_MAX, &list->values[list->count]))
       return false;
+    list->count++;
   } while (dp_scan_char(text, ','));
   out->settings.initial.threads = list->values[0];
   allow_levels(&out->settings, list);

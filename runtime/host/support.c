@@ -48,8 +48,8 @@ void *dp_allocate(size_t bytes) {
 }
 
 void *dp_reallocate(void *memory, size_t bytes) {
-  memory = realloc(memory, bytes);
-  if (!memory)
+  void *moved = realloc(memory, bytes);
+  if (!moved)
     out_of_memory(bytes);
-  return memory;
+  return moved;
 }

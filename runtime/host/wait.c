@@ -57,7 +57,9 @@ static void yield_or_move(int64_t now) {
       &visitors[(unsigned)cpu % DP_LENGTH(visitors)].thread;
   atomic_store_explicit(last, self, memory_order_relaxed);
   dp_yield();
-  if (is_worker && atomic_load_explicit(last, memory_order_relaxed) != self &&
+  // Before its first region, a worker's creator may be changing its mask.
+  bool may_move = is_worker && dp_team_size() > 1;
+  if (may_move && atomic_load_explicit(last, memory_order_relaxed) != self &&
       now - moved_at > BETWEEN_MOVES_NS) {
     moved_at = now;
     dp_move_off(pthread_self(), cpu);

@@ -1,5 +1,5 @@
-//===- omp.h - The OpenMP 5.2 routines of depragma's runtime --------------===//
-// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/* omp.h - The OpenMP 5.2 routines of depragma's runtime
+ * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
 
 /* Each routine's symbol is its name after "dp_". A library that was built for
  * another OpenMP runtime therefore keeps its own, in the same process. */

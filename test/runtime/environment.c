@@ -146,6 +146,7 @@ static void stack_like_the_main_one(void) {
   CHECK(getrlimit(RLIMIT_STACK, &limit) == 0);
   limit.rlim_cur = limit.rlim_max < 32 << 20 ? limit.rlim_max : 32 << 20;
   CHECK(setrlimit(RLIMIT_STACK, &limit) == 0);
+  CHECK(getrlimit(RLIMIT_STACK, &limit) == 0); // Emulators keep the old one.
   in_team(2, fill_stack, &(int){(int)(limit.rlim_cur >> 20) - 1});
 }
 
