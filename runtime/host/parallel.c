@@ -65,8 +65,8 @@ void dp_serve(dp_member *self) {
   dp_current = &frame;
   // The link carries other messages while the body runs, so it gets a copy.
   payload data;
-  self->counts.down = DP_MESSAGE;
-  for (uint32_t word = dp_signal_await(&link->down, DP_MESSAGE);;
+  self->counts.down += DP_MESSAGE;
+  for (uint32_t word = dp_signal_await(&link->down, self->counts.down);;
        word = dp_arrive(self)) {
     void (*body)(void *) = link->body;
     unsigned words = dp_signal_note(word);

@@ -66,6 +66,9 @@ static dp_member *new_member(dp_team *team) {
   dp_member *member = dp_allocate(sizeof *member);
   member->team = team;
   member->number = team->member_count;
+  member->counts = (dp_counts){DP_FIRST_COUNT, DP_FIRST_COUNT};
+  atomic_init(&member->link.down.word, DP_FIRST_COUNT);
+  atomic_init(&member->link.up.word, DP_FIRST_COUNT);
   return member;
 }
 
@@ -92,7 +95,8 @@ static int add_worker(dp_team *team) {
   if (worker->number < dp_get_settings()->cpus)
     dp_move_off(worker->thread, dp_this_cpu());
   dp_member *parent = team->members[parent_of(worker->number)];
-  parent->children[parent->known_children++].member = worker;
+  parent->children[parent->known_children++] =
+      (dp_child){worker, {DP_FIRST_COUNT, DP_FIRST_COUNT}};
   team->members[team->member_count++] = worker;
   return 0;
 }

@@ -53,6 +53,9 @@ typedef struct dp_counts {
   uint32_t down, up;
 } dp_counts;
 
+/// Just short of wrapping, so that every program does, and not only long ones.
+#define DP_FIRST_COUNT ((uint32_t)-64 * DP_SIGNAL_STEP)
+
 typedef struct dp_child {
   struct dp_member *member;
   dp_counts counts;

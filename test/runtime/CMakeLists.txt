@@ -41,3 +41,6 @@ add_runtime_test(runtime-link ${CMAKE_CURRENT_SOURCE_DIR}/link/run
 add_runtime_test(runtime-link-gcc ${CMAKE_CURRENT_SOURCE_DIR}/link/run
   ${CMAKE_BINARY_DIR} gcc)
 
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/headers/CMakeLists.txt)
+  add_subdirectory(headers)
+endif()

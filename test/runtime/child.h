@@ -25,7 +25,8 @@ static inline outcome in_child(const char *variables, void (*run)(void)) {
     dup2(ends[1], STDERR_FILENO);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     clearenv();
-    char *words = strdup(variables);
+    char copy[200], *words = copy;
+    snprintf(copy, sizeof copy, "%s", variables);
     for (char *word; (word = strsep(&words, " ")) && *word;)
       putenv(word);
     run();
