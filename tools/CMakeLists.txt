@@ -12,3 +12,12 @@ endfunction()
 add_depragma_program(depragma depragma/Depragma.cpp)
 add_depragma_program(depragma-cc depragma/CCompiler.cpp)
 add_depragma_program(depragma-c++ depragma/CXXCompiler.cpp)
+
+# The runtime's headers that compilers have their own versions of.
+file(GLOB standard_headers CONFIGURE_DEPENDS
+  RELATIVE "${PROJECT_SOURCE_DIR}/runtime/include"
+  "${PROJECT_SOURCE_DIR}/runtime/include/*.h")
+foreach(header IN LISTS standard_headers)
+  configure_file(depragma/Forwarding.h.in
+    "${PROJECT_BINARY_DIR}/include/depragma-first/${header}" @ONLY)
+endforeach()

@@ -23,8 +23,9 @@ static std::string installed(StringRef Folder) {
 }
 
 Words runtimeReadFlags(Families Enabled) {
-  // `-isystem` folders are searched before the compiler's own, with its omp.h.
-  Words Flags = {"-isystem", installed("include/depragma-rt")};
+  // The first folder only forwards omp.h, so that no other can come before it.
+  Words Flags = {"-I" + installed("include/depragma-first"), "-isystem",
+                 installed("include/depragma-rt")};
   if (Enabled.OpenMP)
     append_values(Flags, "-D_OPENMP=202111", "-DDEPRAGMA_OPENMP");
   if (Enabled.OpenACC)

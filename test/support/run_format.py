@@ -52,6 +52,10 @@ def read_program(path: Path) -> Program:
     )
 
 
+def language(program: Program) -> list[str]:
+    return ["-x", "c++" if program.is_cxx else "c"]
+
+
 def run_commands(program: Program, binary: str) -> list[str]:
     return [
         f"env OMP_NUM_THREADS={count} timeout {TIMEOUT_SECONDS} {binary}"
@@ -66,7 +70,7 @@ def wrapper_commands(program: Program, compiler: str) -> list[str]:
         else f"env DEPRAGMA_CC=%{compiler} %depragma-cc"
     )
     binary = f"%t.{compiler}"
-    arguments = " ".join(program.sources + program.flags)
+    arguments = " ".join(language(program) + program.sources + program.flags)
     build = f"{wrapper} {arguments} -lm -o {binary}"
     return [build] + run_commands(program, binary)
 
@@ -77,7 +81,7 @@ def translated_sources(program: Program) -> list[str]:
 
 
 def translate_commands(program: Program) -> list[str]:
-    flags = " ".join(["-x", "c++" if program.is_cxx else "c"] + program.flags)
+    flags = " ".join(language(program) + program.flags)
     return [
         f"%depragma translate {source} -o {output} -- {flags}"
         for source, output in zip(program.sources, translated_sources(program))
