@@ -2,9 +2,7 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 add_subdirectory(unit)
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/runtime/CMakeLists.txt")
-  add_subdirectory(runtime)
-endif()
+add_subdirectory(runtime)
 
 find_program(DEPRAGMA_TEST_GCC gcc REQUIRED)
 find_program(DEPRAGMA_TEST_GXX g++ REQUIRED)

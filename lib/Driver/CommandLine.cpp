@@ -157,8 +157,8 @@ static Error parseOption(StringRef ActionName, ArrayRef<std::string> &Rest,
   bool *Switch = switchFor(Name, Line);
 
   const SmallVector<StringRef> Known = optionsOf(Line.Chosen);
-  if (!is_contained(Known, Name) || (Switch && !IsLong && Word != Name) ||
-      Word == "-pthread")
+  if (!is_contained(Known, Name) ||
+      (Switch != nullptr && !IsLong && Word != Name) || Word == "-pthread")
     return usageError("'" + ActionName + "' has no option '" + Word + "'" +
                       (IsLong ? suggestion(Name, Known)
                               : "; the compiler's flags go after '--'"));
