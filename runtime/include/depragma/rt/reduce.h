@@ -80,6 +80,12 @@ DP_API void dp_private_free(void *dp_storage);
 
 DP_END_C
 
+/* Where a whole array would begin if `storage` held the section of it that
+ * starts at `section`. `whole` is the array's own start. */
+#define dp_rebase(storage, section, whole)                                     \
+  ((void *)((__UINTPTR_TYPE__)(storage) -                                      \
+            ((__UINTPTR_TYPE__)(section) - (__UINTPTR_TYPE__)(whole))))
+
 /* The identity of `min` for a floating-point type whose largest value is given.
  * Negated, it is that of `max`. */
 #if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
@@ -189,6 +195,13 @@ DP_END_C
     __typeof__(*(original)) dp_deposit = (value);                              \
     dp_reduce_value(op, DP_TYPE_OF(dp_deposit), DP_ADDRESS(*(original)),       \
                     DP_ADDRESS(dp_deposit));                                   \
+  })
+
+/* The same by this thread alone. */
+#define dp_combine(op, original, value)                                        \
+  __extension__({                                                              \
+    __typeof__(*(original)) dp_deposit = (value);                              \
+    dp_combine_array(op, original, &dp_deposit, 1);                            \
   })
 
 #define dp_fill_identity(op, mine, count)                                      \

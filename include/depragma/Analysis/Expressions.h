@@ -1,0 +1,66 @@
+//===- Expressions.h - One view of built-in and overloaded ------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_ANALYSIS_EXPRESSIONS_H
+#define DEPRAGMA_ANALYSIS_EXPRESSIONS_H
+
+#include "clang/AST/Expr.h"
+#include "clang/Basic/OperatorKinds.h"
+
+namespace depragma {
+
+/// An operator and its operands as written, be it built in, overloaded or not
+/// yet resolved in a template.
+struct Operation {
+  clang::OverloadedOperatorKind Kind = clang::OO_None;
+  const clang::Expr *Left = nullptr;
+  /// Null for a unary operator.
+  const clang::Expr *Right = nullptr;
+  bool Postfix = false;
+
+  bool isBinary(clang::OverloadedOperatorKind K) const {
+    return Kind == K && Right;
+  }
+  bool isStep() const {
+    return Kind == clang::OO_PlusPlus || Kind == clang::OO_MinusMinus;
+  }
+  /// The `+` of `+=`, or `OO_None`.
+  clang::OverloadedOperatorKind compounded() const;
+};
+
+/// `Kind` is `OO_None` for anything else, null included.
+Operation asOperation(const clang::Stmt *S);
+
+/// `>` for `<`, and so on.
+clang::OverloadedOperatorKind
+mirrored(clang::OverloadedOperatorKind Comparison);
+
+/// `E` without parentheses and whatever the compiler added around it.
+const clang::Expr *asWritten(const clang::Expr *E);
+
+/// The variable that `E` names, be it a member of `*this` or of an anonymous
+/// union, or a structured binding. Null for any other expression.
+const clang::ValueDecl *namedVariable(const clang::Expr *E);
+
+/// The variable's type, without any reference.
+clang::QualType typeOf(const clang::ValueDecl *Variable);
+
+/// Whether `D` is declared in a function's body or among its parameters.
+bool isLocal(const clang::NamedDecl *D);
+
+/// Whether C++ lets the variable stand where a constant is needed.
+bool isConstant(const clang::ValueDecl *Variable);
+
+bool areSameExpression(const clang::Expr *A, const clang::Expr *B,
+                       const clang::ASTContext &AST);
+
+std::optional<llvm::APSInt> constantValue(const clang::Expr *E,
+                                          const clang::ASTContext &AST);
+
+/// As in `'name'`, for messages.
+std::string quoted(const clang::NamedDecl *D);
+std::string quoted(clang::QualType T);
+
+} // namespace depragma
+
+#endif

@@ -1,0 +1,165 @@
+//===- Plan.h - What was decided for each construct -------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Analysis decides and prints nothing. Lowering prints these plans.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DEPRAGMA_ANALYSIS_PLAN_H
+#define DEPRAGMA_ANALYSIS_PLAN_H
+
+#include "depragma/Analysis/AtomicForm.h"
+#include "depragma/Analysis/Reductions.h"
+#include "depragma/Analysis/Uses.h"
+#include <map>
+
+namespace depragma {
+
+/// How code in an outlined region reaches a variable from outside it.
+enum class Access {
+  /// The name means the variable itself.
+  Direct,
+  /// The name is a copy, since nothing changes the variable meanwhile.
+  Copy,
+  /// The name points to the array's first element.
+  Decayed,
+  /// The name points to the variable, and each use becomes `(*name)`.
+  Pointer,
+  /// The same, through a macro of that name.
+  Macro,
+  /// The name is a new reference, for what a lambda cannot capture.
+  Rebound,
+};
+
+struct Capture {
+  const clang::ValueDecl *Variable = nullptr;
+  Access How = Access::Direct;
+  /// Whether `restrict` would let a thread miss another's writes.
+  bool DropsRestrict = false;
+  /// Whether only text that the parser never saw uses it.
+  bool MayBeUnused = false;
+};
+
+/// A variable of which a construct gives each thread a copy.
+struct PrivateCopy {
+  const clang::ValueDecl *Variable = nullptr;
+  /// Null for a copy that no clause asks for.
+  const ListItem *Item = nullptr;
+  /// Starts with the original's value.
+  bool First = false;
+  /// Its last value goes to the original.
+  bool Last = false;
+  const Clause *Linear = nullptr;
+  std::optional<Reducer> Reduces;
+  /// A loop's counter, which the generated loop declares.
+  bool IsCounter = false;
+
+  /// The region is handed the value, as it is a shared variable's copy.
+  bool ByValue = false;
+  /// For `simd`: the thread's own variable serves, with no copy.
+  bool InPlace = false;
+  /// The construct's own expressions use the original.
+  bool InSetUp = false;
+  bool IsUsed = false;
+  bool IsRead = false;
+  /// For a section: the copy is a pointer to just that part.
+  bool OnlySection = false;
+
+  bool needsOriginal() const {
+    return !ByValue && !InPlace &&
+           (First || Last || Linear || Reduces || InSetUp);
+  }
+  bool isSection() const { return Item && !Item->Subscripts.empty(); }
+};
+
+/// A use in code whose text changes.
+struct Rewrite {
+  enum class To {
+    /// `(*name)`
+    Dereference,
+    /// The original of a private variable, through the region's data.
+    Original,
+    /// The bare name, for `this->name` or `scope::name`.
+    Unqualified,
+  };
+  Use What;
+  To Becomes = To::Dereference;
+
+  Range Where;
+};
+
+struct Plan {
+  const Construct *Of = nullptr;
+  std::optional<LoopNest> Loops;
+  std::optional<AtomicForm> Atomic;
+  std::vector<PrivateCopy> Privates;
+  /// The variables of `copyin` or `copyprivate`.
+  std::vector<const clang::ValueDecl *> Broadcast;
+  /// Whether a thread could otherwise store a last value before another has
+  /// read the first.
+  bool NeedsStartBarrier = false;
+  /// Variables that would seem unused, now that only copies of them are.
+  std::vector<const clang::ValueDecl *> Mentions;
+  /// The uses in the construct of what it neither declares nor makes private.
+  std::vector<Use> Shared;
+  /// Those, and whatever else its translation needs from the code around it.
+  std::vector<Use> Exposed;
+
+  // Of an outlined region.
+  std::vector<Capture> Captures;
+  /// Block-scope typedefs, functions and externs that it must declare again.
+  std::vector<const clang::NamedDecl *> Redeclared;
+  /// Its uses of `__func__` and the like.
+  std::vector<const clang::PredefinedExpr *> FunctionNames;
+  /// Whether it, or anything it calls, may wait for another thread.
+  bool MaySynchronise = false;
+  /// In C, the function that the generated declarations go around.
+  Range Function;
+
+  const PrivateCopy *findPrivate(const clang::NamedDecl *D) const {
+    auto Found = llvm::find_if(
+        Privates, [&](const PrivateCopy &P) { return P.Variable == D; });
+    return Found == Privates.end() ? nullptr : &*Found;
+  }
+  PrivateCopy *findPrivate(const clang::NamedDecl *D) {
+    return const_cast<PrivateCopy *>(std::as_const(*this).findPrivate(D));
+  }
+  const Capture *findCapture(const clang::NamedDecl *D) const {
+    auto Found = llvm::find_if(
+        Captures, [&](const Capture &C) { return C.Variable == D; });
+    return Found == Captures.end() ? nullptr : &*Found;
+  }
+};
+
+struct FilePlan {
+  FilePlan(const ConstructTree &Tree, const ParsedFile &File)
+      : Tree(Tree), Reductions(Tree, File) {}
+
+  const ConstructTree &Tree;
+  ReductionTable Reductions;
+  std::map<const Construct *, Plan> Plans;
+  std::vector<Rewrite> Rewrites;
+  /// Threadprivate variables, by their first declarations.
+  llvm::DenseSet<const clang::Decl *> Threadprivate;
+  /// Where the keyword for thread storage goes.
+  std::vector<unsigned> ThreadLocalAt;
+  /// Each `register` on a variable whose address is now needed.
+  std::vector<Range> Registers;
+  /// Places in skipped branches that the translation could not allow for.
+  std::vector<unsigned> Untranslatable;
+
+  const Plan &operator[](const Construct &C) const { return Plans.at(&C); }
+  Plan &operator[](const Construct &C) { return Plans[&C]; }
+  bool isThreadprivate(const clang::NamedDecl *D) const;
+  /// How code directly in `Inside` (null for none) reaches `Variable`.
+  Access accessTo(const clang::ValueDecl *Variable,
+                  const Construct *Inside) const;
+};
+
+/// Checks and plans every construct. The plan is complete only if no error was
+/// reported and nothing is `InTheWay`.
+void analyse(FilePlan &Result, const ParsedFile &File, Obstacles &InTheWay);
+
+} // namespace depragma
+
+#endif

@@ -1,0 +1,24 @@
+//===- Structure.h - Rules on where constructs may stand --------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_ANALYSIS_STRUCTURE_H
+#define DEPRAGMA_ANALYSIS_STRUCTURE_H
+
+#include "depragma/Analysis/LoopNest.h"
+
+namespace depragma {
+
+/// Checks `C` against the constructs around it (OpenMP 5.2, section 17.1).
+bool checkNesting(const Construct &C, Reporter &Report);
+
+/// Checks that no branch enters or leaves `C`'s statement, or breaks out of
+/// the `Loops` that it shares out (null if none).
+bool checkBranches(const Construct &C, const LoopNest *Loops,
+                   const ConstructTree &Tree, Reporter &Report);
+
+/// Checks the types and constants that the clauses' expressions must have.
+bool checkClauseValues(const Construct &C, const ParsedFile &File);
+
+} // namespace depragma
+
+#endif

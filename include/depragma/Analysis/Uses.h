@@ -1,0 +1,102 @@
+//===- Uses.h - Where names are used, and how -------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_ANALYSIS_USES_H
+#define DEPRAGMA_ANALYSIS_USES_H
+
+#include "depragma/Frontend/Construct.h"
+#include "llvm/ADT/SmallPtrSet.h"
+
+namespace depragma {
+
+enum class UseKind {
+  Read,
+  Write,
+  /// An array turns into a pointer to its first element.
+  Decay,
+  /// Only the type matters; also any use of a type or a function.
+  Type,
+  /// Its address is taken, but cannot be written through.
+  Observe,
+  /// Its address is taken, or we cannot tell.
+  Escape,
+};
+
+/// Where a use stands, which decides how it can be rewritten.
+enum class UseSite {
+  Code,
+  Clause,
+  /// In text that the parser never saw: a skipped branch or a dropped argument.
+  Unseen,
+  /// Through a macro in such text, or as what looks like a declaration there.
+  UnseenAndFixed,
+  /// In code that will be generated.
+  Generated,
+};
+
+struct Use {
+  const clang::NamedDecl *Decl = nullptr;
+  UseKind Kind = UseKind::Read;
+  UseSite Site = UseSite::Code;
+  /// Of the name.
+  clang::SourceLocation Location;
+  /// Null unless it is in an expression that the parser saw.
+  const clang::Expr *Ref = nullptr;
+  /// The construct that evaluates it before making its private copies, as a
+  /// loop does with its bounds.
+  const Construct *SetsUp = nullptr;
+  /// Whether its text is in an inner region, and so that region's concern.
+  bool Outlined = false;
+
+  bool mayWrite() const {
+    return Kind == UseKind::Write || Kind == UseKind::Escape;
+  }
+};
+
+/// What a piece of code declares and uses, leaving out constructs inside it.
+struct CodeUses {
+  std::vector<Use> Uses;
+  llvm::SmallPtrSet<const clang::Decl *, 16> Declared;
+  /// Each `__func__` and the like.
+  std::vector<const clang::PredefinedExpr *> FunctionNames;
+  /// Whether it calls anything but the compiler's built-in functions.
+  bool Calls = false;
+};
+
+CodeUses collectUses(const clang::Stmt *Code, const ConstructTree &Tree);
+/// The same with the constructs' statements and clauses included.
+CodeUses collectAllUses(const clang::Decl *Code);
+
+/// What holds for a local variable over its whole function.
+class FunctionFacts {
+public:
+  FunctionFacts(const clang::FunctionDecl *Function, const ConstructTree &Tree,
+                const ParsedFile &File);
+
+  /// Whether it may be written other than by its name.
+  bool escapes(const clang::NamedDecl *D) const { return Escaping.contains(D); }
+  bool isEverWritten(const clang::NamedDecl *D) const {
+    return Written.contains(D) || escapes(D);
+  }
+  /// Whether code outside every construct makes use of its value.
+  bool isReadOutside(const clang::NamedDecl *D) const {
+    return ReadOutside.contains(D);
+  }
+
+  /// The uses of local names in `Where` that the parser never saw.
+  llvm::ArrayRef<Use> unseenUses(Range Where) const;
+
+private:
+  const ParsedFile &File;
+  llvm::DenseSet<const clang::NamedDecl *> Escaping, Written, ReadOutside;
+  std::vector<Use> Unseen;
+};
+
+/// Reads the text of `Function` that conditionals skipped or macros dropped.
+/// Another configuration may compile it, so its uses count. Sorted by place.
+std::vector<Use> findUnseenUses(const clang::FunctionDecl *Function,
+                                const ParsedFile &File);
+
+} // namespace depragma
+
+#endif

@@ -1,0 +1,22 @@
+//===- Parse.h - From tokens to a directive ---------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_DIRECTIVE_PARSE_H
+#define DEPRAGMA_DIRECTIVE_PARSE_H
+
+#include "depragma/Directive/Directive.h"
+#include "depragma/Directive/Reporter.h"
+
+namespace depragma {
+
+/// Parses and validates one directive. `Tokens` runs from the word `omp` or
+/// `acc` to the `eod` token, both included. Gives nothing after an error.
+std::optional<Directive>
+parseDirective(Family F, llvm::ArrayRef<clang::Token> Tokens, Reporter &Report);
+
+/// Checks the rules that need nothing but the directive itself.
+bool validateClauses(const Directive &D, Reporter &Report);
+
+} // namespace depragma
+
+#endif

@@ -1,0 +1,40 @@
+//===- Reporter.h - Our diagnostics, through Clang's ------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_DIRECTIVE_REPORTER_H
+#define DEPRAGMA_DIRECTIVE_REPORTER_H
+
+#include "clang/Basic/Diagnostic.h"
+#include "llvm/ADT/Twine.h"
+
+namespace depragma {
+
+class Reporter {
+public:
+  /// Takes over warnings from `Engine`: Clang's own are the real compiler's
+  /// business. With `Quiet`, ours are not shown either.
+  Reporter(clang::DiagnosticsEngine &Engine, bool Quiet);
+
+  /// Returns false, so that a failing check can `return Report.error(...)`.
+  bool error(clang::SourceLocation Where, const llvm::Twine &Message,
+             const clang::FixItHint &Fix = {});
+  /// `Name` follows `-Wdepragma-`.
+  void warning(clang::SourceLocation Where, llvm::StringRef Name,
+               const llvm::Twine &Message);
+  void note(clang::SourceLocation Where, const llvm::Twine &Message);
+  /// Refuses valid input that this release cannot translate.
+  bool unsupported(clang::SourceLocation Where, const llvm::Twine &What) {
+    return error(Where, What + " is not translated yet");
+  }
+
+  bool failed() const { return Engine.hasErrorOccurred(); }
+
+private:
+  clang::DiagnosticsEngine &Engine;
+  bool Quiet;
+  bool ShowNotes = true;
+};
+
+} // namespace depragma
+
+#endif

@@ -1,0 +1,66 @@
+//===- Vocabulary.h - Names of directives and clauses -----------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Which names exist and go together comes from LLVM's tables. Ours add what
+// those lack: which of them we translate, and each clause's syntax.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DEPRAGMA_DIRECTIVE_VOCABULARY_H
+#define DEPRAGMA_DIRECTIVE_VOCABULARY_H
+
+#include "depragma/Directive/Directive.h"
+#include "llvm/ADT/ArrayRef.h"
+
+namespace depragma {
+
+/// What follows a clause's name.
+enum class Syntax {
+  Nothing,
+  /// `(modifiers: expression)`
+  Value,
+  /// `(modifiers: keyword)`
+  Keyword,
+  /// `(modifiers: keyword, expression)`, the expression being optional
+  KeywordAndValue,
+  /// `(modifiers: list)`
+  List,
+  /// `(list: expression)`, the expression being optional
+  ListAndValue,
+  /// `(modifiers, identifier: list)`
+  Reduction,
+};
+
+struct ClauseForm {
+  llvm::StringRef Name;
+  ClauseKind Kind;
+  Syntax Arguments = Syntax::Nothing;
+  /// Each of these is a list of words with spaces between.
+  llvm::StringRef Keywords = "";
+  llvm::StringRef Modifiers = "";
+  llvm::StringRef UntranslatedModifiers = "";
+};
+
+/// The longest directive name at the start of `Words`, and how many it takes.
+struct NameMatch {
+  std::string Name;
+  size_t Length = 0;
+};
+NameMatch matchDirectiveName(Family F, llvm::ArrayRef<llvm::StringRef> Words);
+
+/// Fills in `D`'s leaves and association from its name. False if a leaf is one
+/// that we do not translate.
+bool classify(Directive &D);
+
+bool isClauseName(Family F, llvm::StringRef Name);
+bool isAllowed(const Directive &D, llvm::StringRef ClauseName);
+/// Null for a clause that we do not translate.
+const ClauseForm *findClauseForm(Family F, llvm::StringRef Name);
+
+/// What may have been meant, or nothing if no name is close.
+llvm::StringRef nearestDirectiveWord(Family F, llvm::StringRef Misspelt);
+llvm::StringRef nearestClause(const Directive &D, llvm::StringRef Misspelt);
+
+} // namespace depragma
+
+#endif

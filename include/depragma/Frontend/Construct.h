@@ -1,0 +1,114 @@
+//===- Construct.h - Directives in their place in the code ------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_FRONTEND_CONSTRUCT_H
+#define DEPRAGMA_FRONTEND_CONSTRUCT_H
+
+#include "depragma/Frontend/ParsedFile.h"
+#include "clang/AST/Stmt.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace depragma {
+
+/// A directive and the statement that it applies to, in a template as written.
+struct Construct {
+  const Directive *Dir = nullptr;
+  /// The clauses' expressions, by slot.
+  std::vector<const clang::Expr *> Resolved;
+  /// The same for each instantiation of the template that it is in.
+  std::vector<std::vector<const clang::Expr *>> Instances;
+
+  /// Null for a declarative directive, which has `Declarations`.
+  const clang::IfStmt *Marker = nullptr;
+  std::vector<const clang::Decl *> Declarations;
+  /// The statement, which may be another construct's marker. Null if none.
+  const clang::Stmt *Body = nullptr;
+  /// The nearest block around it. Null outside functions.
+  const clang::CompoundStmt *Block = nullptr;
+  /// Whether it is one of that block's own statements.
+  bool DirectlyInBlock = false;
+  /// The innermost function or lambda, and the outermost.
+  const clang::FunctionDecl *Function = nullptr;
+  const clang::FunctionDecl *OuterFunction = nullptr;
+
+  /// By the text, and so through lambdas too.
+  const Construct *Parent = nullptr;
+  std::vector<const Construct *> Children;
+
+  Range DirectiveText;
+  /// The statement, from after any further directives to its `;` or `}`.
+  Range Statement;
+
+  const clang::Expr *operator[](const Expression &E) const {
+    return E ? Resolved[E.Slot] : nullptr;
+  }
+  bool is(Leaf L) const { return Dir->is(L); }
+  /// Whether its statement becomes a function of its own.
+  bool isOutlined() const { return is(Leaf::Parallel); }
+  bool isOnlySimd() const { return Dir->Leaves.front() == Leaf::Simd; }
+  /// The nearest outlined construct around this one.
+  const Construct *enclosingRegion() const;
+};
+
+struct ConstructTree {
+  /// Parents come before their children.
+  std::deque<Construct> All;
+  llvm::DenseMap<const clang::Stmt *, const Construct *> ByMarker;
+
+  const Construct *find(const clang::Stmt *Marker) const {
+    return ByMarker.lookup(Marker);
+  }
+};
+
+/// What must be rewritten in the source before it can take the edits.
+struct Obstacles {
+  MacroUses Macros;
+  /// Conditionals that begin or end in the middle of a construct.
+  llvm::SetVector<const Conditional *> Conditionals;
+  /// Declarations in a C function that are needed outside it.
+  llvm::SetVector<const clang::NamedDecl *> Locals;
+  /// Variables that must have a declaration to themselves.
+  llvm::SetVector<const clang::VarDecl *> Declarators;
+
+  bool any() const {
+    return !Macros.empty() || !Conditionals.empty() || !Locals.empty() ||
+           !Declarators.empty();
+  }
+};
+
+/// Finds the text of parts of the AST, and notes what keeps a part from being
+/// cut out or replaced. Code from an included file is an error.
+class TextFinder {
+public:
+  TextFinder(const ParsedFile &File, Obstacles &InTheWay)
+      : File(File), InTheWay(InTheWay) {}
+
+  Range tokens(clang::SourceRange R) const;
+  Range expression(const clang::Expr *E) const {
+    return tokens(E->getSourceRange());
+  }
+  /// With its `;`.
+  Range statement(const clang::Stmt *S) const;
+  /// The same, with a comment that follows the `;` on its line.
+  Range commentedStatement(const clang::Stmt *S) const;
+  /// A definition at file scope, with its attributes and the comments on it.
+  Range function(const clang::FunctionDecl *Function) const;
+
+private:
+  const TokenLog::Entry *entry(clang::SourceLocation Loc) const;
+  Range between(const TokenLog::Entry *First,
+                const TokenLog::Entry *Last) const;
+
+  const ParsedFile &File;
+  Obstacles &InTheWay;
+};
+
+/// `S` without the `#pragma unroll` and the like that Clang wraps it in.
+const clang::Stmt *ignoreLoopHints(const clang::Stmt *S);
+
+/// Finds each directive's marker in the AST.
+ConstructTree findConstructs(const ParsedFile &File, Obstacles &InTheWay);
+
+} // namespace depragma
+
+#endif

@@ -1,0 +1,21 @@
+//===- MacroState.h - Keeps macros right for moved text ---------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_FRONTEND_MACROSTATE_H
+#define DEPRAGMA_FRONTEND_MACROSTATE_H
+
+#include "depragma/Frontend/ParsedFile.h"
+
+namespace depragma {
+
+/// Wraps `Code`, which holds the text `From` and will stand at the offset `To`,
+/// so that it sees the macros that it saw and leaves them as it found them.
+Text withMacrosOf(const ParsedFile &File, Range From, unsigned To,
+                  const Text &Code);
+
+/// Directives with the effect on macros that the text `Moved` had.
+Text macroEffects(const ParsedFile &File, Range Moved);
+
+} // namespace depragma
+
+#endif

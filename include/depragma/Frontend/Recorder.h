@@ -1,0 +1,17 @@
+//===- Recorder.h - Listens to the preprocessor -----------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_FRONTEND_RECORDER_H
+#define DEPRAGMA_FRONTEND_RECORDER_H
+
+#include "depragma/Frontend/ParsedFile.h"
+
+namespace depragma {
+
+/// Makes `PP` fill `Record`, and put a marker in place of each directive.
+void attachRecorder(clang::Preprocessor &PP, Families Enabled,
+                    PreprocessorRecord &Record, Reporter &Report);
+
+} // namespace depragma
+
+#endif

@@ -1,0 +1,109 @@
+//===- TokenLog.h - What the main file's macros became ----------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Relates the tokens that the parser saw to the text that can be edited.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DEPRAGMA_FRONTEND_TOKENLOG_H
+#define DEPRAGMA_FRONTEND_TOKENLOG_H
+
+#include "depragma/Directive/Directive.h"
+#include "depragma/Edit/Text.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
+
+namespace depragma {
+
+/// Uses of macros, each known by the location of its name.
+using MacroUses = llvm::DenseSet<clang::SourceLocation>;
+
+class TokenLog {
+public:
+  /// A token after expansion, or a whole pragma.
+  struct Entry {
+    clang::Token Tok;
+    /// The token itself, or the outermost macro use that it came from.
+    Range Where;
+    /// For a pragma, its text.
+    std::string Pragma;
+  };
+
+  /// How a macro treats the spelling of a token in its argument.
+  enum class Quoting {
+    None,
+    /// By `#` in a system header's macro, as `assert` does for its message.
+    BySystem,
+    /// By `#` or `##`, as written.
+    AsWritten,
+    /// By `#` or `##`, after macros in it have been expanded.
+    Expanded,
+  };
+
+  explicit TokenLog(clang::Preprocessor &PP)
+      : PP(PP), SM(PP.getSourceManager()) {}
+
+  void recordToken(const clang::Token &Tok);
+  void recordPragma(clang::SourceLocation Introducer, Range Where,
+                    std::string Text);
+  void recordMacroUse(const clang::Token &Name, const clang::MacroInfo &Macro,
+                      const clang::MacroArgs *Args);
+
+  llvm::ArrayRef<Entry> entries() const { return Entries; }
+  /// The entries that come from the text `R`.
+  llvm::ArrayRef<Entry> entries(Range R) const;
+  /// Null for a token that is not from the main file.
+  const Entry *find(clang::SourceLocation Token) const;
+  /// The main file's text for a location, outermost macro use and all.
+  std::optional<Range> expansionRange(clang::SourceLocation Loc) const;
+
+  /// The text from `First` to `Last`. It holds more than that if a macro
+  /// reaches over either end: such macros are added to `InTheWay`.
+  Range textOf(const Entry &First, const Entry &Last,
+               MacroUses &InTheWay) const;
+  /// Where a token is written in the main file's code, perhaps as a macro's
+  /// argument. Nothing for a token from a macro's body.
+  std::optional<Range> writtenAt(clang::SourceLocation Token) const;
+  Quoting quoting(Range Written) const { return Quoted.lookup(Written.Begin); }
+  /// The macro uses that a token went through, outermost first.
+  llvm::SmallVector<clang::SourceLocation>
+  macrosAround(clang::SourceLocation Token) const;
+
+  /// Whether the macro of a use stays the same from the offset `DefinedBefore`
+  /// to the end of the file.
+  bool isStable(clang::SourceLocation Use, unsigned DefinedBefore) const;
+
+  /// Writes `Run` out with the macro uses in `Opened` expanded, and the others
+  /// as they were written.
+  std::string spell(llvm::ArrayRef<Entry> Run, const MacroUses &Opened) const;
+  /// Writes a clause's expression out with as few macros expanded as will let
+  /// the tokens in `Replace` be replaced.
+  using Replacements = llvm::DenseMap<clang::SourceLocation, std::string>;
+  std::string spell(const Expression &E,
+                    const Replacements &Replace = Replacements()) const;
+
+private:
+  struct MacroUse {
+    clang::Token Name;
+    std::optional<std::vector<std::vector<clang::Token>>> Arguments;
+  };
+
+  void noteQuoting(const clang::MacroInfo &Macro, const MacroUse &Use);
+  void addShared(clang::SourceLocation A, clang::SourceLocation B,
+                 MacroUses &To) const;
+  std::string spell(llvm::ArrayRef<Entry> Run, const MacroUses &Opened,
+                    const Replacements &Replace) const;
+  std::string spell(const MacroUse &Use, const MacroUses &Opened) const;
+
+  clang::Preprocessor &PP;
+  const clang::SourceManager &SM;
+  std::vector<Entry> Entries;
+  llvm::DenseMap<clang::SourceLocation, size_t> IndexOf;
+  llvm::DenseMap<clang::SourceLocation, MacroUse> Uses;
+  llvm::DenseMap<unsigned, Quoting> Quoted;
+};
+
+} // namespace depragma
+
+#endif

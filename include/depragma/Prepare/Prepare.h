@@ -1,0 +1,42 @@
+//===- Prepare.h - Rewrites what is in the way ------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Each step turns a file into one of the same meaning, directives included,
+// that is easier to translate. It touches as little as it can.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DEPRAGMA_PREPARE_PREPARE_H
+#define DEPRAGMA_PREPARE_PREPARE_H
+
+#include "depragma/Edit/Edits.h"
+#include "depragma/Frontend/Construct.h"
+
+namespace depragma {
+
+/// Removes some of what is `InTheWay`. The file must be parsed again to find
+/// what is left.
+void prepare(const ParsedFile &File, const Obstacles &InTheWay, Edits &Out);
+
+/// Renames what the user has called by a name of the runtime's, if anything.
+void renameReserved(const ParsedFile &File, Edits &Out);
+
+/// The line that stops a branch from being compiled when the translation does
+/// not hold for it.
+extern const llvm::StringLiteral ConfigurationError;
+
+/// Puts that line in each skipped branch of `Group`. Returns what must come
+/// before the `#endif` for the case that no branch is taken.
+Text guardOtherBranches(const ParsedFile &File, const Conditional &Group,
+                        llvm::function_ref<void(unsigned)> GuardBranch);
+
+// The steps of `prepare`. The last two may instead add to what is `InTheWay`.
+void expandMacros(const ParsedFile &File, const MacroUses &Uses, Edits &Out);
+void resolveConditional(const ParsedFile &File, const Conditional &Group,
+                        Edits &Out);
+void splitDeclarations(const ParsedFile &File, Obstacles &InTheWay, Edits &Out);
+void hoistLocals(const ParsedFile &File, Obstacles &InTheWay, Edits &Out);
+
+} // namespace depragma
+
+#endif

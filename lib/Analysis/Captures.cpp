@@ -1,0 +1,252 @@
+//===- Captures.cpp - How a region reaches what it shares -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Each variable gets the first of these that keeps the program's meaning: a
+// copy, a pointer to an array's first element, `(*name)` at each use, a macro
+// that says the same, and last the expansion of the macros that hide its uses.
+// In C++ a lambda captures by reference, and only the copy is worth having.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Steps.h"
+#include "depragma/Analysis/Expressions.h"
+#include "clang/AST/DeclCXX.h"
+#include "clang/AST/TypeLoc.h"
+#include "llvm/ADT/MapVector.h"
+
+using namespace clang;
+
+namespace depragma {
+
+using Quoting = TokenLog::Quoting;
+
+/// Whether `Variable` is declared with its own `[]`, so that the type of its
+/// elements has a name.
+static bool isWrittenAsArray(const ValueDecl *Variable) {
+  return isa<ArrayType>(Variable->getType().IgnoreParens());
+}
+
+namespace {
+
+class CapturePlanner {
+public:
+  CapturePlanner(Analysis &A, Plan &P) : A(A), P(P), C(*P.Of), Log(A.File.Log) {
+    for (const TokenLog::Entry &E : Log.entries(C.Statement)) {
+      if (E.Tok.isNot(tok::identifier))
+        continue;
+      ++TokensNamed[E.Tok.getIdentifierInfo()];
+      if (std::optional<Range> Written = Log.writtenAt(E.Tok.getLocation()))
+        ++TokensWrittenAt[Written->Begin];
+    }
+  }
+
+  void run() {
+    llvm::MapVector<const ValueDecl *, std::vector<Use>> ByVariable;
+    for (const Use &U : P.Shared)
+      if (isa<VarDecl, BindingDecl, FieldDecl>(U.Decl) &&
+          !U.Decl->isLocalExternDecl() && needsCapture(cast<ValueDecl>(U.Decl)))
+        ByVariable[cast<ValueDecl>(U.Decl)].push_back(U);
+    for (auto &[Variable, Uses] : ByVariable) {
+      if (A.Result.isThreadprivate(Variable)) {
+        if (!A.File.isCxx())
+          A.InTheWay.Locals.insert(Variable);
+        continue;
+      }
+      Capture Shared{Variable, choose(Variable, Uses)};
+      Shared.DropsRestrict =
+          P.MaySynchronise || C.Dir->AppliesTo != Association::Loop;
+      Shared.MayBeUnused = llvm::none_of(Uses, [](const Use &U) {
+        return U.Site == UseSite::Code && U.Kind != UseKind::Type;
+      });
+      if (Shared.How != Access::Direct)
+        P.Captures.push_back(Shared);
+    }
+    llvm::sort(P.Captures, [&](const Capture &X, const Capture &Y) {
+      return A.File.SM.isBeforeInTranslationUnit(X.Variable->getLocation(),
+                                                 Y.Variable->getLocation());
+    });
+  }
+
+private:
+  /// A global needs none, unless the name means a private copy of it.
+  bool needsCapture(const ValueDecl *Variable) const {
+    for (const Construct *Outer = C.Parent; Outer; Outer = Outer->Parent)
+      if (A.Result[*Outer].findPrivate(Variable))
+        return true;
+    return isLocal(Variable);
+  }
+
+  Access choose(const ValueDecl *Variable, ArrayRef<Use> Uses) {
+    if (canCopy(Variable, Uses))
+      return Access::Copy;
+    if (A.File.isCxx())
+      return isa<VarDecl>(Variable) &&
+                     !typeOf(Variable)->isVariablyModifiedType()
+                 ? Access::Direct
+                 : Access::Rebound;
+    if (isWrittenAsArray(Variable) && llvm::all_of(Uses, [](const Use &U) {
+          return U.Kind == UseKind::Decay;
+        }))
+      return Access::Decayed;
+    return planIndirection(Variable, Uses);
+  }
+
+  bool canCopy(const ValueDecl *Variable, ArrayRef<Use> Uses) {
+    const auto *AsVar = dyn_cast<VarDecl>(Variable);
+    QualType T = Variable->getType();
+    if (!AsVar || !isLocal(AsVar) || !T->isScalarType() ||
+        T.isVolatileQualified() || isConstant(AsVar) ||
+        (A.File.isCxx() && T->isVariablyModifiedType()))
+      return false;
+    auto Reads = [](const Use &U) { return U.Kind == UseKind::Read; };
+    if (llvm::none_of(Uses, Reads) || !llvm::all_of(Uses, [&](const Use &U) {
+          return Reads(U) || U.Kind == UseKind::Type;
+        }))
+      return false;
+    if (T.isConstQualified())
+      return true;
+    const FunctionFacts &Facts = A.facts(C);
+    if (!AsVar->hasLocalStorage() || Facts.escapes(AsVar))
+      return false;
+    // A lambda's variable from outside may be written by another thread.
+    if (AsVar->getDeclContext() != C.Function || AsVar->isInitCapture())
+      return !Facts.isEverWritten(AsVar);
+    return !isWrittenByOuterTeam(AsVar);
+  }
+
+  bool isWrittenByOuterTeam(const VarDecl *Variable) const {
+    for (const Construct *Outer = C.Parent;
+         Outer && !A.isDeclaredWithin(Variable, *Outer);
+         Outer = Outer->Parent) {
+      const Plan &Around = A.Result[*Outer];
+      if (Around.findPrivate(Variable))
+        break;
+      if (Outer->isOutlined() && llvm::any_of(Around.Shared, [&](const Use &U) {
+            return U.Decl == Variable && U.mayWrite();
+          }))
+        return true;
+    }
+    return false;
+  }
+
+  /// The text that `(*name)` would replace, if that would change nothing but
+  /// this variable's uses.
+  std::optional<Range>
+  rewritable(const Use &U,
+             const llvm::DenseMap<unsigned, unsigned> &UsesWrittenAt) const {
+    std::optional<Range> Written = Log.writtenAt(U.Location);
+    if (!Written || U.Site == UseSite::UnseenAndFixed ||
+        Log.quoting(*Written) > Quoting::BySystem)
+      return std::nullopt;
+    return TokensWrittenAt.lookup(Written->Begin) ==
+                   UsesWrittenAt.lookup(Written->Begin)
+               ? Written
+               : std::nullopt;
+  }
+
+  Quoting quoting(const Use &U) const {
+    std::optional<Range> Where = Log.writtenAt(U.Location);
+    if (!Where)
+      Where = Log.expansionRange(U.Location);
+    return Where ? Log.quoting(*Where) : Quoting::None;
+  }
+
+  /// Whether every token of this name in the region, written or generated,
+  /// means the variable.
+  bool canUseMacro(const ValueDecl *Variable, ArrayRef<Use> Uses,
+                   size_t Logged) const {
+    const IdentifierInfo *Name = Variable->getIdentifier();
+    bool IsRuntimeField =
+        llvm::is_contained({"begin", "end", "last", "index"}, Name->getName());
+    return !IsRuntimeField && !Name->hadMacroDefinition() &&
+           TokensNamed.lookup(Name) == Logged &&
+           llvm::none_of(Uses, [&](const Use &U) {
+             return U.Outlined || U.Site == UseSite::Generated ||
+                    quoting(U) == Quoting::Expanded;
+           });
+  }
+
+  Access planIndirection(const ValueDecl *Variable, ArrayRef<Use> Uses) {
+    std::vector<Use> InText;
+    llvm::DenseSet<SourceLocation> Distinct;
+    llvm::DenseMap<unsigned, unsigned> UsesWrittenAt;
+    size_t Logged = 0;
+    for (const Use &U : Uses) {
+      if (U.Outlined || U.Site == UseSite::Clause ||
+          U.Site == UseSite::Generated || !Distinct.insert(U.Location).second)
+        continue;
+      InText.push_back(U);
+      if (U.Site != UseSite::Code)
+        continue;
+      Logged += Log.expansionRange(U.Location).has_value();
+      if (std::optional<Range> Written = Log.writtenAt(U.Location))
+        ++UsesWrittenAt[Written->Begin];
+    }
+    bool AllPlain = llvm::all_of(InText, [&](const Use &U) {
+      return rewritable(U, UsesWrittenAt) && quoting(U) == Quoting::None;
+    });
+    Access How = !AllPlain && canUseMacro(Variable, Uses, Logged)
+                     ? Access::Macro
+                     : Access::Pointer;
+    for (const Use &U : InText) {
+      if (U.Site == UseSite::UnseenAndFixed) {
+        Range Token = Log.writtenAt(U.Location).value_or(Range());
+        if (How == Access::Pointer ||
+            A.File.Source[Token] == Variable->getName())
+          A.Result.Untranslatable.push_back(Token.Begin);
+      } else if (How == Access::Pointer) {
+        dereference(U, rewritable(U, UsesWrittenAt));
+      }
+    }
+    return How;
+  }
+
+  void dereference(const Use &U, std::optional<Range> Where) {
+    if (Where)
+      A.Result.Rewrites.push_back({U, Rewrite::To::Dereference, *Where});
+    else if (Log.expansionRange(U.Location))
+      A.InTheWay.Macros.insert_range(Log.macrosAround(U.Location));
+    else
+      A.File.Report.unsupported(U.Location, "this use of the shared variable " +
+                                                quoted(U.Decl) +
+                                                " in an included file");
+  }
+
+  Analysis &A;
+  Plan &P;
+  const Construct &C;
+  const TokenLog &Log;
+  llvm::DenseMap<const IdentifierInfo *, size_t> TokensNamed;
+  llvm::DenseMap<unsigned, unsigned> TokensWrittenAt;
+};
+
+} // namespace
+
+void planCaptures(Analysis &A, Plan &P) { CapturePlanner(A, P).run(); }
+
+static void needAddress(Analysis &A, const NamedDecl *D) {
+  const auto *Variable = dyn_cast_if_present<VarDecl>(D);
+  if (!Variable || Variable->getStorageClass() != SC_Register)
+    return;
+  const TokenLog::Entry *Keyword = A.File.Log.find(Variable->getBeginLoc());
+  while (Keyword && Keyword->Tok.isNot(tok::kw_register) &&
+         Keyword != &A.File.Log.entries().back())
+    ++Keyword;
+  if (Keyword)
+    A.Result.Registers.push_back(A.Finder.tokens(Keyword->Tok.getLocation()));
+}
+
+void planAddresses(Analysis &A, const Plan &P) {
+  for (const Capture &Shared : P.Captures)
+    if (Shared.How != Access::Copy)
+      needAddress(A, Shared.Variable);
+  for (const PrivateCopy &Copy : P.Privates)
+    if (Copy.needsOriginal())
+      needAddress(A, Copy.Variable);
+  for (const ValueDecl *Variable : P.Broadcast)
+    needAddress(A, Variable);
+  if (P.Atomic)
+    needAddress(A, namedVariable(P.Atomic->X.Value));
+}
+
+} // namespace depragma

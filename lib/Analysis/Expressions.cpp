@@ -1,0 +1,159 @@
+//===- Expressions.cpp - One view of built-in and overloaded --------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Analysis/Expressions.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+
+namespace depragma {
+
+OverloadedOperatorKind Operation::compounded() const {
+  static constexpr std::pair<OverloadedOperatorKind, OverloadedOperatorKind>
+      Pairs[] = {{OO_PlusEqual, OO_Plus},
+                 {OO_MinusEqual, OO_Minus},
+                 {OO_StarEqual, OO_Star},
+                 {OO_SlashEqual, OO_Slash},
+                 {OO_PercentEqual, OO_Percent},
+                 {OO_AmpEqual, OO_Amp},
+                 {OO_PipeEqual, OO_Pipe},
+                 {OO_CaretEqual, OO_Caret},
+                 {OO_LessLessEqual, OO_LessLess},
+                 {OO_GreaterGreaterEqual, OO_GreaterGreater}};
+  for (auto [Compound, Plain] : Pairs)
+    if (Kind == Compound)
+      return Plain;
+  return OO_None;
+}
+
+OverloadedOperatorKind mirrored(OverloadedOperatorKind Comparison) {
+  switch (Comparison) {
+  case OO_Less:
+    return OO_Greater;
+  case OO_LessEqual:
+    return OO_GreaterEqual;
+  case OO_Greater:
+    return OO_Less;
+  case OO_GreaterEqual:
+    return OO_LessEqual;
+  default:
+    return Comparison;
+  }
+}
+
+const Expr *asWritten(const Expr *E) {
+  for (const Expr *Previous = nullptr; E != Previous;) {
+    Previous = E;
+    E = E->IgnoreUnlessSpelledInSource()->IgnoreParens();
+  }
+  return E;
+}
+
+Operation asOperation(const Stmt *S) {
+  const auto *E = dyn_cast_if_present<Expr>(S);
+  if (!E)
+    return {};
+  E = asWritten(E);
+  if (const auto *Binary = dyn_cast<BinaryOperator>(E))
+    return {BinaryOperator::getOverloadedOperator(Binary->getOpcode()),
+            Binary->getLHS(), Binary->getRHS()};
+  if (const auto *Unary = dyn_cast<UnaryOperator>(E))
+    return {UnaryOperator::getOverloadedOperator(Unary->getOpcode()),
+            Unary->getSubExpr(), nullptr, Unary->isPostfix()};
+  if (const auto *Rewritten = dyn_cast<CXXRewrittenBinaryOperator>(E))
+    return {BinaryOperator::getOverloadedOperator(Rewritten->getOperator()),
+            Rewritten->getLHS(), Rewritten->getRHS()};
+  const auto *Call = dyn_cast<CXXOperatorCallExpr>(E);
+  if (!Call)
+    return {};
+  Operation Result{Call->getOperator(), Call->getArg(0)};
+  if (Call->getNumArgs() == 2 && Result.isStep())
+    Result.Postfix = true;
+  else if (Call->getNumArgs() == 2)
+    Result.Right = Call->getArg(1);
+  return Result;
+}
+
+const ValueDecl *namedVariable(const Expr *E) {
+  E = asWritten(E);
+  if (const auto *Ref = dyn_cast<DeclRefExpr>(E)) {
+    const ValueDecl *D = Ref->getDecl();
+    if (const auto *Variable = dyn_cast<VarDecl>(D))
+      return Variable->isLocalVarDeclOrParm() ? Variable
+                                              : Variable->getCanonicalDecl();
+    return dyn_cast<BindingDecl>(D);
+  }
+  const auto *Member = dyn_cast<MemberExpr>(E);
+  const auto *Field =
+      Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
+  if (!Field || !Field->getIdentifier())
+    return nullptr;
+  const Expr *Base = Member->getBase()->IgnoreParenImpCasts();
+  for (const MemberExpr *Unnamed = nullptr;
+       (Unnamed = dyn_cast<MemberExpr>(Base)) &&
+       !Unnamed->getMemberDecl()->getIdentifier();)
+    Base = Unnamed->getBase()->IgnoreParenImpCasts();
+  const auto *Object = dyn_cast<DeclRefExpr>(Base);
+  return isa<CXXThisExpr>(Base) ||
+                 (Object && !Object->getDecl()->getIdentifier())
+             ? Field
+             : nullptr;
+}
+
+QualType typeOf(const ValueDecl *Variable) {
+  // A binding in a template has no type yet.
+  QualType T = Variable->getType();
+  return T.isNull() ? Variable->getASTContext().DependentTy
+                    : T.getNonReferenceType();
+}
+
+bool isLocal(const NamedDecl *D) {
+  const DeclContext *Context = D->getLexicalDeclContext();
+  while (const auto *Tag = dyn_cast<TagDecl>(Context)) {
+    const auto *Record = dyn_cast<RecordDecl>(Tag);
+    if (isa<FieldDecl>(D) && Record && !Record->isAnonymousStructOrUnion())
+      return false;
+    Context = Tag->getLexicalDeclContext();
+  }
+  return Context->isFunctionOrMethod();
+}
+
+bool isConstant(const ValueDecl *Variable) {
+  const auto *AsVar = dyn_cast<VarDecl>(Variable);
+  if (!AsVar || isa<ParmVarDecl>(AsVar) || !AsVar->hasInit())
+    return false;
+  const ASTContext &AST = AsVar->getASTContext();
+  if (AsVar->getInit()->isValueDependent() ||
+      AsVar->getDeclContext()->isDependentContext())
+    return AsVar->mightBeUsableInConstantExpressions(AST) &&
+           (AsVar->getInit()->isInstantiationDependent() ||
+            constantValue(AsVar->getInit(), AST) || AsVar->isConstexpr());
+  return AsVar->isUsableInConstantExpressions(AST);
+}
+
+bool areSameExpression(const Expr *A, const Expr *B, const ASTContext &AST) {
+  llvm::FoldingSetNodeID First;
+  llvm::FoldingSetNodeID Second;
+  asWritten(A)->Profile(First, AST, /*Canonical=*/true);
+  asWritten(B)->Profile(Second, AST, /*Canonical=*/true);
+  return First == Second;
+}
+
+std::optional<llvm::APSInt> constantValue(const Expr *E,
+                                          const ASTContext &AST) {
+  if (E->isValueDependent() || !E->getType()->isIntegralOrEnumerationType())
+    return std::nullopt;
+  Expr::EvalResult Result;
+  if (!E->EvaluateAsInt(Result, AST))
+    return std::nullopt;
+  return Result.Val.getInt();
+}
+
+std::string quoted(const NamedDecl *D) {
+  return "'" + D->getNameAsString() + "'";
+}
+
+std::string quoted(QualType T) { return "'" + T.getAsString() + "'"; }
+
+} // namespace depragma

@@ -1,0 +1,186 @@
+//===- Reductions.cpp - What a reduction identifier means -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Analysis/Reductions.h"
+#include "depragma/Analysis/Expressions.h"
+#include "clang/AST/DeclCXX.h"
+
+using namespace clang;
+
+namespace depragma {
+
+QualType reducedType(QualType T, size_t Subscripts, const ASTContext &AST) {
+  for (size_t I = 0; I < Subscripts; ++I) {
+    if (const ArrayType *Array = AST.getAsArrayType(T))
+      T = Array->getElementType();
+    else if (I == 0 && T->isPointerType())
+      T = T->getPointeeType();
+    else
+      return T->isDependentType() && !T->isPointerType() ? AST.DependentTy
+                                                         : QualType();
+  }
+  return AST.getBaseElementType(T);
+}
+
+static QualType declaredType(const Decl *Marker) {
+  if (const auto *Class = dyn_cast<CXXRecordDecl>(Marker))
+    return cast<TypeAliasDecl>(
+               *llvm::find_if(Class->decls(), llvm::IsaPred<TypeAliasDecl>))
+        ->getUnderlyingType();
+  QualType First = cast<TypedefDecl>(Marker)
+                       ->getUnderlyingType()
+                       ->castAs<FunctionProtoType>()
+                       ->getParamType(0);
+  const auto *TypeOf = dyn_cast<TypeOfType>(First);
+  return TypeOf ? TypeOf->getUnmodifiedType() : First;
+}
+
+ReductionTable::ReductionTable(const ConstructTree &Tree,
+                               const ParsedFile &File)
+    : File(File) {
+  for (const Construct &C : Tree.All) {
+    if (!C.is(Leaf::DeclareReduction))
+      continue;
+    for (auto [Marker, Text] :
+         llvm::zip(C.Declarations, C.Dir->Clauses.front().Types)) {
+      DeclaredReduction New{&C, Marker, &Text, declaredType(Marker)};
+      if (New.Type.hasQualifiers() || New.Type->isReferenceType() ||
+          isa<DecayedType>(New.Type) || New.Type->isArrayType())
+        File.Report.error(Text.location(),
+                          "a reduction cannot be declared for a qualified, "
+                          "reference or array type");
+      for (const DeclaredReduction &Old : Declared)
+        if (Old.clause().Word == New.clause().Word &&
+            File.AST.hasSameType(Old.Type, New.Type) &&
+            Old.Declaration->Block == C.Block &&
+            Old.Marker->getDeclContext()->Equals(Marker->getDeclContext()))
+          File.Report.error(Text.location(), "reduction '" + New.clause().Word +
+                                                 "' is already declared for " +
+                                                 quoted(New.Type));
+      Declared.push_back(New);
+    }
+  }
+}
+
+std::optional<unsigned> ReductionTable::distance(const DeclaredReduction &R,
+                                                 const Construct &C) const {
+  unsigned From = C.DirectiveText.Begin;
+  unsigned Offset = R.Declaration->DirectiveText.Begin;
+  const DeclContext *Home = R.Marker->getDeclContext();
+  if (Offset > From && !Home->isRecord())
+    return std::nullopt;
+  if (Home->isFunctionOrMethod()) {
+    std::optional<Range> End =
+        File.Log.expansionRange(R.Declaration->Block->getRBracLoc());
+    return End && From < End->End ? std::optional(0U) : std::nullopt;
+  }
+  unsigned Steps = 1;
+  for (const DeclContext *Context = C.Function; Context;
+       Context = Context->getParent(), ++Steps) {
+    const auto *Class = dyn_cast<CXXRecordDecl>(Context);
+    const auto *Base = dyn_cast<CXXRecordDecl>(Home);
+    if (Context->Equals(Home) || (Class && Base && Class->isDerivedFrom(Base)))
+      return Steps;
+  }
+  // What a qualified name, `using` or the argument's namespace may lead to.
+  return Home->isDependentContext() || Offset > From ? std::nullopt
+                                                     : std::optional(Steps);
+}
+
+static bool isBuiltin(StringRef Identifier) {
+  return llvm::is_contained(
+      {"+", "-", "*", "&", "|", "^", "&&", "||", "min", "max"}, Identifier);
+}
+
+static bool builtinApplies(StringRef Identifier, QualType T, bool IsCxx) {
+  if (!isBuiltin(Identifier))
+    return false;
+  if (T->isDependentType() || (IsCxx && T->isRecordType()))
+    return true;
+  if (Identifier == "&" || Identifier == "|" || Identifier == "^")
+    return T->isIntegerType();
+  return Identifier == "min" || Identifier == "max" ? T->isRealType()
+                                                    : T->isArithmeticType();
+}
+
+static bool isNamed(const DeclaredReduction &R, StringRef Identifier) {
+  if (!Identifier.contains("::"))
+    return R.clause().Word == Identifier;
+  const auto *Home = dyn_cast<NamedDecl>(R.Marker->getDeclContext());
+  std::string Full = (Home ? "::" + Home->getQualifiedNameAsString() : "") +
+                     "::" + R.clause().Word;
+  return Identifier.starts_with("::")
+             ? Full == Identifier
+             : StringRef(Full).ends_with(("::" + Identifier).str());
+}
+
+std::optional<Reducer> ReductionTable::resolve(const Construct &C,
+                                               const Clause &Owner,
+                                               const ListItem &Item,
+                                               QualType Type) const {
+  std::vector<std::pair<unsigned, const DeclaredReduction *>> Visible;
+  for (const DeclaredReduction &R : Declared)
+    if (std::optional<unsigned> Distance =
+            isNamed(R, Owner.Word) ? distance(R, C) : std::nullopt)
+      Visible.emplace_back(*Distance, &R);
+  // Among equals, the latest.
+  llvm::sort(Visible, [](auto X, auto Y) {
+    return std::pair(X.first, Y.second->Marker->getID()) <
+           std::pair(Y.first, X.second->Marker->getID());
+  });
+
+  Reducer Result;
+  for (const DeclaredReduction *R : llvm::make_second_range(Visible)) {
+    if (File.AST.hasSameUnqualifiedType(R->Type, Type))
+      return Reducer{"", {R}};
+    const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+    const CXXRecordDecl *Base = R->Type->getAsCXXRecordDecl();
+    if (Type->isDependentType() || R->Type->isDependentType() ||
+        (Class && Base && Class->isDerivedFrom(Base)))
+      Result.Declared.push_back(R);
+  }
+  if (builtinApplies(Owner.Word, Type, File.isCxx()))
+    Result.Builtin = Owner.Word;
+  if (!Result.Builtin.empty() || !Result.Declared.empty())
+    return Result;
+  File.Report.error(Item.Base.location(), "there is no reduction '" +
+                                              Owner.Word + "' for type " +
+                                              quoted(Type));
+  return std::nullopt;
+}
+
+std::optional<Reducer> ReductionTable::resolve(const Construct &C,
+                                               const Clause &Owner,
+                                               const ListItem &Item) const {
+  QualType Type =
+      reducedType(C[Item.Base]->getType(), Item.Subscripts.size(), File.AST);
+  if (Type.isNull()) {
+    File.Report.error(Item.Base.location(),
+                      "a reduction's array section must be of one array, or of "
+                      "what one pointer points to");
+    return std::nullopt;
+  }
+  if (Type.isConstQualified()) {
+    File.Report.error(Item.Base.location(),
+                      "a reduction cannot change what is const");
+    return std::nullopt;
+  }
+  // The generated code can name only what is declared before it.
+  for (const std::vector<const Expr *> &Instance : C.Instances) {
+    QualType Actual = reducedType(Instance[Item.Base.Slot]->getType(),
+                                  Item.Subscripts.size(), File.AST);
+    for (const DeclaredReduction &R : Declared) {
+      if (!Actual.isNull() && isNamed(R, Owner.Word) &&
+          R.Marker->getDeclContext()->isFileContext() && !distance(R, C) &&
+          File.AST.hasSameUnqualifiedType(R.Type, Actual)) {
+        File.Report.unsupported(
+            R.Declaration->Dir->Location,
+            "a reduction that is declared after the template that uses it");
+        return std::nullopt;
+      }
+    }
+  }
+  return resolve(C, Owner, Item, Type);
+}
+
+} // namespace depragma

@@ -1,0 +1,234 @@
+//===- Sharing.cpp - Which variables are private where --------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// OpenMP 5.2, sections 5.1 to 5.7. A combined construct is treated as a whole:
+// its copies are made once, and its originals are the ones outside it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Steps.h"
+#include "depragma/Analysis/Expressions.h"
+#include "clang/AST/DeclCXX.h"
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+
+namespace depragma {
+
+/// Whether each thread that meets `C` is known to have its own `Variable`.
+/// Nothing if `C` is orphaned and the answer is its caller's.
+static std::optional<bool> isPrivateAround(const Analysis &A,
+                                           const Construct &C,
+                                           const ValueDecl *Variable) {
+  const auto *AsVar = dyn_cast<VarDecl>(Variable);
+  bool Automatic =
+      AsVar && AsVar->hasLocalStorage() && !AsVar->getType()->isReferenceType();
+  for (const Construct *Outer = C.Parent; Outer; Outer = Outer->Parent) {
+    if (A.Result[*Outer].findPrivate(Variable))
+      return true;
+    if (A.DeclaredIn.lookup(Variable) == Outer)
+      return Automatic ? std::optional(true) : std::nullopt;
+    if (Outer->isOutlined())
+      return Outer->Dir->find(ClauseKind::Default) ? std::nullopt
+                                                   : std::optional(false);
+  }
+  if (Automatic && AsVar->getDeclContext() == C.Function)
+    return true;
+  return AsVar && AsVar->hasGlobalStorage() ? std::optional(false)
+                                            : std::nullopt;
+}
+
+namespace {
+
+class ClauseReader {
+public:
+  ClauseReader(Analysis &A, Plan &P)
+      : A(A), P(P), C(*P.Of), Report(A.File.Report) {}
+
+  bool run() {
+    for (const Clause &Each : C.Dir->Clauses)
+      for (const ListItem &Item : Each.Items)
+        if (!readItem(Each, Item))
+          return false;
+    if (P.Loops && !llvm::all_of(P.Loops->Loops,
+                                 [&](const Loop &L) { return readCounter(L); }))
+      return false;
+    if (C.isOnlySimd())
+      for (PrivateCopy &Copy : P.Privates)
+        adaptToSimd(Copy);
+    return true;
+  }
+
+private:
+  bool readItem(const Clause &Owner, const ListItem &Item) {
+    using enum ClauseKind;
+    SourceLocation Where = Item.Base.location();
+    const ValueDecl *Variable = namedVariable(C[Item.Base]);
+    if (!Variable)
+      return Report.error(Where,
+                          "'" + Owner.Name + "' takes the names of variables");
+    std::string Name = quoted(Variable);
+    bool Threadprivate = A.Result.isThreadprivate(Variable);
+    if (Owner.Kind == Argument || Owner.Kind == Aligned ||
+        Owner.Kind == Nontemporal)
+      return true;
+    if (Owner.Kind == Copyin && !Threadprivate)
+      return Report.error(Where,
+                          Name + " must be threadprivate to be in 'copyin'");
+    if (Owner.Kind == Copyprivate && !Threadprivate && C.enclosingRegion() &&
+        isPrivateAround(A, C, Variable) == false)
+      return Report.error(
+          Where, Name + " is shared, so it cannot be in 'copyprivate'");
+    if (Threadprivate && Owner.Kind != Copyin && Owner.Kind != Copyprivate)
+      return Report.error(Where, Name +
+                                     " is threadprivate, so it cannot be in '" +
+                                     Owner.Name + "'");
+
+    auto [Earlier, IsNew] = Listed.try_emplace(Variable, &Owner);
+    auto IsFirstOrLast = [](const Clause &Each) {
+      return Each.Kind == Firstprivate || Each.Kind == Lastprivate;
+    };
+    const Clause &Other = *Earlier->second;
+    if (!IsNew && Other.Kind == Owner.Kind && Owner.Kind != Reduction &&
+        Owner.Kind != Linear) {
+      Report.warning(Where, "nonstandard",
+                     Name + " is listed twice in '" + Owner.Name + "'");
+      return true;
+    }
+    if (!IsNew && !(IsFirstOrLast(Other) && IsFirstOrLast(Owner)))
+      return Report.error(Where, Name + " is already in a '" + Other.Name +
+                                     "' clause");
+    if (Owner.Kind == Copyin || Owner.Kind == Copyprivate)
+      P.Broadcast.push_back(Variable);
+    else if (Owner.Kind != Shared)
+      return addCopy(Owner, Item, Variable);
+    return true;
+  }
+
+  PrivateCopy &copyOf(const ValueDecl *Variable) {
+    PrivateCopy *Copy = P.findPrivate(Variable);
+    if (!Copy)
+      Copy = &P.Privates.emplace_back();
+    Copy->Variable = Variable;
+    return *Copy;
+  }
+
+  bool addCopy(const Clause &Owner, const ListItem &Item,
+               const ValueDecl *Variable) {
+    SourceLocation Where = Item.Base.location();
+    std::string Name = quoted(Variable);
+    QualType T = typeOf(Variable);
+    const CXXRecordDecl *Class =
+        T->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    if (T->isIncompleteType() && !T->isDependentType() &&
+        Item.Subscripts.empty())
+      return Report.error(Where,
+                          Name + " has the incomplete type " + quoted(T));
+    if (T.isConstant(A.File.AST) && Owner.Kind != ClauseKind::Firstprivate &&
+        Item.Subscripts.empty() && !(Class && Class->hasMutableFields()))
+      return Report.error(Where, Name + " is const, so it cannot be in '" +
+                                     Owner.Name + "'");
+    bool UsesOriginal = Owner.Kind != ClauseKind::Private;
+    if (UsesOriginal && !C.isOutlined() && !C.isOnlySimd() &&
+        C.enclosingRegion() && isPrivateAround(A, C, Variable) == true &&
+        !checkPrivateOriginal(Owner, Item))
+      return false;
+
+    PrivateCopy &Copy = copyOf(Variable);
+    Copy.Item = &Item;
+    Copy.First |= Owner.Kind == ClauseKind::Firstprivate;
+    Copy.Last |= Owner.Kind == ClauseKind::Lastprivate;
+    if (Owner.Kind == ClauseKind::Linear) {
+      if (!P.Loops->isRectangular())
+        return Report.unsupported(Where, "'linear' on a non-rectangular nest");
+      if (!T->isDependentType() && !T->isIntegerType() && !T->isPointerType())
+        return Report.error(
+            Where, Name + " must be an integer or a pointer to be linear");
+      Copy.Linear = &Owner;
+      Copy.Last = true;
+    }
+    if (Owner.Kind != ClauseKind::Reduction)
+      return true;
+    Copy.Reduces = A.Result.Reductions.resolve(C, Owner, Item);
+    return Copy.Reduces && checkSection(Item, T);
+  }
+
+  /// The threads of a worksharing construct must share the original. A pointer
+  /// of their own may still lead to a shared section.
+  bool checkPrivateOriginal(const Clause &Owner, const ListItem &Item) {
+    const ValueDecl *Variable = namedVariable(C[Item.Base]);
+    if (!Item.Subscripts.empty() && !typeOf(Variable)->isArrayType())
+      return true;
+    return Report.error(
+        Item.Base.location(),
+        quoted(Variable) +
+            " is private in the region around this, so it cannot be in '" +
+            Owner.Name + "'");
+  }
+
+  bool checkSection(const ListItem &Item, QualType T) {
+    for (auto [I, S] : llvm::enumerate(Item.Subscripts)) {
+      if (I == 0 && S.IsSection && !S.Length &&
+          (T->isPointerType() || T->isIncompleteArrayType()))
+        return Report.error(Item.Base.location(),
+                            "this section needs a length, since the size of "
+                            "the array is not known");
+      for (const Expression *Bound : {&S.Lower, &S.Length})
+        if (*Bound && !C[*Bound]->isTypeDependent() &&
+            !C[*Bound]->getType()->isIntegralOrUnscopedEnumerationType())
+          return Report.error(
+              Bound->location(),
+              "the bounds of an array section must be integers");
+    }
+    return true;
+  }
+
+  bool readCounter(const Loop &L) {
+    if (L.DeclaresCounter)
+      return true;
+    SourceLocation Where = L.Statement->getBeginLoc();
+    if (A.Result.isThreadprivate(L.Counter))
+      return Report.error(Where, "the loop's counter " + quoted(L.Counter) +
+                                     " cannot be threadprivate");
+    const Clause *Owner = Listed.lookup(L.Counter);
+    if (Owner && Owner->Kind != ClauseKind::Private &&
+        Owner->Kind != ClauseKind::Lastprivate &&
+        Owner->Kind != ClauseKind::Linear)
+      return Report.error(Owner->Location,
+                          "the loop's counter " + quoted(L.Counter) +
+                              " cannot be in '" + Owner->Name + "'");
+    PrivateCopy &Copy = copyOf(L.Counter);
+    Copy.IsCounter = true;
+    Copy.Linear = nullptr;
+    // A simd loop's counter is linear unless it is said to be private.
+    Copy.Last |= C.is(Leaf::Simd) && !Owner;
+    return true;
+  }
+
+  /// One thread runs all lanes, and the real compiler gives each its own copy.
+  /// Ours is needed only to keep the original as it was, or threads apart.
+  void adaptToSimd(PrivateCopy &Copy) {
+    QualType T = typeOf(Copy.Variable);
+    bool Simple = Copy.Reduces
+                      ? Copy.Reduces->Declared.empty() && !Copy.isSection() &&
+                            !T->isArrayType() && !T->isRecordType()
+                      : Copy.Last;
+    Copy.InPlace = Simple && isPrivateAround(A, C, Copy.Variable) == true;
+    // If the loop does not run, the value that goes back is the original's.
+    Copy.First = Copy.Last && !Copy.IsCounter && !Copy.Linear;
+  }
+
+  Analysis &A;
+  Plan &P;
+  const Construct &C;
+  Reporter &Report;
+  llvm::DenseMap<const ValueDecl *, const Clause *> Listed;
+};
+
+} // namespace
+
+bool readSharingClauses(Analysis &A, Plan &P) {
+  return ClauseReader(A, P).run();
+}
+
+} // namespace depragma

@@ -1,0 +1,211 @@
+//===- Structure.cpp - Rules on where constructs may stand ----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Analysis/Structure.h"
+#include "depragma/Analysis/Expressions.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
+
+using namespace clang;
+
+namespace depragma {
+
+static bool isWorksharing(const Construct &C) {
+  return C.is(Leaf::For) || C.is(Leaf::Sections) || C.is(Leaf::Single);
+}
+
+static bool isSimdOrdered(const Construct &C) {
+  return C.is(Leaf::Ordered) && C.Dir->find(ClauseKind::Simd);
+}
+
+static StringRef criticalName(const Construct &C) {
+  const Clause *Name = C.Dir->find(ClauseKind::Argument);
+  return Name ? StringRef(Name->Word) : "";
+}
+
+/// Whether `Inner` may stand in `Outer` with no parallel region between them.
+static bool mayNestClosely(const Construct &Inner, const Construct &Outer) {
+  if (Outer.is(Leaf::Atomic))
+    return false;
+  if (Outer.is(Leaf::Simd))
+    return Inner.is(Leaf::Atomic) || Inner.Dir->Leaves.front() == Leaf::Simd ||
+           isSimdOrdered(Inner);
+  if (Inner.isOutlined())
+    return true;
+  bool Exclusive = Outer.is(Leaf::Critical) || Outer.is(Leaf::Ordered);
+  if (isWorksharing(Inner) || Inner.is(Leaf::Barrier))
+    return !isWorksharing(Outer) && !Exclusive && !Outer.is(Leaf::Masked);
+  if (Inner.is(Leaf::Masked))
+    return !isWorksharing(Outer);
+  return !Inner.is(Leaf::Ordered) || !Exclusive;
+}
+
+static bool checkOrdered(const Construct &C, Reporter &Report) {
+  if (isSimdOrdered(C) && !C.Dir->find(ClauseKind::Threads))
+    return true;
+  for (const Construct *Outer = C.Parent;
+       Outer && Outer->Function == C.Function; Outer = Outer->Parent) {
+    if (Outer->is(Leaf::For) && Outer->Dir->find(ClauseKind::Ordered))
+      return true;
+    if (Outer->isOutlined() || isWorksharing(*Outer))
+      return Report.error(
+          C.Dir->Location,
+          "'omp ordered' must be in a loop that has the 'ordered' clause");
+  }
+  return true;
+}
+
+bool checkNesting(const Construct &C, Reporter &Report) {
+  const Directive &D = *C.Dir;
+  if (D.AppliesTo == Association::Declarative)
+    return true;
+  if (C.is(Leaf::Section) &&
+      !(C.Parent && C.Parent->is(Leaf::Sections) && C.Parent->Body == C.Block))
+    return Report.error(
+        D.Location,
+        "'omp section' must be directly in the block of 'omp sections'");
+  if (C.is(Leaf::Sections) && !isa<CompoundStmt>(C.Body))
+    return Report.error(C.Body->getBeginLoc(),
+                        D.quoted() + " must be followed by a block in braces");
+  bool Closely = true;
+  for (const Construct *Outer = C.Parent;
+       Outer && Outer->Function == C.Function; Outer = Outer->Parent) {
+    bool SameLock = C.is(Leaf::Critical) && Outer->is(Leaf::Critical) &&
+                    criticalName(C) == criticalName(*Outer);
+    if (SameLock || (Closely && !mayNestClosely(C, *Outer))) {
+      Report.error(D.Location, D.quoted() + " cannot be nested in " +
+                                   Outer->Dir->quoted() +
+                                   (SameLock ? " of the same name" : ""));
+      Report.note(Outer->Dir->Location, "the outer construct is here");
+      return false;
+    }
+    Closely &= !Outer->isOutlined() && !C.isOutlined();
+  }
+  return !C.is(Leaf::Ordered) || checkOrdered(C, Report);
+}
+
+namespace {
+
+/// Finds the jumps whose other end is not in the statement that it walks.
+class BranchChecker {
+public:
+  BranchChecker(const Construct &C, const LoopNest *Loops,
+                const ConstructTree &Tree, Reporter &Report)
+      : C(C), Loops(Loops), Tree(Tree), Report(Report) {}
+
+  bool run() {
+    if (!walk(C.Body, {}))
+      return false;
+    for (const GotoStmt *Goto : Gotos)
+      if (!Labels.contains(Goto->getLabel()))
+        return refuse(Goto, "'goto' cannot leave ");
+    return Labels.empty() || checkEntries(C.Function->getBody());
+  }
+
+private:
+  /// Which jumps have their target inside the construct.
+  struct Targets {
+    bool Break = false;
+    bool Continue = false;
+    bool Case = false;
+  };
+
+  bool refuse(const Stmt *S, const Twine &What) {
+    Report.error(S->getBeginLoc(), What + C.Dir->quoted());
+    Report.note(C.Dir->Location, "the construct begins here");
+    return false;
+  }
+
+  bool walk(const Stmt *S, Targets Inside) {
+    if (!S || isa<LambdaExpr>(S) || Tree.find(S))
+      return true;
+    if (isa<ReturnStmt, CoreturnStmt>(S))
+      return refuse(S, "'return' cannot leave ");
+    if (isa<CoroutineSuspendExpr, DependentCoawaitExpr>(S))
+      return refuse(S, "a coroutine cannot be suspended in ");
+    if (isa<BreakStmt>(S) && !Inside.Break)
+      return refuse(S, "'break' cannot leave ");
+    if (isa<ContinueStmt>(S) && !Inside.Continue)
+      return refuse(S, "'continue' cannot leave ");
+    if (isa<SwitchCase>(S) && !Inside.Case)
+      return refuse(S, "a 'switch' cannot jump into ");
+    if (const auto *Goto = dyn_cast<GotoStmt>(S))
+      Gotos.push_back(Goto);
+    if (const auto *Label = dyn_cast<LabelStmt>(S))
+      Labels.insert(Label->getDecl());
+    if (isa<SwitchStmt>(S))
+      Inside.Break = Inside.Case = true;
+    if (isa<ForStmt, CXXForRangeStmt, WhileStmt, DoStmt>(S)) {
+      Inside.Continue = true;
+      Inside.Break = !Loops || llvm::none_of(Loops->Loops, [&](const Loop &L) {
+        return L.Statement == S;
+      });
+    }
+    return llvm::all_of(S->children(),
+                        [&](const Stmt *Child) { return walk(Child, Inside); });
+  }
+
+  bool checkEntries(const Stmt *S) {
+    if (!S || S == C.Marker)
+      return true;
+    if (const auto *Goto = dyn_cast<GotoStmt>(S);
+        Goto && Labels.contains(Goto->getLabel()))
+      return refuse(S, "'goto' cannot jump into ");
+    return llvm::all_of(S->children(),
+                        [&](const Stmt *Child) { return checkEntries(Child); });
+  }
+
+  const Construct &C;
+  const LoopNest *Loops;
+  const ConstructTree &Tree;
+  Reporter &Report;
+  std::vector<const GotoStmt *> Gotos;
+  llvm::SmallPtrSet<const LabelDecl *, 4> Labels;
+};
+
+} // namespace
+
+bool checkBranches(const Construct &C, const LoopNest *Loops,
+                   const ConstructTree &Tree, Reporter &Report) {
+  return BranchChecker(C, Loops, Tree, Report).run();
+}
+
+static bool checkValue(const Clause &Owner, const Expr *Value,
+                       const ParsedFile &File) {
+  using enum ClauseKind;
+  QualType T = Value->getType();
+  SourceLocation Where = Owner.Value.location();
+  bool IsConstant = llvm::is_contained(
+      {Collapse, Safelen, Simdlen, Aligned, Hint}, Owner.Kind);
+  if (Value->isValueDependent() && Owner.Kind == Collapse)
+    return File.Report.unsupported(
+        Where, "a 'collapse' that depends on a template parameter");
+  if (T->isDependentType() ||
+      (File.isCxx() && T->isRecordType() && !IsConstant))
+    return true;
+  if (Owner.Kind == If)
+    return T->isScalarType() || T->isArrayType() ||
+           File.Report.error(Where, "the condition has type " + quoted(T) +
+                                        ", which is no scalar");
+  if (!T->isIntegralOrUnscopedEnumerationType())
+    return File.Report.error(
+        Where, "'" + Owner.Name + "' needs an integer, and this has type " +
+                   quoted(T));
+  std::optional<llvm::APSInt> Constant = constantValue(Value, File.AST);
+  if (IsConstant && !Constant && !Value->isValueDependent())
+    return File.Report.error(Where, "'" + Owner.Name + "' needs a constant");
+  if (Constant && !Constant->isStrictlyPositive() &&
+      !llvm::is_contained({Linear, Filter, Hint}, Owner.Kind))
+    return File.Report.error(Where,
+                             "'" + Owner.Name + "' needs a positive number");
+  return true;
+}
+
+bool checkClauseValues(const Construct &C, const ParsedFile &File) {
+  return C.Dir->AppliesTo == Association::Declarative ||
+         llvm::all_of(C.Dir->Clauses, [&](const Clause &Each) {
+           return !Each.Value || checkValue(Each, C[Each.Value], File);
+         });
+}
+
+} // namespace depragma

@@ -1,0 +1,386 @@
+//===- Parse.cpp - From tokens to a directive -----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Directive/Parse.h"
+#include "depragma/Directive/Vocabulary.h"
+#include "clang/Basic/IdentifierTable.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+
+namespace depragma {
+
+/// A run of tokens. There is always a token before it and one after it.
+using Tokens = ArrayRef<Token>;
+
+/// The spelling of a name or keyword, else nothing.
+static StringRef word(const Token &T) {
+  return !T.isLiteral() && T.getIdentifierInfo()
+             ? T.getIdentifierInfo()->getName()
+             : "";
+}
+
+static bool listed(StringRef Words, StringRef Word) {
+  return !Word.empty() && llvm::is_contained(llvm::split(Words, ' '), Word);
+}
+
+static int nesting(const Token &T) {
+  if (T.isOneOf(tok::l_paren, tok::l_square, tok::l_brace))
+    return 1;
+  return T.isOneOf(tok::r_paren, tok::r_square, tok::r_brace) ? -1 : 0;
+}
+
+/// The index of the first `Wanted` outside brackets and conditional operators,
+/// and with `InType` outside angle brackets. `Run.size()` if there is none.
+static size_t findOutermost(Tokens Run, tok::TokenKind Wanted,
+                            bool InType = false) {
+  int Depth = 0;
+  int Inner = 0;
+  for (auto [I, T] : llvm::enumerate(Run)) {
+    if (Depth == 0 && Inner == 0 && T.is(Wanted))
+      return I;
+    Depth += nesting(T);
+    if (Depth != 0)
+      continue;
+    if (T.is(InType ? tok::less : tok::question))
+      ++Inner;
+    else if (Inner > 0 && T.is(InType ? tok::greater : tok::colon))
+      --Inner;
+    else if (InType && T.is(tok::greatergreater))
+      Inner = std::max(0, Inner - 2);
+  }
+  return Run.size();
+}
+
+static std::vector<Tokens> splitAt(Tokens Run, tok::TokenKind Separator,
+                                   bool InType = false) {
+  std::vector<Tokens> Parts;
+  while (true) {
+    size_t End = findOutermost(Run, Separator, InType);
+    Parts.push_back(Run.take_front(End));
+    if (End == Run.size())
+      return Parts;
+    Run = Run.drop_front(End + 1);
+  }
+}
+
+/// Takes `name(...)` down to what is in the parentheses.
+static bool unwrap(Tokens &Run, StringRef Name) {
+  if (Run.size() < 3 || word(Run[0]) != Name || Run[1].isNot(tok::l_paren) ||
+      Run.back().isNot(tok::r_paren))
+    return false;
+  Run = Run.drop_front(2).drop_back();
+  return true;
+}
+
+static Expression expression(Tokens Run) {
+  return {Run.vec(), std::prev(Run.begin())->getLocation(),
+          Run.end()->getLocation()};
+}
+
+/// Where `Run` begins, or would.
+static SourceLocation start(Tokens Run) { return Run.begin()->getLocation(); }
+
+namespace {
+
+class Parser {
+public:
+  Parser(Family F, Tokens Line, Reporter &Report)
+      : Rest(Line.drop_front().drop_back()), Report(Report) {
+    D.Language = F;
+    D.Location = Line.front().getLocation();
+  }
+
+  std::optional<Directive> run() {
+    if (!parseName() || !parseArgument())
+      return std::nullopt;
+    while (!Rest.empty()) {
+      if (Rest.front().is(tok::comma))
+        Rest = Rest.drop_front();
+      if (!parseClause())
+        return std::nullopt;
+    }
+    unsigned Slot = 0;
+    forEachExpression(D, [&](Clause &, Expression &E) { E.Slot = Slot++; });
+    return std::move(D);
+  }
+
+private:
+  bool misspelt(const Token &T, const Twine &Message, StringRef Nearest) {
+    if (Nearest.empty())
+      return Report.error(T.getLocation(), Message);
+    return Report.error(T.getLocation(),
+                        Message + "; did you mean '" + Nearest + "'?",
+                        FixItHint::CreateReplacement(T.getLocation(), Nearest));
+  }
+
+  bool parseName() {
+    SmallVector<StringRef> Words(llvm::map_range(Rest, word));
+    if (Words.empty() || Words[0].empty())
+      return Report.error(start(Rest), "expected a directive's name");
+    NameMatch Match = matchDirectiveName(D.Language, Words);
+    if (Match.Length == 0)
+      return misspelt(Rest[0],
+                      "unknown directive '" + sentinel(D.Language) + " " +
+                          Words[0] + "'",
+                      nearestDirectiveWord(D.Language, Words[0]));
+    D.Name = Match.Name;
+    if (!classify(D))
+      return Report.unsupported(start(Rest), D.quoted());
+    Rest = Rest.drop_front(Match.Length);
+    return true;
+  }
+
+  bool atParenthesis() const {
+    return !Rest.empty() && Rest[0].is(tok::l_paren);
+  }
+
+  bool takeParenthesised(StringRef Owner, Tokens &Inside) {
+    if (!atParenthesis())
+      return Report.error(start(Rest), "expected '(' after '" + Owner + "'");
+    size_t Close = findOutermost(Rest.drop_front(), tok::r_paren) + 1;
+    if (Close == Rest.size())
+      return Report.error(start(Rest), "this '(' is never closed");
+    Inside = Rest.slice(1, Close - 1);
+    Rest = Rest.drop_front(Close + 1);
+    return true;
+  }
+
+  /// Parses what the directive's own name takes in parentheses.
+  bool parseArgument() {
+    bool Optional = D.is(Leaf::Critical) || D.is(Leaf::Flush);
+    if (D.AppliesTo != Association::Declarative &&
+        !(Optional && atParenthesis()))
+      return true;
+    Clause &C = D.Clauses.emplace_back();
+    C.Name = D.Name;
+    C.Location = start(Rest);
+    Tokens Inside;
+    if (!takeParenthesised(D.Name, Inside))
+      return false;
+    if (D.is(Leaf::DeclareReduction))
+      return parseReductionDeclaration(C, Inside);
+    if (!D.is(Leaf::Critical))
+      return parseList(C, Inside);
+    if (Inside.size() != 1 || word(Inside[0]).empty())
+      return Report.error(start(Inside),
+                          "expected the critical section's name");
+    C.Word = word(Inside[0]);
+    return true;
+  }
+
+  bool parseReductionDeclaration(Clause &C, Tokens Inside) {
+    std::vector<Tokens> Parts = splitAt(Inside, tok::colon);
+    if (Parts.size() != 3)
+      return Report.error(start(Inside),
+                          "expected 'identifier : types : combiner'");
+    for (Tokens Type : splitAt(Parts[1], tok::comma, /*InType=*/true)) {
+      if (Type.empty())
+        return Report.error(start(Type), "expected a type");
+      C.Types.push_back(expression(Type));
+    }
+    return parseReductionIdentifier(C, Parts[0]) &&
+           parseValue(C.Value, Parts[2]);
+  }
+
+  bool parseClause() {
+    if (Rest.empty() || word(Rest[0]).empty())
+      return Report.error(start(Rest), "expected a clause");
+    const Token &NameToken = Rest.consume_front();
+    StringRef Name = word(NameToken);
+    if (!isClauseName(D.Language, Name))
+      return misspelt(NameToken,
+                      "unknown clause '" + Name + "' on " + D.quoted(),
+                      nearestClause(D, Name));
+    if (!isAllowed(D, Name))
+      return Report.error(NameToken.getLocation(), "clause '" + Name +
+                                                       "' is not allowed on " +
+                                                       D.quoted());
+    const ClauseForm *Form = findClauseForm(D.Language, Name);
+    if (!Form)
+      return Report.unsupported(NameToken.getLocation(),
+                                "clause '" + Name + "'");
+    Clause &C = D.Clauses.emplace_back();
+    C.Kind = Form->Kind;
+    C.Name = Name;
+    C.Location = NameToken.getLocation();
+    if (Form->Arguments == Syntax::Nothing) {
+      if (!atParenthesis())
+        return true;
+      if (C.Kind == ClauseKind::Ordered || C.Kind == ClauseKind::Nowait)
+        return Report.unsupported(C.Location,
+                                  "clause '" + Name + "' with an argument");
+      return Report.error(start(Rest),
+                          "clause '" + Name + "' takes no argument");
+    }
+    Tokens Inside;
+    return takeParenthesised(Name, Inside) && parseArguments(C, *Form, Inside);
+  }
+
+  bool parseArguments(Clause &C, const ClauseForm &Form, Tokens Inside) {
+    if (Form.Arguments == Syntax::ListAndValue)
+      return parseListAndValue(C, Inside);
+    std::vector<Tokens> Parts = splitAt(Inside, tok::colon);
+    if (Parts.size() > 2)
+      return Report.error(start(Parts[2]), "too many ':' in '" + C.Name + "'");
+    std::vector<Tokens> Modifiers;
+    if (Parts.size() == 2)
+      Modifiers = splitAt(Parts[0], tok::comma);
+    if (Form.Arguments == Syntax::Reduction) {
+      if (Modifiers.empty())
+        return Report.error(
+            start(Inside), "expected an operator and ':' before the variables");
+      if (!parseReductionIdentifier(C, Modifiers.back()))
+        return false;
+      Modifiers.pop_back();
+    }
+    for (Tokens Modifier : Modifiers)
+      if (!parseModifier(C, Form, Modifier))
+        return false;
+    Tokens Main = Parts.back();
+    switch (Form.Arguments) {
+    case Syntax::Value:
+      if (size_t Comma = findOutermost(Main, tok::comma, true);
+          C.Kind == ClauseKind::NumThreads && Comma != Main.size())
+        return Report.unsupported(Main[Comma].getLocation(),
+                                  "a list in 'num_threads'");
+      return parseValue(C.Value, Main);
+    case Syntax::Keyword:
+      return parseKeyword(C, Form, Main);
+    case Syntax::KeywordAndValue: {
+      size_t Comma = findOutermost(Main, tok::comma);
+      return parseKeyword(C, Form, Main.take_front(Comma)) &&
+             (Comma == Main.size() ||
+              parseValue(C.Value, Main.drop_front(Comma + 1)));
+    }
+    default:
+      return parseList(C, Main);
+    }
+  }
+
+  bool parseModifier(Clause &C, const ClauseForm &Form, Tokens Run) {
+    StringRef Name = Run.size() == 1 ? word(Run[0]) : "";
+    if (listed(Form.UntranslatedModifiers, Name))
+      return Report.unsupported(start(Run),
+                                "modifier '" + Name + "' of '" + C.Name + "'");
+    if (!listed(Form.Modifiers, Name))
+      return Report.error(start(Run), "unknown modifier of '" + C.Name + "'");
+    C.Modifiers.push_back(Name.str());
+    return true;
+  }
+
+  bool parseKeyword(Clause &C, const ClauseForm &Form, Tokens Run) {
+    if (Run.size() != 1 || !listed(Form.Keywords, word(Run[0])))
+      return Report.error(
+          start(Run), "'" + C.Name + "' takes one of: " +
+                          llvm::join(llvm::split(Form.Keywords, ' '), ", "));
+    C.Word = word(Run[0]);
+    return true;
+  }
+
+  bool parseValue(Expression &E, Tokens Run) {
+    if (Run.empty())
+      return Report.error(start(Run), "expected an expression");
+    E = expression(Run);
+    return true;
+  }
+
+  bool parseReductionIdentifier(Clause &C, Tokens Run) {
+    if (Run.size() == 2 && Run[0].is(tok::kw_operator))
+      Run = Run.drop_front();
+    if (Run.size() == 1 &&
+        Run[0].isOneOf(tok::plus, tok::minus, tok::star, tok::amp, tok::pipe,
+                       tok::caret, tok::ampamp, tok::pipepipe)) {
+      C.Word = tok::getPunctuatorSpelling(Run[0].getKind());
+      return true;
+    }
+    bool IsName = !Run.empty() && Run.back().is(tok::identifier) &&
+                  (Run.size() == 1 || Run[Run.size() - 2].is(tok::coloncolon));
+    if (!IsName)
+      return Report.error(start(Run), "expected a reduction operator or name");
+    for (const Token &T : Run)
+      C.Word += T.is(tok::coloncolon) ? "::" : word(T);
+    return true;
+  }
+
+  /// Both spellings of `linear`: `val(x) : 2` and `x : val, step(2)`.
+  bool parseListAndValue(Clause &C, Tokens Inside) {
+    size_t Colon = findOutermost(Inside, tok::colon);
+    Tokens List = Inside.take_front(Colon);
+    bool IsLinear = C.Kind == ClauseKind::Linear;
+    if (IsLinear && (unwrap(List, "ref") || unwrap(List, "uval")))
+      return Report.error(start(Inside),
+                          "'ref' and 'uval' are only for 'declare simd'");
+    if (IsLinear)
+      unwrap(List, "val");
+    if (!parseList(C, List))
+      return false;
+    if (Colon == Inside.size())
+      return true;
+    std::vector<Tokens> Parts =
+        splitAt(Inside.drop_front(Colon + 1), tok::comma);
+    for (Tokens Part : Parts) {
+      if (IsLinear && Parts.size() > 1 && Part.size() == 1 &&
+          word(Part[0]) == "val")
+        continue;
+      if (C.Value)
+        return Report.error(start(Part), "expected ')'");
+      if (IsLinear)
+        unwrap(Part, "step");
+      if (!parseValue(C.Value, Part))
+        return false;
+    }
+    return true;
+  }
+
+  bool parseList(Clause &C, Tokens Run) {
+    for (Tokens Part : splitAt(Run, tok::comma, /*InType=*/true))
+      if (!parseItem(C.Items.emplace_back(), Part))
+        return false;
+    return true;
+  }
+
+  /// Peels the trailing subscripts off `Run`; the rest is the base.
+  bool parseItem(ListItem &Item, Tokens Run) {
+    while (!Run.empty() && Run.back().is(tok::r_square)) {
+      size_t Open = Run.size() - 1;
+      for (int Depth = -1; Depth != 0 && Open > 0;)
+        Depth += nesting(Run[--Open]);
+      if (Run[Open].isNot(tok::l_square))
+        return Report.error(Run.back().getLocation(),
+                            "this ']' closes nothing");
+      std::vector<Tokens> Bounds =
+          splitAt(Run.slice(Open + 1).drop_back(), tok::colon);
+      if (Bounds.size() > 2)
+        return Report.error(start(Bounds[2]),
+                            "an array section cannot have a stride here");
+      Subscript S{expression(Bounds[0]), {}, Bounds.size() == 2};
+      if (S.IsSection)
+        S.Length = expression(Bounds[1]);
+      else if (!parseValue(S.Lower, Bounds[0]))
+        return false;
+      Item.Subscripts.insert(Item.Subscripts.begin(), std::move(S));
+      Run = Run.take_front(Open);
+    }
+    if (Run.empty())
+      return Report.error(start(Run), "expected a variable");
+    Item.Base = expression(Run);
+    return true;
+  }
+
+  Directive D;
+  Tokens Rest;
+  Reporter &Report;
+};
+
+} // namespace
+
+std::optional<Directive> parseDirective(Family F, Tokens Line,
+                                        Reporter &Report) {
+  std::optional<Directive> D = Parser(F, Line, Report).run();
+  if (D && !validateClauses(*D, Report))
+    return std::nullopt;
+  return D;
+}
+
+} // namespace depragma

@@ -1,0 +1,61 @@
+//===- Reporter.cpp - Our diagnostics, through Clang's --------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Directive/Reporter.h"
+
+using namespace clang;
+
+namespace depragma {
+
+Reporter::Reporter(DiagnosticsEngine &Engine, bool Quiet)
+    : Engine(Engine),
+      Quiet(Quiet || Engine.getDiagnosticOptions().IgnoreWarnings) {
+  Engine.setIgnoreAllWarnings(true);
+}
+
+bool Reporter::error(SourceLocation Where, const Twine &Message,
+                     const FixItHint &Fix) {
+  ShowNotes = true;
+  Engine.Report(Where, Engine.getCustomDiagID(DiagnosticsEngine::Error, "%0"))
+      << Message.str() << Fix;
+  return false;
+}
+
+void Reporter::warning(SourceLocation Where, StringRef Name,
+                       const Twine &Message) {
+  std::string Flag = "depragma-" + Name.str();
+  bool Enabled = true;
+  bool AllFatal = false;
+  std::optional<bool> Fatal;
+  for (StringRef Option : Engine.getDiagnosticOptions().Warnings) {
+    bool On = !Option.consume_front("no-");
+    if (Option == "error") {
+      AllFatal = On;
+    } else if (Option == Flag) {
+      Enabled = On;
+    } else if (Option.consume_front("error=") && Option == Flag) {
+      Fatal = On;
+      Enabled |= On;
+    }
+  }
+  ShowNotes = Enabled && !Quiet;
+  if (!ShowNotes)
+    return;
+  if (Fatal.value_or(AllFatal)) {
+    error(Where, Message + " [-Werror,-W" + Flag + "]");
+    return;
+  }
+  Engine.setIgnoreAllWarnings(false);
+  Engine.Report(Where,
+                Engine.getCustomDiagID(DiagnosticsEngine::Warning, "%0 [-W%1]"))
+      << Message.str() << Flag;
+  Engine.setIgnoreAllWarnings(true);
+}
+
+void Reporter::note(SourceLocation Where, const Twine &Message) {
+  if (ShowNotes)
+    Engine.Report(Where, Engine.getCustomDiagID(DiagnosticsEngine::Note, "%0"))
+        << Message.str();
+}
+
+} // namespace depragma

@@ -1,0 +1,70 @@
+//===- MacroState.cpp - Keeps macros right for moved text -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Frontend/MacroState.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace clang;
+
+namespace depragma {
+
+static llvm::SetVector<const IdentifierInfo *> changedIn(const ParsedFile &File,
+                                                         Range R) {
+  llvm::SetVector<const IdentifierInfo *> Names;
+  const auto &Changes = File.Record.MacroChanges;
+  auto First = llvm::partition_point(
+      Changes, [&](const auto &Change) { return Change.first < R.Begin; });
+  for (; First != Changes.end() && First->first < R.End; ++First)
+    Names.insert(First->second);
+  for (const HashLine &Line : File.Source.hashLines(R))
+    if (Line.word(0) == "pragma" && Line.word(1) == "pop_macro")
+      Names.insert(File.PP.getIdentifierInfo(Line.word(3).trim('"')));
+  return Names;
+}
+
+/// Gives `Name` the meaning that it has at `Offset`.
+static Text define(const ParsedFile &File, const IdentifierInfo *Name,
+                   unsigned Offset) {
+  std::string Result = "#undef " + Name->getName().str();
+  const MacroInfo *Macro =
+      File.PP.getMacroDefinitionAtLoc(Name, File.location(Offset))
+          .getMacroInfo();
+  if (!Macro)
+    return Result;
+  Result += "\n#define " + Name->getName().str();
+  if (Macro->isFunctionLike()) {
+    SmallVector<StringRef> Parameters;
+    for (const IdentifierInfo *Parameter : Macro->params())
+      Parameters.push_back(
+          Parameter->isStr("__VA_ARGS__") ? "" : Parameter->getName());
+    Result += "(" + llvm::join(Parameters, ", ") +
+              (Macro->isVariadic() ? "...)" : ")");
+  }
+  for (const Token &Tok : Macro->tokens())
+    Result +=
+        (Tok.hasLeadingSpace() || &Tok == Macro->tokens_begin() ? " " : "") +
+        File.PP.getSpelling(Tok);
+  return Result;
+}
+
+Text withMacrosOf(const ParsedFile &File, Range From, unsigned To,
+                  const Text &Code) {
+  Text Before;
+  Text After;
+  for (const IdentifierInfo *Name :
+       changedIn(File, {std::min(From.Begin, To), std::max(From.End, To)})) {
+    Before.addLine("#pragma push_macro(\"" + Name->getName().str() + "\")");
+    Before.addLine(define(File, Name, From.Begin));
+    After.addLine("#pragma pop_macro(\"" + Name->getName().str() + "\")");
+  }
+  return Before.addLine(Code).addLine(After);
+}
+
+Text macroEffects(const ParsedFile &File, Range Moved) {
+  Text Result;
+  for (const IdentifierInfo *Name : changedIn(File, Moved))
+    Result.addLine(define(File, Name, Moved.End));
+  return Result;
+}
+
+} // namespace depragma

@@ -1,0 +1,191 @@
+//===- ParsedFile.cpp - One parse of one file -----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Frontend/ParsedFile.h"
+#include "depragma/Frontend/Recorder.h"
+#include "clang/AST/ASTConsumer.h"
+#include "clang/Driver/CreateInvocationFromArgs.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendAction.h"
+#include "clang/Frontend/TextDiagnosticPrinter.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "llvm/Support/VirtualFileSystem.h"
+
+using namespace clang;
+using llvm::function_ref;
+
+namespace depragma {
+
+bool ParsedFile::isSkipped(Range R) const {
+  auto Found = llvm::partition_point(Record.Skipped,
+                                     [&](Range S) { return S.End <= R.End; });
+  return Found != Record.Skipped.end() && Found->Begin < R.Begin;
+}
+
+namespace {
+
+class Consumer : public ASTConsumer {
+public:
+  Consumer(CompilerInstance &CI, Families Enabled,
+           const PreprocessorRecord &Record, Reporter &Report,
+           function_ref<void(const ParsedFile &)> Use)
+      : CI(CI), Enabled(Enabled), Record(Record), Report(Report), Use(Use) {}
+
+  /// Most of a C++ parse is spent in these bodies, and nothing reads them.
+  bool shouldSkipFunctionBody(Decl *D) override {
+    const SourceManager &SM = CI.getSourceManager();
+    SourceLocation Loc = SM.getExpansionLoc(D->getLocation());
+    return SM.isInSystemHeader(Loc) && !SM.isWrittenInMainFile(Loc);
+  }
+
+  void HandleTranslationUnit(ASTContext &AST) override {
+    if (Report.failed())
+      return;
+    const SourceManager &SM = AST.getSourceManager();
+    SourceFile Source(SM.getBufferData(SM.getMainFileID()), AST.getLangOpts());
+    Use({AST, CI.getPreprocessor(), SM, Source, Record, Record.Log, Report,
+         Enabled});
+  }
+
+private:
+  CompilerInstance &CI;
+  Families Enabled;
+  const PreprocessorRecord &Record;
+  Reporter &Report;
+  function_ref<void(const ParsedFile &)> Use;
+};
+
+/// Prints diagnostics. A syntax error in a marker would speak of code that the
+/// user never wrote, so it is put in the directive's terms.
+class Printer : public TextDiagnosticPrinter {
+public:
+  using TextDiagnosticPrinter::TextDiagnosticPrinter;
+
+  void HandleDiagnostic(DiagnosticsEngine::Level Level,
+                        const Diagnostic &Info) override {
+    if (Level != DiagnosticsEngine::Note)
+      Muted = false;
+    const Directive *D = brokenMarker(Info);
+    if (!D) {
+      if (!Muted)
+        TextDiagnosticPrinter::HandleDiagnostic(Level, Info);
+      return;
+    }
+    Muted = true;
+    if (std::exchange(Explained, D) == D)
+      return;
+    std::string Message =
+        D->quoted() +
+        (D->AppliesTo == Association::Declarative
+             ? " must stand where a declaration can"
+             : " must stand in a function, where a statement can");
+    DiagnosticStorage Storage;
+    TextDiagnosticPrinter::HandleDiagnostic(
+        Level, Diagnostic(Info.getDiags(), Info.getLocation(), Info.getID(),
+                          Storage, Message));
+  }
+
+  const PreprocessorRecord *Record = nullptr;
+
+private:
+  const Directive *brokenMarker(const Diagnostic &Info) const {
+    if (!Record || Info.getID() >= diag::DIAG_START_AST)
+      return nullptr;
+    for (const Directive &D : llvm::reverse(Record->Directives))
+      if (D.Location == Info.getLocation())
+        return &D;
+    return nullptr;
+  }
+
+  const Directive *Explained = nullptr;
+  bool Muted = false;
+};
+
+class Action : public ASTFrontendAction {
+public:
+  Action(Families Enabled, Reporter &Report, Printer &Output,
+         function_ref<void(const ParsedFile &)> Use)
+      : Enabled(Enabled), Report(Report), Output(Output), Use(Use) {}
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
+                                                 StringRef /*File*/) override {
+    Record = std::make_unique<PreprocessorRecord>(CI.getPreprocessor());
+    Output.Record = Record.get();
+    attachRecorder(CI.getPreprocessor(), Enabled, *Record, Report);
+    return std::make_unique<Consumer>(CI, Enabled, *Record, Report, Use);
+  }
+
+private:
+  Families Enabled;
+  Reporter &Report;
+  Printer &Output;
+  function_ref<void(const ParsedFile &)> Use;
+  std::unique_ptr<PreprocessorRecord> Record;
+};
+
+} // namespace
+
+static std::shared_ptr<CompilerInvocation>
+makeInvocation(const TranslateRequest &Request, raw_ostream &Diagnostics) {
+  std::vector<const char *> Arguments{"clang", "-fsyntax-only",
+                                      "-Qunused-arguments"};
+  for (const std::string &Flag : Request.Flags)
+    Arguments.push_back(Flag.c_str());
+  Arguments.insert(Arguments.end(), {"--", Request.Path.c_str()});
+
+  // The driver wants its input to exist, though the text is in memory.
+  auto Memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  auto Files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
+      llvm::vfs::getRealFileSystem());
+  Files->pushOverlay(Memory);
+  Memory->addFile(Request.Path, 0, llvm::MemoryBuffer::getMemBuffer(""));
+
+  DiagnosticOptions Options;
+  Options.IgnoreWarnings = true;
+  TextDiagnosticPrinter Output(Diagnostics, Options);
+  Output.setPrefix("depragma");
+  CreateInvocationOptions How;
+  How.VFS = Files;
+  How.Diags = CompilerInstance::createDiagnostics(*Files, Options, &Output,
+                                                  /*ShouldOwnClient=*/false);
+  std::shared_ptr<CompilerInvocation> Invocation =
+      createInvocation(Arguments, How);
+  return How.Diags->hasErrorOccurred() ? nullptr : Invocation;
+}
+
+bool parse(const TranslateRequest &Request, StringRef Contents, bool Repeat,
+           raw_ostream &Diagnostics,
+           function_ref<void(const ParsedFile &)> Use) {
+  std::shared_ptr<CompilerInvocation> Invocation =
+      makeInvocation(Request, Diagnostics);
+  if (!Invocation)
+    return false;
+  Invocation->getFrontendOpts().DisableFree = false;
+  Invocation->getFrontendOpts().SkipFunctionBodies = true;
+  Invocation->getPreprocessorOpts().addRemappedFile(
+      Request.Path,
+      llvm::MemoryBuffer::getMemBufferCopy(Contents, Request.Path).release());
+  DiagnosticOptions &Options = Invocation->getDiagnosticOpts();
+  Options.ShowColors = Diagnostics.has_colors();
+
+  // `-Werror` and the `-Wdepragma-` flags are for our warnings, not Clang's.
+  DiagnosticOptions ClangOptions = Options;
+  llvm::erase_if(ClangOptions.Warnings, [](StringRef Flag) {
+    return !Flag.starts_with("no-") || Flag.contains("depragma-");
+  });
+  ClangOptions.Warnings.emplace_back("no-unknown-warning-option");
+  std::swap(Options.Warnings, ClangOptions.Warnings);
+
+  Printer Output(Diagnostics, Options);
+  CompilerInstance CI(Invocation);
+  CI.createVirtualFileSystem();
+  CI.createDiagnostics(&Output, /*ShouldOwnClient=*/false);
+  CI.setVerboseOutputStream(Diagnostics);
+  std::swap(Options.Warnings, ClangOptions.Warnings);
+
+  Reporter Report(CI.getDiagnostics(), Repeat);
+  Action Run(Request.Enabled, Report, Output, Use);
+  return CI.ExecuteAction(Run) && !Report.failed();
+}
+
+} // namespace depragma

@@ -1,0 +1,196 @@
+//===- Context.cpp - What every lowering needs ----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Context.h"
+#include "depragma/Analysis/Expressions.h"
+
+using namespace clang;
+
+namespace depragma {
+
+Context::Context(const ParsedFile &File, const FilePlan &Plans, Edits &Out)
+    : File(File), Plans(Plans), Out(Out), Free(File.AST.Idents, File.Source),
+      Write(Free, File.Source.indentUnit()), Types(File) {
+  llvm::StringMap<unsigned> Counts;
+  for (const Construct &C : Plans.Tree.All) {
+    if (!C.isOutlined())
+      continue;
+    const IdentifierInfo *Function = C.OuterFunction->getIdentifier();
+    std::string Stem =
+        (Function ? Function->getName().rtrim('_') + "_" : "").str() +
+        "parallel";
+    GivenNames[&C] = Free.fresh(Stem + "_" + Twine(++Counts[Stem]));
+  }
+  for (const DeclaredReduction &R : Plans.Reductions.declared()) {
+    StringRef Identifier = R.clause().Word;
+    GivenNames[&R] = Free.fresh(
+        (isAsciiIdentifierStart(Identifier.front()) ? Identifier : "declared") +
+        "_reduction");
+  }
+}
+
+std::string Context::nameFor(const NamedDecl *Variable, StringRef Role) const {
+  std::string Wanted =
+      ("dp_" + (Variable->getIdentifier() ? Variable->getName() : "item") +
+       "_" + Role)
+          .str();
+  return Free.get(isRuntimeName(Wanted) ? Wanted + "_1" : Wanted);
+}
+
+void replaceDirective(const Context &Cx, const Construct &C, const Text &Code) {
+  const SourceFile &Source = Cx.File.Source;
+  Range Where = C.DirectiveText;
+  if (!Source.startsLine(Where.Begin)) {
+    Cx.Out.replace(Where,
+                   Code + (llvm::is_contained(Code.str(), '\n') ? "\n" : ""));
+    return;
+  }
+  std::string Indent;
+  for (const RawToken &Next : Source.tokens({Where.End, Source.all().End})) {
+    if (Next.InDirective)
+      continue;
+    Indent = Source.indentAt(Next.Where.Begin);
+    if (Next.Kind == tok::r_brace && C.Block)
+      Indent += Source.indentUnit();
+    break;
+  }
+  Cx.Out.replaceLines({Source.lineStart(Where.Begin), Where.End},
+                      Indent + Code.indented(Indent));
+}
+
+std::string dereferenced(StringRef Pointer) {
+  return Pointer.consume_front("&") ? Pointer.str()
+                                    : ("(*" + Pointer + ")").str();
+}
+
+std::string addressOf(StringRef Lvalue) {
+  return Lvalue.consume_front("(*") ? Lvalue.drop_back().str()
+                                    : ("&" + Lvalue).str();
+}
+
+Text parenthesised(const Text &E) {
+  std::string Plain = E.str();
+  StringRef Inside = StringRef(Plain).drop_front().drop_back(Plain.size() > 1);
+  bool Enclosed = Plain.front() == '(' && Plain.back() == ')' &&
+                  Inside.find_first_of("()") == StringRef::npos;
+  // An upper-case word may be a macro with operators in it.
+  bool OneWord = llvm::all_of(
+      Plain, [](char C) { return isLowercase(C) || isDigit(C) || C == '_'; });
+  return Enclosed || OneWord ? E : "(" + E + ")";
+}
+
+std::string Context::lvalue(const ValueDecl *Variable,
+                            const Construct *Inside) const {
+  if (Plans.accessTo(Variable, Inside) == Access::Pointer)
+    return dereferenced(Variable->getName());
+  for (; Inside; Inside = Inside->Parent)
+    if (Plans[*Inside].findPrivate(Variable))
+      return Variable->getName().str();
+  const DeclContext *Home = Variable->getDeclContext()->getRedeclContext();
+  bool Qualifies = isCxx() && isa<VarDecl>(Variable) &&
+                   !Home->isFunctionOrMethod() && !Home->isTranslationUnit() &&
+                   !Home->isDependentContext();
+  if (!Qualifies)
+    return Variable->getName().str();
+  PrintingPolicy Policy = File.AST.getPrintingPolicy();
+  Policy.SuppressUnwrittenScope = true;
+  std::string Name;
+  llvm::raw_string_ostream Stream(Name);
+  Variable->printQualifiedName(Stream, Policy);
+  return Name;
+}
+
+std::string Context::address(const ValueDecl *Variable,
+                             const Construct *Inside) const {
+  return addressOf(lvalue(Variable, Inside));
+}
+
+std::string Context::original(const Construct &C,
+                              const ValueDecl *Variable) const {
+  if (isCxx())
+    return nameFor(Variable, "original");
+  if (C.isOutlined() && !Variable->getType()->isVariablyModifiedType() &&
+      Types.canName(Variable->getType()))
+    return dereferenced(Write("dp_data->$name", Variable->getName()).str());
+  return dereferenced(nameFor(Variable, "original"));
+}
+
+Text Context::spell(const Construct &C, const Expression &E,
+                    bool InRegion) const {
+  TokenLog::Replacements Replace;
+  for (const Use &U : collectUses(C[E], Plans.Tree).Uses) {
+    const auto *Variable = dyn_cast<ValueDecl>(U.Decl);
+    const PrivateCopy *Copy = InRegion ? Plans[C].findPrivate(U.Decl) : nullptr;
+    if (Copy && Copy->InSetUp)
+      Replace[U.Location] = original(C, Variable);
+    else if (Variable && Plans.accessTo(Variable, InRegion ? &C : C.Parent) ==
+                             Access::Pointer)
+      Replace[U.Location] = dereferenced(Variable->getName());
+  }
+  return File.Log.spell(E, Replace);
+}
+
+Text Context::argument(const Operand &E) const {
+  int Depth = 0;
+  for (const TokenLog::Entry &Entry : File.Log.entries(E.Where)) {
+    Depth += Entry.Tok.is(tok::l_paren) - Entry.Tok.is(tok::r_paren);
+    if (Depth == 0 && Entry.Tok.is(tok::comma))
+      return "(" + text(E.Where) + ")";
+  }
+  return text(E.Where);
+}
+
+Text Context::statements(const Stmt *S, Range Where,
+                         llvm::function_ref<bool(StringRef)> Taken) const {
+  Text Code = text(Where);
+  const auto *Block = dyn_cast<CompoundStmt>(S);
+  StringRef Written = File.Source[Where];
+  if (!Block || !Written.starts_with("{") || !Written.ends_with("}"))
+    return Code;
+  for (const Stmt *Child : Block->body()) {
+    const auto *Declaration = dyn_cast<DeclStmt>(Child);
+    if (!Declaration)
+      continue;
+    for (const Decl *D : Declaration->decls()) {
+      const auto *Named = dyn_cast<NamedDecl>(D);
+      const auto *Variable = dyn_cast<VarDecl>(D);
+      // What our code does after the statements must find their objects gone.
+      bool Lingers = Variable && Variable->needsDestruction(File.AST);
+      if (!Named || !Named->getIdentifier() || isa<EnumDecl, LabelDecl>(D) ||
+          (Taken && (Lingers || Taken(Named->getName()))))
+        return Code;
+    }
+  }
+  return withoutBraces(Code);
+}
+
+Text Context::body(const Construct &C) const {
+  const Plan &P = Plans[C];
+  return statements(C.Body, C.Statement, [&](StringRef Name) {
+    auto IsNamed = [&](const NamedDecl *D) { return D->getName() == Name; };
+    return llvm::any_of(
+               P.Captures,
+               [&](const Capture &Each) { return IsNamed(Each.Variable); }) ||
+           llvm::any_of(P.Privates,
+                        [&](const PrivateCopy &Each) {
+                          return IsNamed(Each.Variable);
+                        }) ||
+           llvm::any_of(P.Redeclared, IsNamed) ||
+           llvm::any_of(P.Broadcast, IsNamed);
+  });
+}
+
+Text Context::block(const Construct &C, const Text &Code) const {
+  std::vector<Text> Mentions;
+  for (const ValueDecl *Variable : Plans[C].Mentions)
+    Mentions.push_back("(void)" + lvalue(Variable, C.Parent));
+  return Write(R"(
+    { $directive
+      $mentions
+      $code
+    })",
+               comment(C.Dir->Spelling),
+               Mentions.empty() ? Text() : Write.list(Mentions, 8) + ";", Code);
+}
+
+} // namespace depragma

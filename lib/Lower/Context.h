@@ -1,0 +1,90 @@
+//===- Context.h - What every lowering needs --------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_LIB_LOWER_CONTEXT_H
+#define DEPRAGMA_LIB_LOWER_CONTEXT_H
+
+#include "depragma/Analysis/Plan.h"
+#include "depragma/Edit/Edits.h"
+#include "depragma/Lower/Declarations.h"
+#include "depragma/Lower/Writer.h"
+
+namespace depragma {
+
+class Context {
+public:
+  Context(const ParsedFile &File, const FilePlan &Plans, Edits &Out);
+
+  const ParsedFile &File;
+  const FilePlan &Plans;
+  Edits &Out;
+  Names Free;
+  Writer Write;
+  TypePrinter Types;
+
+  bool isCxx() const { return File.isCxx(); }
+
+  /// The generated name for one `Role` of a variable, as in `dp_i_first`.
+  std::string nameFor(const clang::NamedDecl *Variable,
+                      llvm::StringRef Role) const;
+  /// The name of an outlined region, or of a declared reduction's code.
+  const std::string &nameOf(const Construct &Region) const {
+    return GivenNames.find(&Region)->second;
+  }
+  const std::string &nameOf(const DeclaredReduction &R) const {
+    return GivenNames.find(&R)->second;
+  }
+
+  /// `Variable`, and its address, for code directly in `Inside` (null if none).
+  std::string lvalue(const clang::ValueDecl *Variable,
+                     const Construct *Inside) const;
+  std::string address(const clang::ValueDecl *Variable,
+                      const Construct *Inside) const;
+  /// The original of what `C` makes private, for code in `C`.
+  std::string original(const Construct &C,
+                       const clang::ValueDecl *Variable) const;
+
+  /// A clause's expression, to be evaluated where `C` sets itself up.
+  Text clause(const Construct &C, const Expression &E) const {
+    return spell(C, E, C.isOutlined());
+  }
+  /// The same, to be evaluated before `C` begins.
+  Text clauseOutside(const Construct &C, const Expression &E) const {
+    return spell(C, E, false);
+  }
+
+  /// The user's code with the edits made so far.
+  Text text(Range Where) const { return Out.render(Where); }
+  /// An expression, fit to be a macro's argument.
+  Text argument(const Operand &E) const;
+  /// The statement `Where`, as statements to go in a block of ours. Its braces
+  /// stay only if it declares a name that `Taken` says is ours.
+  Text
+  statements(const clang::Stmt *S, Range Where,
+             llvm::function_ref<bool(llvm::StringRef)> Taken = nullptr) const;
+  /// The same for `C`'s statement, in a block with `C`'s variables.
+  Text body(const Construct &C) const;
+
+  /// `Code` in braces, headed by `C`'s directive as a comment.
+  Text block(const Construct &C, const Text &Code) const;
+
+private:
+  Text spell(const Construct &C, const Expression &E, bool InRegion) const;
+
+  llvm::DenseMap<const void *, std::string> GivenNames;
+};
+
+/// Puts `Code` in the place of a directive that has no statement, indented like
+/// the code around it.
+void replaceDirective(const Context &Cx, const Construct &C, const Text &Code);
+
+/// `E` in parentheses, unless it is one word or already in them.
+Text parenthesised(const Text &E);
+
+/// `*Pointer` and `&Lvalue`, which undo each other.
+std::string dereferenced(llvm::StringRef Pointer);
+std::string addressOf(llvm::StringRef Lvalue);
+
+} // namespace depragma
+
+#endif

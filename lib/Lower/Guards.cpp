@@ -1,0 +1,128 @@
+//===- Guards.cpp - Stops configurations that were not translated ---------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Guards.h"
+#include "depragma/Prepare/Prepare.h"
+#include <set>
+
+using namespace clang;
+
+namespace depragma {
+namespace {
+
+class Guards {
+public:
+  explicit Guards(const Context &Cx)
+      : Cx(Cx), File(Cx.File), Source(Cx.File.Source) {}
+
+  void run() {
+    for (const Construct &C : Cx.Plans.Tree.All)
+      if (C.Body)
+        for (const Conditional *Group :
+             Source.straddling({C.DirectiveText.Begin, C.Statement.Begin}))
+          separate(*Group);
+    for (unsigned Offset : Cx.Plans.Untranslatable)
+      guardAround(Offset);
+    for (Range Skipped : File.Record.Skipped)
+      for (const RawToken &T : Source.tokens(Skipped))
+        if (isDirective(T))
+          guardAround(T.Where.Begin);
+    for (unsigned Offset : Branches)
+      if (!Source[{Offset, Source.all().End}].starts_with(ConfigurationError))
+        Cx.Out.insertLines(Offset, ConfigurationError.str());
+  }
+
+private:
+  /// Handles a conditional with a directive on one side of it and the
+  /// directive's statement on the other.
+  void separate(const Conditional &Group) {
+    if (!Separating.insert(&Group).second)
+      return;
+    Text Else = guardOtherBranches(
+        File, Group, [&](unsigned Offset) { Branches.insert(Offset); });
+    if (!Else.empty())
+      Cx.Out.insertLines(Source.lineStart(Group.Lines.back()->Where.Begin),
+                         Else);
+    else if (Group.branches() == 1 &&
+             StringRef(Cx.Out.apply(Group.branch(0)).str()).trim().empty())
+      Cx.Out.remove(Group.where());
+  }
+
+  bool isSentinel(StringRef Words) const {
+    return llvm::any_of(
+        ArrayRef{Family::OpenMP, Family::OpenACC}, [&](Family F) {
+          StringRef Rest = Words.ltrim("\" ");
+          return File.Enabled.has(F) && Rest.consume_front(sentinel(F)) &&
+                 (Rest.empty() || Rest.front() == ' ');
+        });
+  }
+
+  /// Whether a directive starts at `T`, as far as text alone can tell.
+  bool isDirective(const RawToken &T) const {
+    ArrayRef<RawToken> Rest(&T, Source.tokens().end());
+    if (Rest.size() < 3)
+      return false;
+    if (T.Kind == tok::hash)
+      return Source[Rest[1].Where] == "pragma" &&
+             isSentinel(Source[Rest[2].Where]);
+    if (T.Kind != tok::raw_identifier || T.InDirective)
+      return false;
+    // `_Pragma("omp ...")`, or a macro that is given the directive's words.
+    if (Rest[1].Kind == tok::l_paren && isSentinel(Source[Rest[2].Where]) &&
+        (Rest[2].Kind != tok::raw_identifier ||
+         makesPragma(Source[T.Where], nullptr)))
+      return Source[T.Where] == "_Pragma" ||
+             makesPragma(Source[T.Where], nullptr);
+    bool NamesFamily = false;
+    return makesPragma(Source[T.Where], &NamesFamily) && NamesFamily;
+  }
+
+  /// Whether the macro `Name` leads to `_Pragma`; notes if a family is named on
+  /// the way.
+  bool makesPragma(StringRef Name, bool *NamesFamily,
+                   unsigned Depth = 0) const {
+    const MacroInfo *Macro =
+        File.PP.getMacroInfo(File.PP.getIdentifierInfo(Name));
+    if (Name == "_Pragma" || !Macro || Depth > 4)
+      return Name == "_Pragma";
+    bool Found = false;
+    for (const Token &Tok : Macro->tokens()) {
+      std::string Spelling = File.PP.getSpelling(Tok);
+      if (NamesFamily && isSentinel(Spelling))
+        *NamesFamily = true;
+      Found |= Tok.is(tok::identifier) &&
+               makesPragma(Spelling, NamesFamily, Depth + 1);
+    }
+    return Found;
+  }
+
+  /// Guards the innermost branch around `Offset`, unless it can never be taken.
+  void guardAround(unsigned Offset) {
+    std::optional<Range> Innermost;
+    for (const Conditional &Group : Source.conditionals()) {
+      for (size_t I = 0; Group.where().contains(Offset) && I < Group.branches();
+           ++I) {
+        Range Branch = Group.branch(I);
+        if (!Branch.contains(Offset) || !File.isSkipped(Branch))
+          continue;
+        if (Group.Lines[I]->Words.size() == 2 && Group.Lines[I]->word(1) == "0")
+          return;
+        Innermost = Innermost.value_or(Branch);
+      }
+    }
+    if (Innermost)
+      Branches.insert(Innermost->Begin);
+  }
+
+  const Context &Cx;
+  const ParsedFile &File;
+  const SourceFile &Source;
+  std::set<unsigned> Branches;
+  std::set<const Conditional *> Separating;
+};
+
+} // namespace
+
+void guardConfigurations(const Context &Cx) { Guards(Cx).run(); }
+
+} // namespace depragma

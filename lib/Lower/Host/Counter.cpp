@@ -1,0 +1,176 @@
+//===- Counter.cpp - One loop's counter, in generated code ----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//   for (T i = a; i < b; i += 2)
+//   -->   T dp_i_first = a;
+//         const dp_index dp_i_trips = DP_TRIPS(dp_i_first, <, b, 2);
+//
+//===----------------------------------------------------------------------===//
+
+#include "Counter.h"
+#include "depragma/Analysis/Expressions.h"
+
+using namespace clang;
+
+namespace depragma::host {
+
+bool Counter::isClassOrUnknown() const {
+  QualType T = typeOf(L.Counter);
+  return T->isRecordType() || T->isDependentType() ||
+         (Cx.isCxx() && T->getContainedDeducedType());
+}
+
+std::string Counter::declare(StringRef Name) const {
+  if (!L.DeclaresCounter)
+    return declareLike(Cx, C, L.Counter, Name);
+  return (Cx.text({L.Declaration.Begin, L.Name.Begin}) + Name +
+          Cx.text({L.Name.End, L.DeclaratorEnd}))
+      .str();
+}
+
+Text Counter::step() const {
+  return L.LiteralStep ? std::to_string(*L.LiteralStep)
+                       : Cx.nameFor(L.Counter, "step");
+}
+
+Text Counter::setUp() const {
+  const Writer &Write = Cx.Write;
+  if (L.IsRangeBased)
+    return Write(R"(
+      auto &&$range = $source;
+      auto $first = depragma::begin($range);
+      const dp_index $trips = depragma::end($range) - $first;)",
+                 Cx.nameFor(L.Counter, "range"), Cx.text(L.First.Where),
+                 first(), trips());
+
+  Text Code = L.DeclaresCounter
+                  ? declare(first()) +
+                        Cx.text({L.DeclaratorEnd, L.Declaration.End}) + ";"
+                  : Write("$declaration = $value;", declare(first()),
+                          Cx.text(L.First.Where));
+  // The macro may evaluate its arguments more than once.
+  Text Bound = Cx.text(L.Bound.Where);
+  if (!isa<DeclRefExpr, IntegerLiteral>(asWritten(L.Bound.Value))) {
+    std::string Name = Cx.nameFor(L.Counter, "bound");
+    QualType Type = L.Bound.Value->getType().getUnqualifiedType();
+    std::string Declaration =
+        Cx.isCxx() ? "auto " + Name
+        : Type->isPointerType()
+            ? "__typeof__(&*" + parenthesised(Bound).str() + ") " + Name
+            : Cx.Types.declare({Type, {}}, Name);
+    Code.addLine(Write("$declaration = $bound;", Declaration, Bound));
+    Bound = Name;
+  }
+  if (!L.LiteralStep)
+    Code.addLine(Write("const dp_index $step = $sign(dp_index)$value;", step(),
+                       L.Subtracts ? "-" : "",
+                       parenthesised(Cx.text(L.Step.Where))));
+  bool ByDistance = !Cx.isCxx() && typeOf(L.Counter)->isPointerType();
+  return Code.addLine(
+      Write("const dp_index $trips = DP_TRIPS($first, $test, $bound, $step);",
+            trips(), ByDistance ? "0" : first(), getOperatorSpelling(L.Test),
+            ByDistance ? Bound + " - " + first() : Bound, step()));
+}
+
+Text Counter::valueAt(const Text &Number) const {
+  return Cx.Write("DP_ADVANCE($first, $number, $step)", first(), Number,
+                  step());
+}
+
+Text Counter::declareAt(const Text &Number) const {
+  if (L.IsRangeBased)
+    return Cx.Write("$declaration = *$position;", Cx.text(L.Declaration),
+                    valueAt(Number));
+  bool Named =
+      llvm::any_of(Cx.File.Log.entries(L.Body), [&](const TokenLog::Entry &E) {
+        return E.Tok.is(tok::identifier) &&
+               E.Tok.getIdentifierInfo() == L.Counter->getIdentifier();
+      });
+  return Cx.Write("$unused$declaration = $value;", Named ? "" : "DP_UNUSED ",
+                  declare(L.Counter->getName()), valueAt(Number));
+}
+
+Text Counter::increment() const {
+  if (L.LiteralStep)
+    return Cx.text(L.Increment);
+  // As written it would be evaluated again, which only a constant can bear.
+  if (constantValue(asWritten(L.Step.Value), Cx.File.AST))
+    return Cx.text(L.Increment);
+  return Cx.Write("$name = DP_ADVANCE($name, 1, $step)", L.Counter->getName(),
+                  step());
+}
+
+Counter::Header Counter::header(const Text &Part, bool Canonical) const {
+  const Writer &Write = Cx.Write;
+  QualType T = typeOf(L.Counter);
+  Text Begin = Part + ".begin";
+  Text End = Part + ".end";
+  // The value after the range must exist. It does after steps of one, and the
+  // serial loop relies on it too where overflow is undefined.
+  bool Plain = !L.IsRangeBased && !isClassOrUnknown() &&
+               !Cx.File.AST.isPromotableIntegerType(T) &&
+               L.Test != OO_ExclaimEqual;
+  bool Unit = L.LiteralStep && std::abs(*L.LiteralStep) == 1;
+  bool Constant =
+      L.LiteralStep || constantValue(asWritten(L.Step.Value), Cx.File.AST);
+  if (Plain &&
+      (Unit || (Canonical && Constant && !T->isUnsignedIntegerType()))) {
+    StringRef Name = L.Counter->getName();
+    bool Up = L.Test == OO_Less || L.Test == OO_LessEqual;
+    return {Write("$declaration = $value;",
+                  declare(Cx.nameFor(L.Counter, "end")), valueAt(End)),
+            Write("for ($declaration = $value; $name $test $end; $increment)",
+                  declare(Name), valueAt(Begin), Name, Up ? "<" : ">",
+                  Cx.nameFor(L.Counter, "end"), increment()),
+            {}};
+  }
+  // An iterator may not go past the end, even if it is not used there.
+  if (Canonical || L.IsRangeBased || (isClassOrUnknown() && !Unit))
+    return {
+        {},
+        Write("for (dp_index dp_k = $begin; dp_k < $end; dp_k++)", Begin, End),
+        declareAt(Write("dp_k"))};
+  return {declareAt(Begin),
+          Write("for (dp_index dp_k = $begin; dp_k < $end; dp_k++, $increment)",
+                Begin, End, increment()),
+          {}};
+}
+
+Text Counter::ownRange() const {
+  auto AsIndex = [&](const Operand &E) {
+    QualType T = asWritten(E.Value)->getType();
+    bool Fits = T->isSignedIntegerOrEnumerationType() ||
+                Cx.File.AST.getIntWidth(T) < 64;
+    return Fits ? Cx.text(E.Where)
+                : "(dp_index)" + parenthesised(Cx.text(E.Where));
+  };
+  Text End =
+      L.Test == OO_Less
+          ? AsIndex(L.Bound)
+          : "(dp_index)" + parenthesised(Cx.text(L.Bound.Where)) + " + 1";
+  return AsIndex(L.First) + ", " + End;
+}
+
+Counter::Header Counter::ownHeader(const Text &Part) const {
+  QualType T = typeOf(L.Counter);
+  StringRef Name = L.Counter->getName();
+  std::string Cast;
+  if (!T->isSignedIntegerType() || Cx.File.AST.getIntWidth(T) != 64)
+    Cast =
+        "(" +
+        (T->getContainedDeducedType() ? T.getCanonicalType().getAsString()
+                                      : StringRef(declare("")).trim().str()) +
+        ")";
+  if (const auto *Variable = dyn_cast<VarDecl>(L.Counter);
+      Variable && Variable->getStorageClass() == SC_Register && !Cast.empty())
+    Cast = "(" + Cx.Types.declare(WrittenType::of(Variable), "") + ")";
+  if (Cast.empty() && T->getContainedDeducedType())
+    Cast = "(" + T.getCanonicalType().getAsString() + ")";
+  return {{},
+          Cx.Write("for ($declaration = $cast$part.begin; $name < "
+                   "$cast$part.end; $increment)",
+                   declare(Name), Cast, Part, Name, Cx.text(L.Increment)),
+          {}};
+}
+
+} // namespace depragma::host

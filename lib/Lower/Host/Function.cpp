@@ -1,0 +1,190 @@
+//===- Function.cpp - A parallel region in C ------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//   #pragma omp parallel         struct f_parallel_1_data dp_data = {a, &sum};
+//   { ... }               -->    dp_parallel(f_parallel_1, &dp_data, ...);
+//
+// The struct and a prototype go before the function, the region after it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Host.h"
+#include "depragma/Analysis/Expressions.h"
+#include "depragma/Edit/Print.h"
+#include "depragma/Frontend/MacroState.h"
+
+using namespace clang;
+
+namespace depragma::host {
+namespace {
+
+class FunctionWriter {
+public:
+  FunctionWriter(const Context &Cx, const Plan &P)
+      : Cx(Cx), Write(Cx.Write), P(P), C(*P.Of), Name(Cx.nameOf(C)),
+        Struct(Cx.Free.get(Name + "_data")) {}
+
+  OutlinedFunction run() {
+    for (const NamedDecl *D : variablyModified(P))
+      for (auto [I, Extent] : llvm::enumerate(measureExtents(Cx, C, D)))
+        addField("dp_size " + Cx.nameFor(D, "extent" + std::to_string(I)),
+                 Extent);
+    for (const PrivateCopy &Copy : P.Privates)
+      if (Copy.ByValue && Copy.IsUsed)
+        addCapture({Copy.Variable, Access::Copy, /*DropsRestrict=*/true,
+                    !Copy.IsRead});
+    for (const Capture &Shared : P.Captures)
+      addCapture(Shared);
+    for (const PrivateCopy &Copy : P.Privates)
+      if (Copy.needsOriginal())
+        addOriginal(Copy.Variable);
+    for (const ValueDecl *Variable : P.Broadcast)
+      addField("const void *" + Variable->getName().str(),
+               "DP_ADDRESS(" + Variable->getName().str() + ")");
+    return {declarations(), launch(), definition()};
+  }
+
+private:
+  void addField(const std::string &Declaration, const std::string &Value) {
+    Fields.emplace_back(Declaration + ";");
+    Values.emplace_back(Value);
+  }
+
+  /// Adds a field for `Variable`, and returns the declaration of a local that
+  /// can take its value. A struct can hold no pointer to a variable-length
+  /// array, so that goes untyped.
+  std::string addTypedField(const ValueDecl *Variable, WrittenType T,
+                            StringRef Star, const std::string &Value,
+                            StringRef Local) {
+    std::string Field = Variable->getName().str();
+    if (!Cx.Types.canName(T.Type)) {
+      addField("void *" + Field, Value);
+      return ("__typeof__(" + Field + ") " + Star + Local).str();
+    }
+    std::vector<std::string> Extents = extentsInRegion(Cx, Variable);
+    // The array's own length is not in the type of its elements.
+    Extents.erase(
+        Extents.begin(),
+        Extents.end() -
+            static_cast<ptrdiff_t>(Cx.Types.measureExtents(T.Type, "").size()));
+    if (T.Type->isVariablyModifiedType())
+      addField("void *" + Field, "(void *)" + Value);
+    else
+      addField(Cx.Types.declare(Star.empty() ? T.withoutConst(Cx.File.AST) : T,
+                                Star.str() + Field),
+               Value);
+    return Cx.Types.declare(T, (Star + Local).str(), Extents);
+  }
+
+  void addCapture(const Capture &Shared) {
+    const ValueDecl *Variable = Shared.Variable;
+    StringRef Local = Variable->getName();
+    WrittenType T = WrittenType::of(Variable);
+    std::string Declaration;
+    if (Shared.How == Access::Copy)
+      Declaration = addTypedField(
+          Variable, Shared.DropsRestrict ? T.withoutRestrict() : T, "",
+          Cx.lvalue(Variable, C.Parent), Local);
+    else if (Shared.How == Access::Decayed)
+      Declaration = addTypedField(Variable, T.element(), "*",
+                                  Cx.lvalue(Variable, C.Parent), Local);
+    else
+      Declaration = addTypedField(Variable, T, "*",
+                                  Cx.address(Variable, C.Parent), Local);
+    Unpack.addLine(Write("$unused$declaration = dp_data->$field;",
+                         Shared.MayBeUnused ? "DP_UNUSED " : "", Declaration,
+                         Local));
+    if (Shared.How == Access::Macro) {
+      Defines.addLine(Write("#define $name (*$name)", Local));
+      Undefines.addLine(Write("#undef $name", Local));
+    }
+  }
+
+  void addOriginal(const ValueDecl *Variable) {
+    std::string Local = Cx.nameFor(Variable, "original");
+    std::string Declaration =
+        addTypedField(Variable, WrittenType::of(Variable), "*",
+                      Cx.address(Variable, C.Parent), Local);
+    if (Cx.original(C, Variable) == dereferenced(Local))
+      Unpack.addLine(Write("$declaration = dp_data->$field;", Declaration,
+                           Variable->getName()));
+  }
+
+  /// An inline definition may not call a static function. Its region is then a
+  /// weak one, of which the linker keeps a single copy.
+  Text signature() const {
+    bool Inline = C.Function->isInlined() && C.Function->isExternallyVisible();
+    return Write(
+        "$attributes$linkage void $name(void *dp_arg)", inheritedAttributes(C),
+        Inline ? "__attribute__((weak, visibility(\"hidden\")))" : "static",
+        Name);
+  }
+
+  Text declarations() const {
+    Text Definition =
+        Write("struct $name { $fields };", Struct, join(Fields, " "));
+    if (Definition.bytes().size() > 80)
+      Definition = Write(R"(
+        struct $name {
+          $fields
+        };)",
+                         Struct, join(Fields, "\n"));
+    return (Fields.empty() ? Text() : Definition).addLine(signature() + ";");
+  }
+
+  Text launch() const {
+    Text Options = launchOptions(Cx, C);
+    Text Code = Write("dp_parallel($function, 0, $options);", Name, Options);
+    if (!Fields.empty())
+      Code = Write(R"(
+        struct $type dp_data = {$values};
+        dp_parallel($arguments);)",
+                   Struct, Write.list(Values, Struct.size() + 24),
+                   Write.list({Name, Write("&dp_data"),
+                               Options + " | " + Write("DP_BY_VALUE(dp_data)")},
+                              16));
+    return Cx.block(C, Code.addLine(macroEffects(Cx.File, C.Statement)));
+  }
+
+  Text definition() const {
+    Text Body = keepFunctionNames(
+        Cx, P, [&](StringRef) { return stringLiteral(C.Function->getName()); },
+        [&] { return teamCode(Cx, P, privatise(Cx, P)); });
+    Text CopyIn = copyIn(Cx, P, [&](const ValueDecl *Variable) {
+      return Write("dp_data->$field", Variable->getName()).str();
+    });
+    Text Function = Write(
+        R"(
+      $signature {
+        $data
+        $redeclarations
+        $unpack
+        $copyin
+        $defines
+        $body
+        $undefines
+      })",
+        signature(),
+        Fields.empty() ? Write("(void)dp_arg;")
+                       : Write("const struct $type *dp_data = dp_arg;", Struct),
+        redeclarations(Cx, P), Unpack, CopyIn, Defines, Body, Undefines);
+    return withMacrosOf(Cx.File, C.Statement, P.Function.End, Function);
+  }
+
+  const Context &Cx;
+  const Writer &Write;
+  const Plan &P;
+  const Construct &C;
+  std::string Name;
+  std::string Struct;
+  std::vector<Text> Fields, Values;
+  Text Unpack, Defines, Undefines;
+};
+
+} // namespace
+
+OutlinedFunction outlineFunction(const Context &Cx, const Plan &P) {
+  return FunctionWriter(Cx, P).run();
+}
+
+} // namespace depragma::host

@@ -1,0 +1,93 @@
+//===- Host.h - Lowering for CPU threads ------------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_LIB_LOWER_HOST_HOST_H
+#define DEPRAGMA_LIB_LOWER_HOST_HOST_H
+
+#include "../Context.h"
+
+namespace depragma::host {
+
+/// The code for a construct's private copies, in the order that it runs.
+struct PrivateCode {
+  /// Names the originals, before the copies hide them.
+  Text Originals;
+  Text Declarations;
+  /// For the thread that ran the last iteration or section.
+  Text LastValues;
+  /// Combines and releases the reductions' copies.
+  Text Finish;
+};
+
+/// Privatise.cpp. Loop counters are left to Loop.cpp.
+PrivateCode privatise(const Context &Cx, const Plan &P);
+/// Declares `Declarator` with the type of `Variable`, in the construct `C`.
+std::string declareLike(const Context &Cx, const Construct &C,
+                        const clang::ValueDecl *Variable,
+                        llvm::StringRef Declarator, bool KeepConst = false);
+/// The sizes of the variable-length arrays in `D`'s type, inside a region.
+std::vector<std::string> extentsInRegion(const Context &Cx,
+                                         const clang::NamedDecl *D);
+
+/// Reduction.cpp
+void addReduction(const Context &Cx, const Plan &P, const PrivateCopy &Copy,
+                  PrivateCode &Code);
+/// DeclareReduction.cpp
+Text lowerDeclaredReductions(const Context &Cx, const Construct &C);
+
+/// Loop.cpp: `for` and `for simd`.
+Text shareLoop(const Context &Cx, const Plan &P, const PrivateCode &Private);
+/// Loop.cpp: sets each linear variable for the iteration that `dp_nth` counts.
+Text linearValues(const Context &Cx, const Plan &P);
+/// Loop.cpp: evaluates the steps for that.
+Text linearSteps(const Context &Cx, const Plan &P);
+/// Loop.cpp: puts `Prefix` first in the body of `L`.
+void prefixBody(const Context &Cx, const Loop &L, const Text &Prefix);
+
+/// Simd.cpp: the line that asks the real compiler to vectorise the next loop.
+Text simdRequest(const Context &Cx, const Plan &P);
+Text lowerSimd(const Context &Cx, const Plan &P, const PrivateCode &Private);
+
+/// Worksharing.cpp: what each thread does for the construct, but for the start
+/// and end of a parallel region.
+Text teamCode(const Context &Cx, const Plan &P, const PrivateCode &Private);
+
+/// Synchronisation.cpp: `barrier`, `flush`, `critical`, `ordered`, `masked`.
+Text lowerSynchronisation(const Context &Cx, const Construct &C);
+Text maskedCondition(const Context &Cx, const Construct &C);
+std::string memoryOrder(const Directive &D, llvm::StringRef Default);
+
+/// Atomic.cpp
+Text lowerAtomic(const Context &Cx, const Plan &P);
+
+/// Region.cpp: what both languages' regions have in common.
+Text launchOptions(const Context &Cx, const Construct &C);
+/// The variables and typedefs whose extents a region must be told.
+std::vector<const clang::NamedDecl *> variablyModified(const Plan &P);
+std::vector<std::string> measureExtents(const Context &Cx, const Construct &C,
+                                        const clang::NamedDecl *D);
+Text redeclarations(const Context &Cx, const Plan &P);
+/// Copies each `copyin` variable from `Source(Variable)`, a pointer.
+Text copyIn(const Context &Cx, const Plan &P,
+            llvm::function_ref<std::string(const clang::ValueDecl *)> Source);
+/// Makes `__func__` and its kin in `Code` stand for `Value` of each.
+Text keepFunctionNames(const Context &Cx, const Plan &P,
+                       llvm::function_ref<std::string(llvm::StringRef)> Value,
+                       llvm::function_ref<Text()> Code);
+/// The attributes that the enclosing function's code needs to compile.
+std::string inheritedAttributes(const Construct &C);
+
+/// A C region's three parts.
+struct OutlinedFunction {
+  Text Declarations;
+  Text Launch;
+  Text Definition;
+};
+/// Function.cpp
+OutlinedFunction outlineFunction(const Context &Cx, const Plan &P);
+/// Lambda.cpp
+Text outlineLambda(const Context &Cx, const Plan &P);
+
+} // namespace depragma::host
+
+#endif

@@ -1,0 +1,319 @@
+//===- Loop.cpp - Worksharing loops ---------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//   for (long i = 0; i < n; i++)
+//   -->   dp_range dp_mine = dp_static_range(0, n);
+//         for (long i = dp_mine.begin; i < dp_mine.end; i++)
+//
+// A collapsed nest is shared out as one range and then run row by row, so that
+// the innermost loop stays an ordinary counted one.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Counter.h"
+#include "depragma/Analysis/Expressions.h"
+
+using namespace clang;
+
+namespace depragma::host {
+
+Text linearValues(const Context &Cx, const Plan &P) {
+  Text Code;
+  for (const PrivateCopy &Copy : P.Privates)
+    if (Copy.Linear)
+      Code.addLine(Cx.Write(
+          "$name = DP_ADVANCE($start, dp_nth, $step);",
+          Copy.Variable->getName(), Cx.nameFor(Copy.Variable, "start"),
+          Copy.Linear->Value ? Cx.nameFor(Copy.Variable, "step") : "1"));
+  return Code.empty() ? Code : Code.addLine(Cx.Write("dp_nth++;"));
+}
+
+Text linearSteps(const Context &Cx, const Plan &P) {
+  Text Code;
+  for (const PrivateCopy &Copy : P.Privates)
+    if (Copy.Linear && Copy.Linear->Value)
+      Code.addLine(
+          Cx.Write("const dp_index $step = (dp_index)$value;",
+                   Cx.nameFor(Copy.Variable, "step"),
+                   parenthesised(Cx.clause(*P.Of, Copy.Linear->Value))));
+  return Code;
+}
+
+void prefixBody(const Context &Cx, const Loop &L, const Text &Prefix) {
+  if (Prefix.empty())
+    return;
+  // Comments and directives before the body stay where they are.
+  bool Adjoins = Cx.File.Source[{L.Header.End, L.Body.Begin}].trim().empty();
+  Text Block = Cx.Write(R"(
+    {
+      $prefix
+      $body
+    })",
+                        Prefix, Cx.statements(loopBody(L.Statement), L.Body));
+  Cx.Out.replace({Adjoins ? L.Header.End : L.Body.Begin, L.Body.End},
+                 (Adjoins ? " " : "") + Block);
+}
+
+namespace {
+
+class LoopWriter {
+public:
+  LoopWriter(const Context &Cx, const Plan &P, const PrivateCode &Private)
+      : Cx(Cx), Write(Cx.Write), P(P), C(*P.Of), Loops(P.Loops->Loops),
+        Private(Private), Mine(Write("dp_mine")) {}
+
+  Text run() {
+    const PrivateCopy *Own = P.findPrivate(Loops[0].Counter);
+    CountsItself =
+        Loops.size() == 1 && Loops[0].CountsItself && !(Own && Own->Last);
+    Text SetUp = linearSteps(Cx, P);
+    for (const Loop &L : Loops)
+      if (!L.DependsOnOuter && !CountsItself)
+        SetUp.addLine(counter(L).setUp());
+    Text Work;
+    if (P.Loops->isRectangular()) {
+      std::vector<Text> Trips;
+      for (const Loop &L : Loops)
+        Trips.emplace_back(counter(L).trips());
+      Schedule = schedule(CountsItself ? counter(Loops[0]).ownRange()
+                                       : "0, " + join(Trips, " * "));
+      Work = eachRange(rectangle());
+    } else {
+      Work = walk();
+    }
+    // The schedule comes first only if it uses what the copies are to hide.
+    bool Hides =
+        llvm::any_of(P.Privates,
+                     [](const PrivateCopy &Copy) { return Copy.InSetUp; }) &&
+        !C.isOutlined();
+    if (Hides)
+      SetUp.addLine(std::exchange(Schedule, {}));
+    return Write(R"(
+      $setup
+      $originals
+      $copies
+      $schedule
+      $work)",
+                 SetUp, C.isOutlined() ? Text() : Private.Originals,
+                 Private.Declarations, Schedule, Work);
+  }
+
+private:
+  Counter counter(const Loop &L) const { return {Cx, C, L}; }
+
+  bool isOneBlock() const {
+    const Clause *S = C.Dir->find(ClauseKind::Schedule);
+    return !C.Dir->find(ClauseKind::Ordered) && P.Loops->isRectangular() &&
+           (!S || ((S->Word == "static" || S->Word == "auto") && !S->Value));
+  }
+
+  Text schedule(const Text &Iterations) const {
+    if (isOneBlock())
+      return Write("dp_range dp_mine = dp_static_range($iterations);",
+                   Iterations);
+    const Clause *S = C.Dir->find(ClauseKind::Schedule);
+    std::string Kind = "DP_" + StringRef(S ? S->Word : "static").upper();
+    if (C.Dir->find(ClauseKind::Ordered))
+      Kind += " | DP_ORDERED";
+    else if (S && S->Word != "static" &&
+             (S->hasModifier("monotonic") || !P.Loops->isRectangular()))
+      Kind += " | DP_MONOTONIC";
+    Text Chunk = "DP_DEFAULT_CHUNK";
+    if (S && S->Value)
+      Chunk = C[S->Value]->getType()->isSignedIntegerType()
+                  ? Cx.clause(C, S->Value)
+                  : "(dp_index)" + parenthesised(Cx.clause(C, S->Value));
+    return Write("dp_loop dp_work = dp_loop_start($iterations, $kind, $chunk);",
+                 Iterations, Kind, Chunk);
+  }
+
+  Text ifLast(const Text &Condition) const {
+    Text Stores = Private.LastValues;
+    for (const Loop &L : Loops) {
+      const PrivateCopy *Copy = P.findPrivate(L.Counter);
+      if (Copy && Copy->Last)
+        Stores.addLine(Write("$original = $value;", Cx.original(C, L.Counter),
+                             L.DependsOnOuter
+                                 ? Text(Cx.nameFor(L.Counter, "final"))
+                                 : counter(L).valueAt(counter(L).trips())));
+    }
+    return Stores.empty() ? Stores
+                          : Write(R"(
+      if ($last) {
+        $stores
+      })",
+                                  Condition, Stores);
+  }
+
+  /// Runs `Code` for each range that the schedule gives this thread.
+  Text eachRange(const Text &Code) const {
+    Text All = Write(R"(
+      $nth
+      $code
+      $last)",
+                     linearValues(Cx, P).empty() ? Text() : firstNumber(), Code,
+                     ifLast(Mine + ".last"));
+    return isOneBlock() ? All
+                        : Write(R"(
+      for (dp_range dp_mine; dp_loop_next(&dp_work, &dp_mine);) {
+        $code
+      })",
+                                All);
+  }
+
+  Text firstNumber() const {
+    if (!CountsItself)
+      return Write("dp_index dp_nth = dp_mine.begin;");
+    return Write("dp_index dp_nth = dp_mine.begin - (dp_index)$first;",
+                 parenthesised(Cx.text(Loops[0].First.Where)));
+  }
+
+  /// Whether there is nothing but braces between the loops.
+  bool isPerfect() const {
+    auto OnlyBraces = [&](Range R) {
+      return StringRef(Cx.text(R).str()).trim("{} \t\r\n").empty();
+    };
+    return llvm::all_of(llvm::seq<size_t>(1, Loops.size()), [&](size_t I) {
+      return OnlyBraces({Loops[I - 1].Header.End, Loops[I].Header.Begin}) &&
+             OnlyBraces({Loops[I].Body.End, Loops[I - 1].Body.End});
+    });
+  }
+
+  /// The user's nest, with only its innermost loop left, running over `Part`.
+  Text innermost(const Text &Part) const {
+    const Loop &L = Loops.back();
+    Text Request = C.is(Leaf::Simd) ? simdRequest(Cx, P) : Text();
+    Counter::Header Header = CountsItself
+                                 ? counter(L).ownHeader(Part)
+                                 : counter(L).header(Part, !Request.empty());
+    for (const Loop &Each : Loops) {
+      for (Range Hint : Each.Hints) {
+        // Hints for the other loops lose their loop, and `simd` says more.
+        if (&Each == &L && !C.is(Leaf::Simd))
+          Request.addLine(Cx.File.Source.text(Hint));
+        Cx.Out.remove(Hint);
+      }
+    }
+    Cx.Out.replace(L.Header, Header.For);
+    prefixBody(Cx, L, Header.Prefix.addLine(linearValues(Cx, P)));
+    Range Whole{L.Header.Begin, L.Body.End};
+    Text Code = Request.addLine(Cx.text(Whole));
+    if (isPerfect())
+      return Header.Before.addLine(Code);
+    Cx.Out.replace(Whole,
+                   Code + (Cx.File.Source[Whole].contains("//") ? "\n" : ""));
+    for (const Loop &Middle : Loops.drop_front().drop_back())
+      Cx.Out.remove(Middle.Header);
+    return Header.Before.addLine(
+        trimmed(Cx.text({Loops[0].Header.End, Loops[0].Body.End})));
+  }
+
+  static Text trimmed(const Text &Code) {
+    return Text(Code.bytes()
+                    .drop_while([](const Text::Byte &B) {
+                      return llvm::isSpace(B.Value);
+                    })
+                    .vec());
+  }
+
+  Text rectangle() const {
+    if (Loops.size() == 1)
+      return innermost(Mine);
+    Text Counters;
+    for (size_t Level = 0; Level + 1 < Loops.size(); ++Level) {
+      Text Number = Write("dp_row.index");
+      for (const Loop &Inner : Loops.drop_back().drop_front(Level + 1))
+        Number += " / " + counter(Inner).trips();
+      if (Level > 0)
+        Number += " % " + counter(Loops[Level]).trips();
+      Counters.addLine(counter(Loops[Level]).declareAt(Number));
+    }
+    return Write(R"(
+      for (dp_rows dp_row = dp_rows_of(dp_mine, $trips); dp_next_row(&dp_row);) {
+        $counters
+        $loop
+      })",
+                 counter(Loops.back()).trips(), Counters,
+                 innermost(Write("dp_row")));
+  }
+
+  /// Runs `Row` for each iteration of the loops from `Level` to the last but
+  /// one, with the last one's trip count set.
+  Text eachRow(size_t Level, const Text &Row, bool NotesFinalValues) const {
+    const Loop &L = Loops[Level];
+    Counter Own = counter(L);
+    Text Code = L.DependsOnOuter ? Own.setUp() : Text();
+    if (NotesFinalValues && needsFinalValue(L))
+      Code.addLine(Write("$final = $value;", Cx.nameFor(L.Counter, "final"),
+                         Own.valueAt(Own.trips())));
+    if (Level + 1 == Loops.size())
+      return Code.addLine(Row);
+    std::string Number = Cx.nameFor(L.Counter, "number");
+    return Code.addLine(Write(R"(
+      for (dp_index $k = 0; $k < $trips; $k++) {
+        $counter
+        $mention
+        $inner
+      })",
+                              Number, Own.trips(), Own.declareAt(Number),
+                              NotesFinalValues && !L.IsRangeBased
+                                  ? "(void)" + L.Counter->getName().str() + ";"
+                                  : "",
+                              eachRow(Level + 1, Row, NotesFinalValues)));
+  }
+
+  bool needsFinalValue(const Loop &L) const {
+    const PrivateCopy *Copy = P.findPrivate(L.Counter);
+    return L.DependsOnOuter && Copy && Copy->Last;
+  }
+
+  /// A nest whose rows differ in length: add them up, then go through them
+  /// again, running the parts that are this thread's.
+  Text walk() const {
+    Text Finals;
+    for (const Loop &L : Loops)
+      if (needsFinalValue(L))
+        Finals.addLine(
+            declareLike(Cx, C, L.Counter, Cx.nameFor(L.Counter, "final")) +
+            " = 0;");
+    std::string Trips = counter(Loops.back()).trips();
+    Text Count = eachRow(0, Write("dp_total += $trips;", Trips),
+                         /*NotesFinalValues=*/true);
+    Text Row = Write(R"(
+      dp_walk_row(&dp_path, $trips);
+      for (dp_range dp_row; dp_walk_next(&dp_path, &dp_row);) {
+        $loop
+      })",
+                     Trips, innermost(Write("dp_row")));
+    Text Finish = Write("dp_walk_finish(&dp_path)");
+    Text Last = ifLast(Finish);
+    return Write(R"(
+      $finals
+      dp_index dp_total = 0;
+      $count
+      $schedule
+      dp_walk dp_path = dp_walk_start(&dp_work);
+      $rows
+      $finish)",
+                 Finals, Count, schedule(Write("0, dp_total")),
+                 eachRow(0, Row, false), Last.empty() ? Finish + ";" : Last);
+  }
+
+  const Context &Cx;
+  const Writer &Write;
+  const Plan &P;
+  const Construct &C;
+  ArrayRef<Loop> Loops;
+  const PrivateCode &Private;
+  Text Mine;
+  Text Schedule;
+  bool CountsItself = false;
+};
+
+} // namespace
+
+Text shareLoop(const Context &Cx, const Plan &P, const PrivateCode &Private) {
+  return LoopWriter(Cx, P, Private).run();
+}
+
+} // namespace depragma::host

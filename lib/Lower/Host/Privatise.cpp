@@ -1,0 +1,177 @@
+//===- Privatise.cpp - Private copies -------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//   firstprivate(x) lastprivate(x)
+//   -->   int *dp_x_original = &x;   int x = *dp_x_original;
+//         ...   if (last) *dp_x_original = x;
+//
+//===----------------------------------------------------------------------===//
+
+#include "Host.h"
+#include "depragma/Analysis/Expressions.h"
+#include "clang/AST/Attr.h"
+
+using namespace clang;
+
+namespace depragma::host {
+
+std::vector<std::string> extentsInRegion(const Context &Cx,
+                                         const NamedDecl *D) {
+  std::vector<std::string> Extents =
+      Cx.Types.measureExtents(WrittenType::of(D).Type, "");
+  for (auto [I, Extent] : llvm::enumerate(Extents)) {
+    Extent = Cx.nameFor(D, "extent" + std::to_string(I));
+    if (!Cx.isCxx())
+      Extent = Cx.Write("dp_data->$extent", Extent).str();
+  }
+  return Extents;
+}
+
+/// Whether the type as it was written means the same, and is no reference,
+/// wherever the variable is visible and whatever the template's arguments.
+static bool printsWellInCxx(const Context &Cx, const ValueDecl *Variable) {
+  QualType T = typeOf(Variable);
+  const auto *Declared = dyn_cast<DeclaratorDecl>(Variable);
+  if (!Declared || !Declared->getTypeSourceInfo() ||
+      Declared->getTypeSourceInfo()->getType()->getContainedDeducedType() ||
+      !Cx.Types.canName(T))
+    return false;
+  const Type *Innermost = T.getTypePtr();
+  while (isa<PointerType, ConstantArrayType>(Innermost))
+    Innermost = Innermost->getPointeeOrArrayElementType();
+  return isa<BuiltinType>(Innermost) ||
+         (isLocal(Variable) && (!T->isDependentType() || isa<PointerType>(T)));
+}
+
+std::string declareLike(const Context &Cx, const Construct &C,
+                        const ValueDecl *Variable, StringRef Declarator,
+                        bool KeepConst) {
+  WrittenType T = WrittenType::of(Variable);
+  T = KeepConst ? T : T.withoutConst(Cx.File.AST);
+  bool Variably = T.Type->isVariablyModifiedType();
+  if (Variably && C.isOutlined())
+    return Cx.Types.declare(T, Declarator, extentsInRegion(Cx, Variable));
+  if (!Variably &&
+      (Cx.isCxx() ? printsWellInCxx(Cx, Variable) : Cx.Types.canName(T.Type)))
+    return Cx.Types.declare(T, Declarator);
+  std::string Name = Cx.lvalue(Variable, C.Parent);
+  if (Variably || !Cx.isCxx())
+    return ("__typeof__(" + Name + ") " + Declarator).str();
+  return (KeepConst ? "decltype(" + Name + ") "
+                    : "depragma::private_t<decltype(" + Name + ")> ") +
+         Declarator.str();
+}
+
+static Text nameOriginal(const Context &Cx, const Construct &C,
+                         const ValueDecl *Variable) {
+  std::string Name = Cx.nameFor(Variable, "original");
+  bool Variably = typeOf(Variable)->isVariablyModifiedType();
+  if (Cx.isCxx() && !Variably)
+    return Cx.Write("auto &$name = $original;", Name,
+                    Cx.lvalue(Variable, C.Parent));
+  // A region is handed its originals.
+  if (C.isOutlined())
+    return {};
+  if (Cx.isCxx())
+    return Cx.Write("$declaration = $original;",
+                    declareLike(Cx, C, Variable, "&" + Name),
+                    Cx.lvalue(Variable, C.Parent));
+  return Cx.Write("$declaration = $address;",
+                  declareLike(Cx, C, Variable, "*" + Name, /*KeepConst=*/true),
+                  Cx.address(Variable, C.Parent));
+}
+
+/// `(*p)` needs no parentheses on its own.
+static std::string alone(StringRef Lvalue) {
+  return Lvalue.starts_with("(*") ? Lvalue.drop_front().drop_back().str()
+                                  : Lvalue.str();
+}
+
+static Text declareCopy(const Context &Cx, const Construct &C,
+                        const PrivateCopy &Copy) {
+  const ValueDecl *Variable = Copy.Variable;
+  QualType T = typeOf(Variable);
+  StringRef Name = Variable->getName();
+  std::string Original = Cx.original(C, Variable);
+  bool Trivial = !T->isDependentType() &&
+                 (T.isTrivialType(Cx.File.AST) || T->isVariablyModifiedType());
+  if (Copy.First && !Trivial &&
+      (T->isArrayType() || (T->isDependentType() && !T->isPointerType())) &&
+      Cx.isCxx())
+    return Cx.Write(R"(
+      depragma::local<$type> $holder($original);
+      DP_UNUSED auto &$name = $holder.value;)",
+                    "depragma::private_t<decltype(" + Original + ")>",
+                    Cx.nameFor(Variable, "copy"), Original, Name);
+
+  std::string Declaration = declareLike(Cx, C, Variable, Name);
+  if (unsigned Bits = Variable->hasAttr<AlignedAttr>() && !T->isDependentType()
+                          ? Variable->getMaxAlignment()
+                          : 0)
+    Declaration +=
+        " __attribute__((aligned(" + std::to_string(Bits / 8) + ")))";
+  if (!Copy.IsRead && !Copy.Last && !(T->isArrayType() && Copy.First))
+    Declaration = "DP_UNUSED " + Declaration;
+  if (Copy.First && T->isArrayType())
+    return Cx.Write(R"(
+      $declaration;
+      DP_ASSIGN($name, DP_ADDRESS($original));)",
+                    Declaration, Name, alone(Original));
+  if (Copy.First)
+    return Cx.Write(Cx.isCxx() && T->isRecordType()
+                        ? "$declaration($original);"
+                        : "$declaration = $original;",
+                    Declaration, alone(Original));
+  // The compiler cannot see that the last iteration sets it.
+  return Declaration + (Copy.Last && T->isScalarType() && !T->isEnumeralType()
+                            ? " = 0;"
+                            : ";");
+}
+
+static Text storeLast(const Context &Cx, const Construct &C,
+                      const ValueDecl *Variable) {
+  QualType T = typeOf(Variable);
+  bool MayBeArray =
+      T->isArrayType() || (T->isDependentType() && !T->isPointerType());
+  return Cx.Write(MayBeArray ? "DP_ASSIGN($original, DP_ADDRESS($name));"
+                             : "$original = $name;",
+                  alone(Cx.original(C, Variable)), Variable->getName());
+}
+
+PrivateCode privatise(const Context &Cx, const Plan &P) {
+  const Construct &C = *P.Of;
+  PrivateCode Code;
+  Text Reductions;
+  for (const PrivateCopy &Copy : P.Privates) {
+    const ValueDecl *Variable = Copy.Variable;
+    if (Copy.needsOriginal() &&
+        (C.isOutlined() || Copy.First || Copy.Last || Copy.Reduces))
+      Code.Originals.addLine(nameOriginal(Cx, C, Variable));
+    if (Copy.Linear) {
+      std::string Start = Copy.InPlace ? Cx.lvalue(Variable, C.Parent)
+                                       : alone(Cx.original(C, Variable));
+      Code.Declarations.addLine(Cx.Write(
+          "$declaration = $start;",
+          declareLike(Cx, C, Variable, Cx.nameFor(Variable, "start")), Start));
+    }
+    if (Copy.ByValue || Copy.InPlace || (Copy.IsCounter && !C.isOnlySimd()))
+      continue;
+    if (Copy.Reduces) {
+      addReduction(Cx, P, Copy, Code);
+      continue;
+    }
+    // A constructor runs even for a copy that is never used.
+    bool MayConstruct = Cx.isCxx() &&
+                        !typeOf(Variable).isTrivialType(Cx.File.AST) &&
+                        !typeOf(Variable)->isVariablyModifiedType();
+    if (Copy.IsUsed || Copy.needsOriginal() || (MayConstruct && Copy.Item))
+      Code.Declarations.addLine(declareCopy(Cx, C, Copy));
+    if (Copy.Last)
+      Code.LastValues.addLine(storeLast(Cx, C, Variable));
+  }
+  if (P.NeedsStartBarrier)
+    Code.Declarations.addLine("dp_barrier();");
+  return Code;
+}
+
+} // namespace depragma::host

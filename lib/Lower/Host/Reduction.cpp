@@ -1,0 +1,275 @@
+//===- Reduction.cpp - Reductions, built in and declared ------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//   reduction(+ : sum)
+//   -->   double sum = 0;   ...   dp_reduce(DP_ADD, dp_sum_original, sum);
+//
+//===----------------------------------------------------------------------===//
+
+#include "Host.h"
+#include "depragma/Analysis/Expressions.h"
+#include "clang/AST/DeclCXX.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace clang;
+
+namespace depragma::host {
+namespace {
+
+/// A built-in operator's names in the runtime.
+struct Builtin {
+  StringRef InC, InCxx;
+  /// Its identity, where that is the same for every arithmetic type.
+  StringRef Identity;
+};
+
+Builtin builtin(StringRef Identifier) {
+  return llvm::StringSwitch<Builtin>(Identifier)
+      .Case("*", {"DP_MUL", "mul", "1"})
+      .Case("&", {"DP_BIT_AND", "bit_and", ""})
+      .Case("|", {"DP_BIT_OR", "bit_or", "0"})
+      .Case("^", {"DP_BIT_XOR", "bit_xor", "0"})
+      .Case("&&", {"DP_AND", "logical_and", "1"})
+      .Case("||", {"DP_OR", "logical_or", "0"})
+      .Case("min", {"DP_MIN", "min", ""})
+      .Case("max", {"DP_MAX", "max", ""})
+      .Default({"DP_ADD", "add", "0"});
+}
+
+class ReductionWriter {
+public:
+  ReductionWriter(const Context &Cx, const Construct &C,
+                  const PrivateCopy &Copy, PrivateCode &Code)
+      : Cx(Cx), Write(Cx.Write), C(C), Copy(Copy), How(*Copy.Reduces),
+        Code(Code), Variable(Copy.Variable), Name(Variable->getName()),
+        Original(Cx.original(C, Variable)), Op(builtin(How.Builtin)),
+        Alone(C.isOnlySimd()),
+        Element(reducedType(typeOf(Variable), Copy.Item->Subscripts.size(),
+                            Cx.File.AST)) {}
+
+  void run() {
+    if (Copy.isSection() || typeOf(Variable)->isArrayType())
+      Cx.isCxx() ? arrayInCxx() : arrayInC();
+    else
+      Cx.isCxx() ? scalarInCxx() : scalarInC();
+  }
+
+private:
+  std::string declaredInC(StringRef Role) const {
+    return Cx.Free.get(Cx.nameOf(*How.Declared.front()) + "_" + Role);
+  }
+
+  void scalarInC() {
+    std::string Declaration = declareLike(Cx, C, Variable, Name);
+    if (!How.Declared.empty()) {
+      Code.Declarations.addLine(Write(R"(
+        $declaration;
+        $initialise(&$name, $original);)",
+                                      Declaration, declaredInC("initialise"),
+                                      Name, addressOf(Original)));
+      Code.Finish.addLine(
+          Write(Alone ? "$combine($original, &$name);"
+                      : "dp_reduce_with($combine, $original, &$name, 1);",
+                declaredInC("combine"), addressOf(Original), Name));
+      return;
+    }
+    Text Identity = Op.Identity.empty()
+                        ? Write("DP_IDENTITY($op, $name)", Op.InC, Name)
+                        : Text(Op.Identity);
+    Code.Declarations.addLine(
+        Write("$declaration = $identity;", Declaration, Identity));
+    Code.Finish.addLine(Write(Alone ? "dp_combine($op, $original, $name);"
+                                    : "dp_reduce($op, $original, $name);",
+                              Op.InC, addressOf(Original), Name));
+  }
+
+  std::string reducerClass(const DeclaredReduction &R) const {
+    const DeclContext *Home = R.Marker->getDeclContext();
+    std::string Scope;
+    if (const auto *Named = dyn_cast<NamedDecl>(Home);
+        Named && !Home->isFunctionOrMethod() && !Home->isDependentContext()) {
+      PrintingPolicy Policy = Cx.File.AST.getPrintingPolicy();
+      Policy.SuppressUnwrittenScope = true;
+      llvm::raw_string_ostream Out(Scope);
+      for (const auto *Space = dyn_cast<NamespaceDecl>(Named);
+           Space && Space->isAnonymousNamespace();
+           Space = dyn_cast_if_present<NamespaceDecl>(Named))
+        Named = dyn_cast<NamedDecl>(Space->getParent());
+      if (Named) {
+        Named->printQualifiedName(Out, Policy);
+        Out << "::";
+      }
+    }
+    return Scope + Cx.nameOf(R);
+  }
+
+  Text reducer(const Text &Type) const {
+    std::vector<Text> Choices;
+    for (const DeclaredReduction *R : How.Declared)
+      Choices.emplace_back(reducerClass(*R));
+    if (!How.Builtin.empty())
+      Choices.emplace_back("depragma::" + Op.InCxx.str());
+    return Choices.size() == 1 ? Choices.front()
+                               : Write("depragma::reducer_for<$type, $choices>",
+                                       Type, join(Choices, ", "));
+  }
+
+  void scalarInCxx() {
+    Text Reducer = reducer("depragma::plain<decltype(" + Original + ")>");
+    bool Plain = How.Declared.empty() && !Op.Identity.empty() &&
+                 Element->isArithmeticType() && !Element->isEnumeralType();
+    Text Initial = Plain ? Text(Op.Identity)
+                         : Write("depragma::initial<$reducer>($original)",
+                                 Reducer, Original);
+    Code.Declarations.addLine(Write("$declaration = $initial;",
+                                    declareLike(Cx, C, Variable, Name),
+                                    Initial));
+    Code.Finish.addLine(Write("depragma::$action<$reducer>($original, $name);",
+                              Alone ? "combine" : "reduce", Reducer, Original,
+                              Name));
+  }
+
+  /// The reduced part of the array, as a run of innermost elements.
+  struct Part {
+    /// The first of them, given the array or pointer.
+    Text Subscripts;
+    Text Count;
+    bool FromStart = true;
+  };
+
+  Part part() const {
+    Part Result;
+    std::vector<Text> Factors;
+    std::string Prefix = Original;
+    QualType T = typeOf(Variable);
+    ArrayRef<Subscript> Written = Copy.Item->Subscripts;
+    for (size_t I = 0; I < Written.size() || T->isArrayType(); ++I) {
+      const Subscript *S = I < Written.size() ? &Written[I] : nullptr;
+      Text Lower = S && S->Lower ? Cx.clause(C, S->Lower) : "0";
+      bool FromStart = Lower.str() == "0";
+      Result.FromStart &= FromStart;
+      Result.Subscripts += "[" + Lower + "]";
+      if (S && S->Length)
+        Factors.push_back("(dp_size)" + parenthesised(Cx.clause(C, S->Length)));
+      else if (!S || S->IsSection)
+        Factors.push_back(FromStart
+                              ? Write("DP_EXTENT($array)", Prefix)
+                              : Write("(DP_EXTENT($array) - (dp_size)$lower)",
+                                      Prefix, parenthesised(Lower)));
+      Prefix += "[0]";
+      T = T->isArrayType() || T->isPointerType()
+              ? WrittenType{T, {}}.element().Type
+              : T;
+    }
+    Result.Count = Factors.empty() ? "1" : join(Factors, " * ");
+    return Result;
+  }
+
+  /// Where the whole array would begin, if `Storage` is where the part does.
+  Text wholeFrom(const Text &Storage, const Part &Reduced) const {
+    if (Reduced.FromStart)
+      return Storage;
+    return Write("dp_rebase($storage, &$original$subscripts, &$original[0])",
+                 Storage, Original, Reduced.Subscripts);
+  }
+
+  void arrayInC() {
+    Part Reduced = part();
+    std::string Storage = Cx.nameFor(Variable, "copy");
+    std::string Count = Cx.nameFor(Variable, "count");
+    Text Target = Write("&$original$subscripts", Original, Reduced.Subscripts);
+    Text Pointer = Write("__typeof__($original$subscripts) *$storage", Original,
+                         Reduced.Subscripts, Storage);
+    // The bounds are evaluated once, before the copy hides the name.
+    std::string First = Cx.nameFor(Variable, "part");
+    Text &Out = Code.Declarations;
+    Out.addLine(Write(R"(
+      const dp_size $count = $length;
+      __typeof__($target) $first = $target;)",
+                      Count, Reduced.Count, Target, First));
+    if (Copy.OnlySection) {
+      Out.addLine(Write(R"(
+        __typeof__($first) $storage = dp_private_alloc($count * sizeof *$storage);
+        DP_UNUSED __typeof__(&$original[0]) $name = (void *)$whole;)",
+                        First, Storage, Count, Original, Name,
+                        wholeFrom(Storage, Reduced)));
+    } else {
+      Out.addLine(Write(R"(
+        $declaration;
+        __typeof__($first) $storage = &$name$subscripts;)",
+                        declareLike(Cx, C, Variable, Name), First, Storage,
+                        Name, Reduced.Subscripts));
+    }
+    if (How.Declared.empty()) {
+      Out.addLine(Write("dp_fill_identity($op, $storage, $count);", Op.InC,
+                        Storage, Count));
+      Code.Finish.addLine(Write("$action($op, $first, $storage, $count);",
+                                Alone ? "dp_combine_array" : "dp_reduce_array",
+                                Op.InC, First, Storage, Count));
+    } else {
+      auto ForEach = [&](StringRef Role, StringRef To, StringRef From) {
+        return Write(R"(
+          for (dp_size dp_k = 0; dp_k < $count; dp_k++)
+            $function($to + dp_k, $from + dp_k);)",
+                     Count, declaredInC(Role), To, From);
+      };
+      Out.addLine(ForEach("initialise", Storage, First));
+      Code.Finish.addLine(
+          Alone ? ForEach("combine", First, Storage)
+                : Write("dp_reduce_with($combine, $first, $storage, $count);",
+                        declaredInC("combine"), First, Storage, Count));
+    }
+    if (Copy.OnlySection)
+      Code.Finish.addLine(Write("dp_private_free($storage);", Storage));
+  }
+
+  void arrayInCxx() {
+    Part Reduced = part();
+    std::string Storage = Cx.nameFor(Variable, "copy");
+    Text ElementType = Write("depragma::plain<decltype($original$subscripts)>",
+                             Original, Reduced.Subscripts);
+    if (Element->isBuiltinType() && !Element->isDependentType())
+      ElementType = Cx.Types.declare(
+          {Element.getCanonicalType().getUnqualifiedType(), {}}, "");
+    Code.Declarations.addLine(
+        Write("depragma::private_array<$reducer, $element> "
+              "$storage(&$original$subscripts, $count);",
+              reducer(ElementType), ElementType, Storage, Original,
+              Reduced.Subscripts, Reduced.Count));
+    Text Whole = wholeFrom(Storage + ".data()", Reduced);
+    if (Copy.OnlySection)
+      Code.Declarations.addLine(
+          Write("DP_UNUSED __typeof__(&$original[0]) $name = "
+                "(__typeof__(&$original[0]))$whole;",
+                Original, Name, Whole));
+    else
+      Code.Declarations.addLine(Write("DP_UNUSED __typeof__($original) &$name "
+                                      "= *(__typeof__(&$original))$whole;",
+                                      Original, Name, Whole));
+    Code.Finish.addLine(
+        Write("$storage.$action();", Storage, Alone ? "combine" : "reduce"));
+  }
+
+  const Context &Cx;
+  const Writer &Write;
+  const Construct &C;
+  const PrivateCopy &Copy;
+  const Reducer &How;
+  PrivateCode &Code;
+  const ValueDecl *Variable;
+  StringRef Name;
+  std::string Original;
+  Builtin Op;
+  /// For `simd`, no other thread takes part.
+  bool Alone;
+  QualType Element;
+};
+
+} // namespace
+
+void addReduction(const Context &Cx, const Plan &P, const PrivateCopy &Copy,
+                  PrivateCode &Code) {
+  ReductionWriter(Cx, *P.Of, Copy, Code).run();
+}
+
+} // namespace depragma::host

@@ -1,0 +1,115 @@
+//===- Region.cpp - What parallel regions need in C and C++ ---------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Host.h"
+#include "depragma/Analysis/Expressions.h"
+#include "depragma/Edit/Print.h"
+#include "clang/AST/Attr.h"
+
+using namespace clang;
+
+namespace depragma::host {
+
+Text launchOptions(const Context &Cx, const Construct &C) {
+  const Directive &D = *C.Dir;
+  Text Options = "DP_DEFAULT_THREADS";
+  if (const Clause *Threads = D.find(ClauseKind::NumThreads)) {
+    Text Count = Cx.clauseOutside(C, Threads->Value);
+    Options = Cx.Write("dp_threads($count)",
+                       C[Threads->Value]->getType()->isSignedIntegerType()
+                           ? Count
+                           : "(dp_index)" + parenthesised(Count));
+  }
+  if (const Clause *If = D.condition("parallel"))
+    Options = Cx.Write("($condition ? $team : DP_ONE_THREAD)",
+                       parenthesised(Cx.clauseOutside(C, If->Value)), Options);
+  if (const Clause *Bind = D.find(ClauseKind::ProcBind))
+    Options +=
+        " | DP_BIND_" +
+        StringRef(Bind->Word == "master" ? "primary" : Bind->Word).upper();
+  return Options;
+}
+
+std::vector<const NamedDecl *> variablyModified(const Plan &P) {
+  std::vector<const NamedDecl *> All = P.Redeclared;
+  for (const Capture &Shared : P.Captures)
+    All.push_back(Shared.Variable);
+  for (const PrivateCopy &Copy : P.Privates)
+    if (Copy.IsUsed || Copy.needsOriginal())
+      All.push_back(Copy.Variable);
+  llvm::erase_if(All, [](const NamedDecl *D) {
+    return !WrittenType::of(D).Type->isVariablyModifiedType();
+  });
+  return All;
+}
+
+std::vector<std::string> measureExtents(const Context &Cx, const Construct &C,
+                                        const NamedDecl *D) {
+  QualType T = WrittenType::of(D).Type;
+  const auto *Variable = dyn_cast<ValueDecl>(D);
+  if (!Variable)
+    return Cx.Types.measureExtents(T, "*(" + D->getName().str() + " *)0");
+  std::vector<std::string> Extents =
+      Cx.Types.measureExtents(T, Cx.lvalue(Variable, C.Parent));
+  // An array that has decayed has lost its length, and does not need it.
+  if (Cx.Plans.accessTo(Variable, C.Parent) == Access::Decayed &&
+      isa<VariableArrayType>(T->getAsArrayTypeUnsafe()))
+    Extents.front() = "0";
+  return Extents;
+}
+
+Text redeclarations(const Context &Cx, const Plan &P) {
+  Text Code;
+  for (const NamedDecl *D : P.Redeclared) {
+    StringRef Specifiers = isa<TypedefNameDecl>(D) ? "DP_UNUSED typedef"
+                           : Cx.Plans.isThreadprivate(D)
+                               ? "extern DP_THREAD_LOCAL"
+                               : "extern";
+    Code.addLine(Cx.Write("$specifiers $declaration;", Specifiers,
+                          Cx.Types.declare(WrittenType::of(D), D->getName(),
+                                           extentsInRegion(Cx, D))));
+  }
+  return Code;
+}
+
+Text copyIn(const Context &Cx, const Plan &P,
+            llvm::function_ref<std::string(const ValueDecl *)> Source) {
+  Text Code;
+  for (const ValueDecl *Variable : P.Broadcast)
+    Code.addLine(Cx.Write("DP_ASSIGN($variable, $source);",
+                          Cx.lvalue(Variable, P.Of), Source(Variable)));
+  // The primary thread must not change its copy while others read it.
+  return Code.addLine(Code.empty() ? "" : "dp_barrier();");
+}
+
+Text keepFunctionNames(const Context &Cx, const Plan &P,
+                       llvm::function_ref<std::string(StringRef)> Value,
+                       llvm::function_ref<Text()> Code) {
+  llvm::SetVector<StringRef> Hidden;
+  for (const PredefinedExpr *Use : P.FunctionNames) {
+    StringRef Name = Use->getIdentKindName();
+    if (Use->getLocation().isFileID() &&
+        Cx.File.Log.writtenAt(Use->getLocation()))
+      Cx.Out.replace(Cx.File.Log.find(Use->getLocation())->Where, Value(Name));
+    // The C library's `assert` may as well name the region.
+    else if (!Cx.File.SM.isInSystemHeader(
+                 Cx.File.SM.getSpellingLoc(Use->getLocation())))
+      Hidden.insert(Name);
+  }
+  Text Before;
+  Text After;
+  for (StringRef Name : Hidden) {
+    Before.addLine(Cx.Write("#define $name $value", Name, Value(Name)));
+    After.addLine(Cx.Write("#undef $name", Name));
+  }
+  return Before.addLine(Code()).addLine(After);
+}
+
+std::string inheritedAttributes(const Construct &C) {
+  const auto *Target = C.Function->getAttr<TargetAttr>();
+  return Target ? "__attribute__((target(" +
+                      stringLiteral(Target->getFeaturesStr()) + "))) "
+                : "";
+}
+
+} // namespace depragma::host

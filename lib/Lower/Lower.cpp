@@ -1,0 +1,172 @@
+//===- Lower.cpp - From plans to edits ------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Small edits come first. Then each construct, from the inside out, takes its
+// edited text and replaces it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "depragma/Lower/Lower.h"
+#include "Guards.h"
+#include "Host/Host.h"
+#include "depragma/Frontend/MacroState.h"
+#include <set>
+
+using namespace clang;
+
+namespace depragma {
+
+static void rewriteUse(const Context &Cx, const Rewrite &R) {
+  const auto *Variable = cast<ValueDecl>(R.What.Decl);
+  const SourceFile &Source = Cx.File.Source;
+  if (R.Becomes == Rewrite::To::Original) {
+    Cx.Out.replace(R.Where, Cx.original(*R.What.SetsUp, Variable));
+  } else if (R.Becomes == Rewrite::To::Unqualified) {
+    Cx.Out.replace(R.Where, Variable->getName());
+  } else if (Source[{R.Where.End, R.Where.End + 1}] == ".") {
+    Cx.Out.replace({R.Where.Begin, R.Where.End + 1},
+                   Source.text(R.Where) + "->");
+  } else {
+    Cx.Out.replace(R.Where, "(*" + Source.text(R.Where) + ")");
+  }
+}
+
+static void makeSmallEdits(const Context &Cx) {
+  for (const Rewrite &R : Cx.Plans.Rewrites)
+    rewriteUse(Cx, R);
+  for (unsigned Offset : Cx.Plans.ThreadLocalAt)
+    Cx.Out.insert(Offset, "DP_THREAD_LOCAL ");
+  for (Range Keyword : Cx.Plans.Registers) {
+    // `register i;` is an int in old C.
+    bool NamesType =
+        Cx.File.Source.tokens({Keyword.End, Keyword.End + 256}).size() < 2 ||
+        Cx.File.Log.entries({Keyword.End, Cx.File.Source.all().End})
+            .front()
+            .Tok.isNot(tok::identifier) ||
+        Cx.File.Log.entries({Keyword.End, Cx.File.Source.all().End})[1]
+            .Tok.isOneOf(tok::identifier, tok::star, tok::l_paren,
+                         tok::kw_const);
+    Keyword.End +=
+        NamesType && Cx.File.Source[{Keyword.End, Keyword.End + 1}] == " ";
+    Cx.Out.replace(Keyword, NamesType ? "" : "int");
+  }
+  for (const Construct &C : Cx.Plans.Tree.All)
+    if (C.Body || C.is(Leaf::Threadprivate) || !Cx.Plans[C].Function.empty())
+      Cx.Out.remove(C.DirectiveText);
+  guardConfigurations(Cx);
+}
+
+/// The include, and what the file needs declared once.
+static void addPrologue(const Context &Cx) {
+  const ParsedFile &File = Cx.File;
+  std::vector<Text> Families;
+  if (File.Enabled.OpenMP)
+    Families.emplace_back("DP_OPENMP");
+  if (File.Enabled.OpenACC)
+    Families.emplace_back("DP_OPENACC");
+  std::set<std::string> Locks;
+  for (const Construct &C : Cx.Plans.Tree.All)
+    if (const Clause *Name = C.Dir->find(ClauseKind::Argument);
+        Name && C.is(Leaf::Critical))
+      Locks.insert(Name->Word);
+  // A file that was translated before may have some of this already.
+  auto Has = [&](const Text &Line) {
+    return File.Source[File.Source.all()].contains(Line.str());
+  };
+  Text Prologue = Cx.Write(R"(
+    #include <depragma/rt.h>
+    DP_TRANSLATED_FOR($families);)",
+                           join(Families, " | "));
+  if (Has(Prologue))
+    Prologue = {};
+  for (const std::string &Name : Locks)
+    if (Text Definition = Cx.Write("DP_DEFINE_CRITICAL($name);", Name);
+        !Has(Definition))
+      Prologue.addLine(Prologue.empty() ? "#include <depragma/rt.h>" : "")
+          .addLine(Definition);
+  const RawToken &First = File.Source.tokens().front();
+  Cx.Out.insertBefore(First.InDirective
+                          ? First.Where.Begin
+                          : File.Source.aboveComments(First.Where.Begin),
+                      Prologue);
+}
+
+namespace {
+
+/// Generated code for before and after a C function.
+struct Surroundings {
+  std::vector<Text> Before, After;
+};
+
+class ConstructLowering {
+public:
+  explicit ConstructLowering(const Context &Cx) : Cx(Cx) {}
+
+  void run() {
+    for (const Construct &C : llvm::reverse(Cx.Plans.Tree.All))
+      lower(C);
+    for (auto &[Offsets, Code] : Functions) {
+      std::reverse(Code.Before.begin(), Code.Before.end());
+      Cx.Out.insertBefore(Offsets.first, join(Code.Before, "\n\n"));
+      for (const Text &Definition : llvm::reverse(Code.After))
+        Cx.Out.insertAfter(Offsets.second, Definition);
+    }
+  }
+
+private:
+  Surroundings &around(const Plan &P) {
+    return Functions[{P.Function.Begin, P.Function.End}];
+  }
+
+  void lower(const Construct &C) {
+    const Plan &P = Cx.Plans[C];
+    unsigned Origin = C.DirectiveText.Begin;
+    if (C.is(Leaf::Threadprivate) || C.is(Leaf::Section))
+      return;
+    if (C.is(Leaf::DeclareReduction)) {
+      Text Code = host::lowerDeclaredReductions(Cx, C);
+      if (P.Function.empty())
+        replaceDirective(Cx, C, Code);
+      else
+        around(P).Before.push_back(
+            withMacrosOf(Cx.File, C.DirectiveText, P.Function.Begin, Code)
+                .blame(Origin));
+    } else if (!C.Body) {
+      replaceDirective(Cx, C, host::lowerSynchronisation(Cx, C));
+    } else {
+      Cx.Out.replace(C.Statement, statement(C, P).blame(C.is(Leaf::Atomic)
+                                                            ? C.Statement.Begin
+                                                            : Origin));
+    }
+  }
+
+  Text statement(const Construct &C, const Plan &P) {
+    if (C.is(Leaf::Atomic))
+      return host::lowerAtomic(Cx, P);
+    if (C.is(Leaf::Critical) || C.is(Leaf::Ordered))
+      return Cx.block(C, host::lowerSynchronisation(Cx, C));
+    if (!C.isOutlined())
+      return Cx.block(C, host::teamCode(Cx, P, host::privatise(Cx, P)));
+    if (Cx.isCxx())
+      return host::outlineLambda(Cx, P);
+    host::OutlinedFunction Parts = host::outlineFunction(Cx, P);
+    around(P).Before.push_back(Parts.Declarations.blame(C.DirectiveText.Begin));
+    around(P).After.push_back(Parts.Definition.blame(C.DirectiveText.Begin));
+    return Parts.Launch;
+  }
+
+  const Context &Cx;
+  std::map<std::pair<unsigned, unsigned>, Surroundings> Functions;
+};
+
+} // namespace
+
+void lower(const ParsedFile &File, const FilePlan &Plans, Edits &Out) {
+  Context Cx(File, Plans, Out);
+  if (!Plans.Tree.All.empty())
+    addPrologue(Cx);
+  makeSmallEdits(Cx);
+  ConstructLowering(Cx).run();
+}
+
+} // namespace depragma

@@ -1,0 +1,79 @@
+//===- RenameReserved.cpp - Frees the runtime's names ---------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//   int dp_range;    becomes    int dp_range_2;
+//
+//===----------------------------------------------------------------------===//
+
+#include "depragma/Edit/Names.h"
+#include "depragma/Prepare/Prepare.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+
+using namespace clang;
+
+namespace depragma {
+namespace {
+
+/// Reports the clashes that renaming within this file cannot end.
+class ClashFinder : public ConstDynamicRecursiveASTVisitor {
+public:
+  explicit ClashFinder(const ParsedFile &File) : File(File) {}
+
+  bool VisitNamedDecl(const NamedDecl *D) override {
+    if (!D->getIdentifier() || !isRuntimeName(D->getName()))
+      return true;
+    bool InMainFile = File.Log.expansionRange(D->getLocation()).has_value();
+    if (InMainFile) {
+      Renamed.insert(D->getName());
+    } else if (D->getDeclContext()->getRedeclContext()->isTranslationUnit() ||
+               D->getName().starts_with("DP_")) {
+      return File.Report.error(
+          D->getLocation(),
+          "'" + D->getName() + "' is a name of depragma's runtime; rename it");
+    }
+    if (InMainFile && isa<VarDecl, FunctionDecl>(D) &&
+        D->isExternallyVisible() &&
+        D->getDeclContext()->getRedeclContext()->isFileContext())
+      File.Report.warning(D->getLocation(), "renamed",
+                          "'" + D->getName() +
+                              "' is a name of depragma's runtime, so this is "
+                              "renamed, and other files cannot link to it");
+    return true;
+  }
+
+  llvm::StringSet<> Renamed;
+
+private:
+  const ParsedFile &File;
+};
+
+} // namespace
+
+void renameReserved(const ParsedFile &File, Edits &Out) {
+  auto IsReserved = [](StringRef Name) {
+    return Name.starts_with_insensitive("dp_") && isRuntimeName(Name);
+  };
+  if (File.Record.IncludesRuntime ||
+      llvm::none_of(File.AST.Idents, [&](const auto &Known) {
+        return IsReserved(Known.getKey());
+      }))
+    return;
+  ClashFinder Finder(File);
+  Finder.TraverseAST(File.AST);
+  for (auto [Offset, Macro] : File.Record.MacroChanges) {
+    if (!IsReserved(Macro->getName()))
+      continue;
+    if (!File.Source[{Offset, File.Source.all().End}].starts_with(
+            Macro->getName()))
+      File.Report.error(File.location(Offset),
+                        "this header's macro '" + Macro->getName() +
+                            "' has a name of depragma's runtime; rename it");
+    Finder.Renamed.insert(Macro->getName());
+  }
+  Names Free(File.AST.Idents, File.Source);
+  for (const RawToken &T : File.Source.tokens())
+    if (StringRef Name = File.Source[T.Where]; Finder.Renamed.contains(Name))
+      Out.replace(T.Where, Free.get(Name));
+}
+
+} // namespace depragma
