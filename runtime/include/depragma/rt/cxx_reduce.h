@@ -1,0 +1,203 @@
+/* cxx_reduce.h - Reductions in C++
+ * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
+
+#ifndef DP_RT_CXX_REDUCE_H
+#define DP_RT_CXX_REDUCE_H
+
+#include "cxx_private.h"
+#include "cxx_reducers.h"
+
+/* A reducer is one of cxx_reducers.h, or stands for a `declare reduction`:
+ *
+ *   struct Reducer {
+ *     typedef Type type;
+ *     static void combine(Type &omp_out, Type &omp_in);
+ *     static Type initial(Type &omp_orig);
+ *   };
+ */
+
+extern "C++" {
+namespace depragma {
+namespace detail {
+
+template <class Reducer>
+using is_built_in = truth<__is_base_of(built_in, Reducer)>;
+
+template <class Type> plain<Type> &unqualified(Type &dp_object) {
+  return *static_cast<plain<Type> *>(DP_ADDRESS(dp_object));
+}
+
+template <class Reducer, class Type> Type initial(Type &dp_original, yes) {
+  return Reducer::initial(dp_original);
+}
+
+/* For a class derived from the reducer's. */
+template <class Reducer, class Type> Type initial(Type &dp_original, no) {
+  Type dp_made;
+  static_cast<typename Reducer::type &>(dp_made) =
+      Reducer::initial(dp_original);
+  return dp_made;
+}
+
+template <class Reducer, class Type>
+void combine_at(void *dp_out, void *dp_in) noexcept {
+  Reducer::combine(*static_cast<Type *>(dp_out), *static_cast<Type *>(dp_in));
+}
+
+template <class Reducer, class Type>
+using runtime_combines =
+    truth<is_built_in<Reducer>::value && number<Type>::value>;
+
+template <class Reducer, class Type>
+void merge(Type *dp_original, Type *dp_mine, dp_size dp_length, yes) {
+  dp_reduce_values(Reducer::code, number<Type>::code, dp_original, dp_mine,
+                   dp_length);
+}
+template <class Reducer, class Type>
+void merge(Type *dp_original, Type *dp_mine, dp_size dp_length, no) {
+  dp_reduce_objects(&combine_at<Reducer, Type>, dp_original, dp_mine, dp_length,
+                    sizeof(Type));
+}
+
+/* The runtime gets the address of a copy where one is cheap, so that the
+ * variable itself can stay in registers in the loop before. */
+template <class Reducer, class Type>
+void reduce_copy(Type &dp_original, Type dp_copy, yes) {
+  dp_reduce_value(Reducer::code, number<Type>::code, &dp_original, &dp_copy);
+}
+template <class Reducer, class Type>
+void reduce_copy(Type &dp_original, Type dp_copy, no) {
+  detail::merge<Reducer>(__builtin_addressof(dp_original),
+                         __builtin_addressof(dp_copy), 1, no());
+}
+
+template <class Type>
+using cheap_to_copy =
+    truth<sizeof(Type) <= 64 && __is_trivially_copyable(Type) &&
+          __is_trivially_constructible(Type, const Type &)>;
+
+template <class Reducer, class Type, class Mine>
+DP_CXX_INLINE void reduce(Type &dp_original, Mine &dp_mine, yes) {
+  detail::reduce_copy<Reducer, Type>(dp_original, dp_mine,
+                                     runtime_combines<Reducer, Type>());
+}
+template <class Reducer, class Type, class Mine>
+void reduce(Type &dp_original, Mine &dp_mine, no) {
+  detail::merge<Reducer>(__builtin_addressof(dp_original),
+                         static_cast<Type *>(DP_ADDRESS(dp_mine)), 1, no());
+}
+
+template <class Type, class Reducer>
+using is_for = truth<__is_same(plain<typename Reducer::type>, Type)>;
+template <class Type, class Reducer>
+using is_for_base = truth<__is_base_of(plain<typename Reducer::type>, Type)>;
+
+/* The first of Reducers that passes Test; Otherwise if none does. */
+template <template <class, class> class Test, class Type, class Otherwise,
+          class... Reducers>
+struct first_of : is<Otherwise> {};
+template <template <class, class> class Test, class Type, class Otherwise,
+          class Reducer, class... Later>
+struct first_of<Test, Type, Otherwise, Reducer, Later...>
+    : choose<Test<Type, Reducer>::value, is<Reducer>,
+             first_of<Test, Type, Otherwise, Later...>>::type {};
+
+template <class... Types> struct last_of;
+template <class Type> struct last_of<Type> : is<Type> {};
+template <class Type, class Next, class... Later>
+struct last_of<Type, Next, Later...> : last_of<Next, Later...> {};
+
+template <class Type>
+using innermost = plain<typename element<plain<Type>>::type>;
+
+} // namespace detail
+
+/* Picks among the reducers of one name where the type is not known until
+ * instantiation: the first for the type itself, else the first for a base of
+ * it, else the last. An array counts as its elements. */
+template <class Type, class... Reducers>
+using reducer_for = typename detail::first_of<
+    detail::is_for, detail::innermost<Type>,
+    typename detail::first_of<detail::is_for_base, detail::innermost<Type>,
+                              typename detail::last_of<Reducers...>::type,
+                              Reducers...>::type,
+    Reducers...>::type;
+
+/* The starting value of a private copy. */
+template <class Reducer, class Type> plain<Type> initial(Type &dp_original) {
+  constexpr bool dp_exact = detail::is_built_in<Reducer>::value ||
+                            detail::is_for<plain<Type>, Reducer>::value;
+  return detail::initial<Reducer>(detail::unqualified(dp_original),
+                                  detail::truth<dp_exact>());
+}
+
+/* Contributes this thread's copy, which it may overwrite. The original is
+ * complete after the team's next barrier. */
+template <class Reducer, class Type, class Mine>
+DP_CXX_INLINE void reduce(Type &dp_original, Mine &dp_mine) {
+  detail::reduce<Reducer>(detail::unqualified(dp_original), dp_mine,
+                          detail::cheap_to_copy<plain<Type>>());
+}
+
+/* Combines a copy into the original at once, with no team. */
+template <class Reducer, class Type, class Mine>
+DP_CXX_INLINE void combine(Type &dp_original, Mine &dp_mine) {
+  Reducer::combine(detail::unqualified(dp_original),
+                   detail::unqualified(dp_mine));
+}
+
+/* A thread's copy of an array or a section under reduction. */
+template <class Reducer, class Element> class private_array {
+  typedef detail::innermost<Element> scalar;
+
+public:
+  template <class Count>
+  private_array(Element *dp_section, Count dp_elements)
+      : dp_original(static_cast<scalar *>(const_cast<void *>(
+            static_cast<const volatile void *>(dp_section)))),
+        dp_length(static_cast<dp_size>(dp_elements) *
+                  (sizeof(Element) / (sizeof(scalar)))),
+        dp_mine(static_cast<scalar *>(
+            is_small() ? dp_room
+                       : dp_private_alloc(dp_length * sizeof(scalar)))) {
+    static_assert(alignof(scalar) <= 64,
+                  "an array under reduction cannot be aligned to more than 64");
+    for (dp_size dp_at = 0; dp_at != dp_length; ++dp_at)
+      ::new (detail::place{dp_mine + dp_at})
+          scalar(depragma::initial<Reducer>(dp_original[dp_at]));
+  }
+  private_array(const private_array &) = delete;
+  private_array &operator=(const private_array &) = delete;
+
+  ~private_array() {
+    for (dp_size dp_at = dp_length; dp_at != 0; --dp_at)
+      dp_mine[dp_at - 1].~scalar();
+    if (!is_small())
+      dp_private_free(dp_mine);
+  }
+
+  Element *data() { return static_cast<Element *>(DP_ADDRESS(*dp_mine)); }
+
+  void reduce() {
+    detail::merge<Reducer>(dp_original, dp_mine, dp_length,
+                           detail::runtime_combines<Reducer, scalar>());
+  }
+
+  void combine() {
+    for (dp_size dp_at = 0; dp_at != dp_length; ++dp_at)
+      Reducer::combine(dp_original[dp_at], dp_mine[dp_at]);
+  }
+
+private:
+  bool is_small() const { return dp_length * sizeof(scalar) <= sizeof dp_room; }
+
+  scalar *dp_original;
+  dp_size dp_length;
+  scalar *dp_mine;
+  alignas(scalar) alignas(16) unsigned char dp_room[512];
+};
+
+} // namespace depragma
+}
+
+#endif
