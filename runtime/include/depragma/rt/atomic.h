@@ -82,7 +82,7 @@
   __extension__({                                                              \
     dp_cell dp_x_cell = DP_CELL(x);                                            \
     __auto_type dp_x_by = ((void)0, (operand));                                \
-    DP_VALUE_TYPE(x) dp_x_old, dp_x_new;                                       \
+    DP_VALUE_TYPE(x) dp_x_old = 0, dp_x_new;                                   \
     __typeof__(left(dp_x_old, dp_x_by) op left(dp_x_by, dp_x_old)) dp_x_exact; \
     int dp_x_done =                                                            \
         DP_IS_INTEGER(dp_x_new) && DP_IS_INTEGER(dp_x_by) &&                   \

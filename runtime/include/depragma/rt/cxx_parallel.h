@@ -53,7 +53,8 @@ using copies_as_bytes =
 /* Runs dp_body(dp_values...) in each thread of a new team. The closure and the
  * values travel with the signal that starts a worker, where they fit. */
 template <class Body, class... Values>
-DP_CXX_INLINE typename depragma::detail::only_if<__is_class(Body)>::type
+DP_CXX_INLINE typename depragma::detail::only_if<
+    depragma::detail::is_class<Body>::value>::type
 dp_parallel(Body &dp_body, dp_launch dp_how, Values... dp_values) {
   namespace dp_detail = depragma::detail;
   typedef dp_detail::call<

@@ -68,7 +68,7 @@ DP_INLINE dp_index dp_count_trips(int dp_relation, dp_count dp_gap,
 /* Offsets are signed for a pointer, and wrap for an integer. */
 #define DP_OFFSET_TYPE(first)                                                  \
   __typeof__(__builtin_choose_expr(DP_IS_POINTER(first), (dp_index)0,          \
-                                   (DP_VALUE_TYPE(first))0 + (dp_count)0))
+                                   (first) + (dp_count)0))
 
 /* The counter's value in iteration `k`, for integers and pointers. */
 #define DP_ADVANCE(first, k, step)                                             \
