@@ -61,8 +61,9 @@ typedef enum omp_pause_resource_t {
   omp_pause_hard = 2
 } omp_pause_resource_t;
 
+/* Not nothrow: Clang would warn of a program's own declarations. */
 #define DP_OMP(result, name, parameters)                                       \
-  DP_API result name parameters __asm__("dp_" #name)
+  extern DP_EXPORT result name parameters __asm__("dp_" #name)
 
 /* Teams */
 DP_OMP(void, omp_set_num_threads, (int));
