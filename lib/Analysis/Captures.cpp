@@ -56,7 +56,8 @@ public:
       Shared.DropsRestrict =
           P.MaySynchronise || C.Dir->AppliesTo != Association::Loop;
       Shared.MayBeUnused = llvm::none_of(Uses, [](const Use &U) {
-        return U.Site == UseSite::Code && U.Kind != UseKind::Type;
+        return (U.Site == UseSite::Code || U.Site == UseSite::Generated) &&
+               U.Kind != UseKind::Type;
       });
       if (Shared.How != Access::Direct)
         P.Captures.push_back(Shared);

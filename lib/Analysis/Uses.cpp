@@ -116,7 +116,7 @@ public:
     // An anonymous union's object is used by way of its members.
     if (!Variable->getIdentifier())
       return true;
-    UseKind Kind = classify(Path);
+    UseKind Kind = Extents.contains(Ref) ? UseKind::Read : classify(Path);
     if (Ref->isNonOdrUse() == NOUR_Unevaluated && Kind != UseKind::Decay)
       Kind = UseKind::Type;
     // A lambda may run at any time, and after the region has ended.
@@ -136,6 +136,12 @@ public:
     if (const ValueDecl *Variable = namedVariable(Member))
       Result.Uses.push_back({Variable, classify(Path), UseSite::Code,
                              Member->getMemberLoc(), Member});
+    return true;
+  }
+
+  /// As written, an array's size lacks the conversion that reads it.
+  bool VisitVariableArrayTypeLoc(VariableArrayTypeLoc Type) override {
+    Extents.insert(Type.getSizeExpr());
     return true;
   }
 
@@ -172,6 +178,7 @@ private:
 
   const ConstructTree *Tree;
   std::vector<const Stmt *> Path;
+  llvm::SmallPtrSet<const Expr *, 4> Extents;
 };
 
 } // namespace

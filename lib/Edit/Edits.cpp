@@ -24,8 +24,11 @@ void Edits::insertLines(unsigned Offset, const Text &Lines) {
 void Edits::insertBefore(unsigned Offset, const Text &Declarations) {
   if (Declarations.empty())
     return;
+  unsigned Line = Source.lineStart(Offset);
+  bool Crowded = Line > 3 && !Sorted.contains({Line, Line}) &&
+                 !Source[{Source.lineStart(Line - 1), Line}].trim().empty();
   if (Source.startsLine(Offset))
-    insertLines(Source.lineStart(Offset), Declarations + "\n");
+    insertLines(Line, (Crowded ? "\n" : "") + Declarations + "\n");
   else
     add({Offset, Offset}, "\n" + Declarations + "\n\n");
 }
@@ -38,7 +41,12 @@ void Edits::insertAfter(unsigned Offset, const Text &Declarations) {
   add({Offset, Offset}, "\n\n" + Declarations + (EndsLine ? "" : "\n"));
 }
 
-void Edits::remove(Range Where) { add(Source.withOwnLines(Where), {}); }
+void Edits::remove(Range Where) {
+  Range Lines = Source.withOwnLines(Where);
+  if (Lines == Where && Source[{Where.End, Where.End + 1}] == " ")
+    ++Lines.End;
+  add(Lines, {});
+}
 
 Text Edits::edited(Range Where, bool WithEdges) const {
   Text Result;

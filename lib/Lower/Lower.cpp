@@ -16,6 +16,20 @@ using namespace clang;
 
 namespace depragma {
 
+/// Whether `*name` would be wrong or hard to read in place of the name `Where`.
+static bool needsParentheses(const SourceFile &Source, const Rewrite &R) {
+  const RawToken *Name = Source.tokens(R.Where).begin();
+  bool InMacro = R.What.Site != UseSite::Code || R.What.Location.isMacroID();
+  return InMacro ||
+         llvm::is_contained(
+             {tok::star, tok::slash, tok::amp, tok::plusplus, tok::minusminus},
+             std::prev(Name)->Kind) ||
+         llvm::is_contained({tok::l_square, tok::l_paren, tok::period,
+                             tok::arrow, tok::plusplus, tok::minusminus,
+                             tok::hash, tok::raw_identifier},
+                            std::next(Name)->Kind);
+}
+
 static void rewriteUse(const Context &Cx, const Rewrite &R) {
   const auto *Variable = cast<ValueDecl>(R.What.Decl);
   const SourceFile &Source = Cx.File.Source;
@@ -27,8 +41,24 @@ static void rewriteUse(const Context &Cx, const Rewrite &R) {
     Cx.Out.replace({R.Where.Begin, R.Where.End + 1},
                    Source.text(R.Where) + "->");
   } else {
-    Cx.Out.replace(R.Where, "(*" + Source.text(R.Where) + ")");
+    Text Object = "*" + Source.text(R.Where);
+    Cx.Out.replace(R.Where,
+                   needsParentheses(Source, R) ? "(" + Object + ")" : Object);
   }
+}
+
+static void dropRegister(const Context &Cx, Range Keyword) {
+  const TokenLog::Entry *At = &Cx.File.Log.entries(Keyword).back();
+  // In old C, `register i;` declares an int.
+  bool IsTheType =
+      At[1].Tok.is(tok::identifier) &&
+      At[2].Tok.isOneOf(tok::semi, tok::comma, tok::equal, tok::r_paren) &&
+      At[-1].Tok.isOneOf(tok::semi, tok::comma, tok::l_brace, tok::r_brace,
+                         tok::l_paren, tok::r_paren);
+  if (IsTheType)
+    Cx.Out.replace(Keyword, "int");
+  else
+    Cx.Out.remove(Keyword);
 }
 
 static void makeSmallEdits(const Context &Cx) {
@@ -36,23 +66,13 @@ static void makeSmallEdits(const Context &Cx) {
     rewriteUse(Cx, R);
   for (unsigned Offset : Cx.Plans.ThreadLocalAt)
     Cx.Out.insert(Offset, "DP_THREAD_LOCAL ");
-  for (Range Keyword : Cx.Plans.Registers) {
-    // `register i;` is an int in old C.
-    bool NamesType =
-        Cx.File.Source.tokens({Keyword.End, Keyword.End + 256}).size() < 2 ||
-        Cx.File.Log.entries({Keyword.End, Cx.File.Source.all().End})
-            .front()
-            .Tok.isNot(tok::identifier) ||
-        Cx.File.Log.entries({Keyword.End, Cx.File.Source.all().End})[1]
-            .Tok.isOneOf(tok::identifier, tok::star, tok::l_paren,
-                         tok::kw_const);
-    Keyword.End +=
-        NamesType && Cx.File.Source[{Keyword.End, Keyword.End + 1}] == " ";
-    Cx.Out.replace(Keyword, NamesType ? "" : "int");
-  }
+  for (Range Keyword : Cx.Plans.Registers)
+    dropRegister(Cx, Keyword);
   for (const Construct &C : Cx.Plans.Tree.All)
     if (C.Body || C.is(Leaf::Threadprivate) || !Cx.Plans[C].Function.empty())
       Cx.Out.remove(C.DirectiveText);
+  for (const Construct &C : Cx.Plans.Tree.All)
+    host::replaceFunctionNames(Cx, Cx.Plans[C]);
   guardConfigurations(Cx);
 }
 

@@ -10,7 +10,7 @@
 
 #include "Host.h"
 #include "depragma/Analysis/Expressions.h"
-#include "depragma/Edit/Print.h"
+
 #include "depragma/Frontend/MacroState.h"
 
 using namespace clang;
@@ -147,9 +147,9 @@ private:
   }
 
   Text definition() const {
-    Text Body = keepFunctionNames(
-        Cx, P, [&](StringRef) { return stringLiteral(C.Function->getName()); },
-        [&] { return teamCode(Cx, P, privatise(Cx, P)); });
+    FunctionNameCode Names = keepFunctionNames(Cx, P);
+    Text Body = Names.Before.addLine(teamCode(Cx, P, privatise(Cx, P)))
+                    .addLine(Names.After);
     Text CopyIn = copyIn(Cx, P, [&](const ValueDecl *Variable) {
       return Write("dp_data->$field", Variable->getName()).str();
     });

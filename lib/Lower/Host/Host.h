@@ -70,10 +70,13 @@ Text redeclarations(const Context &Cx, const Plan &P);
 /// Copies each `copyin` variable from `Source(Variable)`, a pointer.
 Text copyIn(const Context &Cx, const Plan &P,
             llvm::function_ref<std::string(const clang::ValueDecl *)> Source);
-/// Makes `__func__` and its kin in `Code` stand for `Value` of each.
-Text keepFunctionNames(const Context &Cx, const Plan &P,
-                       llvm::function_ref<std::string(llvm::StringRef)> Value,
-                       llvm::function_ref<Text()> Code);
+/// Makes `__func__` and its kin name the user's function where they are written
+/// out, and by the code below where they are in macros.
+void replaceFunctionNames(const Context &Cx, const Plan &P);
+struct FunctionNameCode {
+  Text Outside, Before, After;
+};
+FunctionNameCode keepFunctionNames(const Context &Cx, const Plan &P);
 /// The attributes that the enclosing function's code needs to compile.
 std::string inheritedAttributes(const Construct &C);
 

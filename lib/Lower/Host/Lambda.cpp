@@ -50,7 +50,10 @@ public:
       return Cx.nameFor(Variable, "original");
     }));
 
-    Text Body = body(Private);
+    FunctionNameCode Names = keepFunctionNames(Cx, P);
+    Outside.addLine(Names.Outside);
+    Text Body =
+        Names.Before.addLine(teamCode(Cx, P, Private)).addLine(Names.After);
     const std::string &Name = Cx.nameOf(C);
     Arguments.insert(Arguments.begin(), {Name, launchOptions(Cx, C)});
     Text Launch = Write("dp_parallel($arguments);", Write.list(Arguments, 16));
@@ -91,25 +94,6 @@ private:
     Inside.addLine(Write("DP_UNUSED $reference = *($pointer)$handle;",
                          declareLike(Cx, C, Variable, ("&" + Name).str(), true),
                          declareLike(Cx, C, Variable, "*", true), Handle));
-  }
-
-  Text body(const PrivateCode &Private) {
-    auto Code = [&] { return teamCode(Cx, P, Private); };
-    const Construct *Outer = C.enclosingRegion();
-    if (Outer && Outer->Function == C.Function)
-      return Code();
-    llvm::StringSet<> Declared;
-    return keepFunctionNames(
-        Cx, P,
-        [&](StringRef Predefined) {
-          std::string Name =
-              Cx.Free.get("dp_outer_" + Predefined.trim('_').lower());
-          if (Declared.insert(Name).second)
-            Outside.addLine(Write("static constexpr auto &$name = $predefined;",
-                                  Name, Predefined));
-          return Name;
-        },
-        Code);
   }
 
   const Context &Cx;

@@ -82,27 +82,55 @@ Text copyIn(const Context &Cx, const Plan &P,
   return Code.addLine(Code.empty() ? "" : "dp_barrier();");
 }
 
-Text keepFunctionNames(const Context &Cx, const Plan &P,
-                       llvm::function_ref<std::string(StringRef)> Value,
-                       llvm::function_ref<Text()> Code) {
-  llvm::SetVector<StringRef> Hidden;
-  for (const PredefinedExpr *Use : P.FunctionNames) {
-    StringRef Name = Use->getIdentKindName();
-    if (Use->getLocation().isFileID() &&
-        Cx.File.Log.writtenAt(Use->getLocation()))
-      Cx.Out.replace(Cx.File.Log.find(Use->getLocation())->Where, Value(Name));
-    // The C library's `assert` may as well name the region.
-    else if (!Cx.File.SM.isInSystemHeader(
-                 Cx.File.SM.getSpellingLoc(Use->getLocation())))
-      Hidden.insert(Name);
+/// The uses that a region answers for. Lambdas leave them to the outermost.
+static std::vector<const PredefinedExpr *> functionNames(const Context &Cx,
+                                                         const Plan &P) {
+  const Construct *Outer = P.Of->enclosingRegion();
+  if (!P.Of->isOutlined() ||
+      (Cx.isCxx() && Outer && Outer->Function == P.Of->Function))
+    return {};
+  // The C library's `assert` may as well name the region.
+  std::vector<const PredefinedExpr *> Uses = P.FunctionNames;
+  llvm::erase_if(Uses, [&](const PredefinedExpr *Use) {
+    return Cx.File.SM.isInSystemMacro(Use->getLocation());
+  });
+  return Uses;
+}
+
+static std::string standIn(const Context &Cx, const Plan &P,
+                           StringRef Predefined) {
+  return Cx.isCxx() ? Cx.Free.get("dp_outer_" + Predefined.trim('_').lower())
+                    : stringLiteral(P.Of->Function->getName());
+}
+
+static bool isPlain(const Context &Cx, const PredefinedExpr *Use) {
+  return Cx.File.SM.isWrittenInMainFile(Use->getLocation());
+}
+
+void replaceFunctionNames(const Context &Cx, const Plan &P) {
+  for (const PredefinedExpr *Use : functionNames(Cx, P))
+    if (isPlain(Cx, Use))
+      Cx.Out.replace(Cx.File.Log.find(Use->getLocation())->Where,
+                     standIn(Cx, P, Use->getIdentKindName()));
+}
+
+FunctionNameCode keepFunctionNames(const Context &Cx, const Plan &P) {
+  std::map<StringRef, bool> InMacros;
+  for (const PredefinedExpr *Use : functionNames(Cx, P))
+    InMacros[Use->getIdentKindName()] |= !isPlain(Cx, Use);
+  FunctionNameCode Code;
+  for (auto [Name, Hidden] : InMacros) {
+    if (Cx.isCxx())
+      Code.Outside.addLine(
+          Cx.Write("static constexpr auto &$name = $predefined;",
+                   standIn(Cx, P, Name), Name));
+    if (!Hidden)
+      continue;
+    Code.Before.addLine(
+        Cx.Write("#define $name $value", Name, standIn(Cx, P, Name)));
+    Code.After.addLine(Cx.Write("#undef $name", Name));
   }
-  Text Before;
-  Text After;
-  for (StringRef Name : Hidden) {
-    Before.addLine(Cx.Write("#define $name $value", Name, Value(Name)));
-    After.addLine(Cx.Write("#undef $name", Name));
-  }
-  return Before.addLine(Code()).addLine(After);
+  return Code;
 }
 
 std::string inheritedAttributes(const Construct &C) {
