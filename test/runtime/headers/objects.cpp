@@ -42,12 +42,12 @@ struct Free {
 int *begin(Free &all) { return all.cells; }
 int *end(Free &all) { return all.cells + 2; }
 
-template <class Type> void assigns_vlas(int rows, int columns) {
+template <class Type> void assigns_vlas(size_t rows, size_t columns) {
   Type from[rows][columns][2], to[rows][columns][2];
   from[rows - 1][columns - 1][1].value = 7;
   assignments = 0;
   DP_ASSIGN(to, DP_ADDRESS(from));
-  EXPECT(assignments == rows * columns * 2);
+  EXPECT(assignments == int(rows * columns * 2));
   EXPECT(to[rows - 1][columns - 1][1].value == 7);
 }
 
@@ -84,7 +84,7 @@ void ranges() {
 }
 
 void regions(int size) {
-  int seen[size];
+  int seen[size_t(size)];
   auto with_values = [&](int base, double *half) {
     seen[dp_thread_num()] = base + dp_thread_num() + int(2 * *half);
   };

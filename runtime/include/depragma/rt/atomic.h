@@ -37,6 +37,8 @@
 
 #ifndef __cplusplus /* cxx_atomic.h has the C++ forms. */
 
+#define DP_CELL(x) dp_cell_at(DP_ADDRESS(x), sizeof(x), __alignof__(x))
+
 #define DP_ATOMIC_READ(x, order)                                               \
   __extension__({                                                              \
     dp_cell dp_x_read = DP_CELL(x);                                            \
@@ -62,8 +64,6 @@
 /* Integers, characters, enumerations and _Bool. */
 #define DP_IS_INTEGER(value) (__builtin_classify_type(value) <= 4)
 #define DP_IS_COMPLEX(value) (__builtin_classify_type(value) == 9)
-#define DP_UNLESS_POINTER(test, value)                                         \
-  __builtin_choose_expr(DP_IS_POINTER(test), 0, value)
 
 /* One side of `x op operand`, converted by a cast as the operator would convert
  * it, to keep -Wconversion quiet. `result` has the operation's type. */

@@ -57,7 +57,6 @@ DP_INLINE dp_cell dp_cell_at(void *dp_at, dp_size dp_bytes,
       (dp_aligned < dp_bytes && (__UINTPTR_TYPE__)dp_at % dp_bytes != 0);
   return dp_made;
 }
-#define DP_CELL(x) dp_cell_at(DP_ADDRESS(x), sizeof(x), __alignof__(x))
 
 /* The part of a memory order that a load can take, and a store. */
 DP_INLINE int dp_load_order(int dp_order) {

@@ -10,7 +10,10 @@
 /* See atomic.h for what these do. x travels as an address, since a reference
  * cannot bind to a packed member. */
 #define DP_ATOMIC_AT(x)                                                        \
-  ::depragma::detail::atomic<::depragma::plain<decltype(x)>> { DP_CELL(x) }
+  ::depragma::detail::atomic<::depragma::plain<decltype(x)>> {                 \
+    dp_cell_at(const_cast<void *>(static_cast<const volatile void *>(&(x))),   \
+               sizeof(x), __alignof__(x))                                      \
+  }
 #define DP_ATOMIC_VALUE(x, value)                                              \
   static_cast<::depragma::plain<decltype(x)>>(value)
 

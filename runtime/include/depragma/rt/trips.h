@@ -48,6 +48,8 @@ DP_INLINE dp_index dp_count_trips(int dp_relation, dp_count dp_gap,
 /* The type of an expression's value: no qualifiers, and arrays decay. */
 #define DP_VALUE_TYPE(value) __typeof__(((void)0, (value)))
 #define DP_IS_POINTER(value) (__builtin_classify_type(value) == 5)
+#define DP_UNLESS_POINTER(test, value)                                         \
+  __builtin_choose_expr(DP_IS_POINTER(test), 0, value)
 
 /* The trip count of `for (v = first; v op bound; v += step)`, for integers.
  * `|` finds the type of the comparison, and refuses a floating-point bound. */
@@ -68,14 +70,15 @@ DP_INLINE dp_index dp_count_trips(int dp_relation, dp_count dp_gap,
 /* Offsets are signed for a pointer, and wrap for an integer. */
 #define DP_OFFSET_TYPE(first)                                                  \
   __typeof__(__builtin_choose_expr(DP_IS_POINTER(first), (dp_index)0,          \
-                                   (first) + (dp_count)0))
+                                   DP_UNLESS_POINTER(first, (first)) +         \
+                                       (dp_count)0))
 
 /* The counter's value in iteration `k`, for integers and pointers. */
 #define DP_ADVANCE(first, k, step)                                             \
   ((DP_VALUE_TYPE(first))(                                                     \
-      __builtin_choose_expr(DP_IS_POINTER(first), (first),                     \
-                            (DP_OFFSET_TYPE(first)) __builtin_choose_expr(     \
-                                DP_IS_POINTER(first), 0, (first))) +           \
+      __builtin_choose_expr(                                                   \
+          DP_IS_POINTER(first), (first),                                       \
+          (DP_OFFSET_TYPE(first))DP_UNLESS_POINTER(first, (first))) +          \
       (DP_OFFSET_TYPE(first))(dp_index)(k) *                                   \
           (DP_OFFSET_TYPE(first))(dp_index)(step)))
 
