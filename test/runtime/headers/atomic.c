@@ -4,7 +4,7 @@
 #include "expect.h"
 #include <stdbool.h>
 
-enum { ROUNDS = 5000 };
+static const int ROUNDS = 5000;
 __extension__ typedef __complex__ float complex_float;
 __extension__ typedef __complex__ double complex_double;
 

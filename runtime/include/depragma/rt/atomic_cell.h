@@ -8,6 +8,14 @@
 #include "team.h"
 #include "trips.h"
 
+/* At -Og GCC keeps the code for every size, and warns of the sizes not in use.
+ */
+#pragma GCC diagnostic push
+#if __GNUC__ >= 11 && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+#pragma GCC diagnostic ignored "-Wstringop-overread"
+#endif
+
 /* The location of an atomic construct. Whether it takes a lock depends only on
  * its size and address, so every access to one object agrees, through whatever
  * lvalue. With optimisation, all that is left of these functions is the
@@ -188,5 +196,7 @@ DP_INLINE int dp_cell_fetch_op(dp_cell dp_self, void *dp_old, int dp_op,
 #undef DP_CELL_CASE
 #undef DP_CELL_DISPATCH
 #undef DP_CELL_IF_64
+
+#pragma GCC diagnostic pop
 
 #endif
