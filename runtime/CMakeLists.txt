@@ -15,6 +15,21 @@ foreach(flags CMAKE_C_FLAGS CMAKE_SHARED_LINKER_FLAGS)
 endforeach()
 
 set(sources
+  device/acc_data.c
+  device/acc_device.c
+  device/address.c
+  device/cpu.c
+  device/gang.c
+  device/index.c
+  device/launch.c
+  device/map.c
+  device/omp_device.c
+  device/piece.c
+  device/queue.c
+  device/report.c
+  device/select.c
+  device/table.c
+  device/transfer.c
   host/barrier.c
   host/combine.c
   host/deposit.c
@@ -63,7 +78,7 @@ target_link_options(depragma-rt PRIVATE
 add_library(depragma-rt-static STATIC $<TARGET_OBJECTS:depragma-rt-objects>)
 set_target_properties(depragma-rt-static PROPERTIES OUTPUT_NAME depragma-rt)
 
-add_library(depragma-omp STATIC host/omp_plain.c)
+add_library(depragma-omp STATIC device/acc_plain.c host/omp_plain.c)
 target_link_libraries(depragma-omp PRIVATE depragma-rt-flags)
 
 foreach(library depragma-rt depragma-rt-static)

@@ -51,11 +51,13 @@ void dp_display_settings(const dp_settings *settings, bool verbose) {
   flockfile(stderr);
   fputs("OPENMP DISPLAY ENVIRONMENT BEGIN\n  _OPENMP = '202111'\n", stderr);
   fprintf(stderr, "  OMP_CANCELLATION = '%s'\n", truth(settings->cancellation));
+  fprintf(stderr, "  OMP_DEFAULT_DEVICE = '%d'\n", initial->default_device);
   fprintf(stderr, "  OMP_DYNAMIC = '%s'\n", truth(initial->dynamic));
   fprintf(stderr, "  OMP_MAX_ACTIVE_LEVELS = '%d'\n",
           initial->max_active_levels);
   fprintf(stderr, "  OMP_NESTED = '%s'\n",
           truth(initial->max_active_levels > 1));
+  fprintf(stderr, "  OMP_NUM_TEAMS = '%d'\n", settings->teams);
   if (settings->threads.count)
     print_levels("OMP_NUM_THREADS", &settings->threads, NULL);
   else
@@ -65,7 +67,12 @@ void dp_display_settings(const dp_settings *settings, bool verbose) {
   print_schedule(initial);
   fprintf(stderr, "  OMP_STACKSIZE = '%zuK'\n",
           (settings->stack_size + 1023) / 1024);
-  fprintf(stderr, "  OMP_THREAD_LIMIT = '%d'\n", settings->thread_limit);
+  const char *offload = settings->must_offload ? "MANDATORY" : "DEFAULT";
+  fprintf(stderr, "  OMP_TARGET_OFFLOAD = '%s'\n",
+          settings->devices ? offload : "DISABLED");
+  fprintf(stderr, "  OMP_TEAMS_THREAD_LIMIT = '%d'\n",
+          settings->teams_thread_limit);
+  fprintf(stderr, "  OMP_THREAD_LIMIT = '%d'\n", initial->thread_limit);
   fprintf(stderr, "  OMP_WAIT_POLICY = '%s'\n",
           settings->wait_policy == DP_WAIT_ACTIVE ? "ACTIVE" : "PASSIVE");
   if (verbose) {

@@ -1,22 +1,8 @@
 //===- omp_plain.c - The omp_* routines under their plain names -----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//
-// Old code declares these routines itself, or not at all, and so misses the
-// symbol names that omp.h gives. The definitions here are hidden: they serve
-// the program or library that they are linked into, and no other.
 
+#include "host/plain.h"
 #include "omp.h"
-
-#define PLAIN(result, name, parameters)                                        \
-  result dp_plain_##name parameters __asm__(#name)                             \
-      __attribute__((weak, visibility("hidden")));                             \
-  result dp_plain_##name parameters
-#define FUNCTION(result, name, parameters, ...)                                \
-  PLAIN(result, name, parameters) { return name(__VA_ARGS__); }
-#define QUERY(result, name)                                                    \
-  PLAIN(result, name, (void)) { return name(); }
-#define PROCEDURE(name, parameters, ...)                                       \
-  PLAIN(void, name, parameters) { name(__VA_ARGS__); }
 
 // clang-format off
 PROCEDURE(omp_set_num_threads, (int a), a)
@@ -61,6 +47,37 @@ PROCEDURE(omp_destroy_nest_lock, (omp_nest_lock_t *a), a)
 PROCEDURE(omp_set_nest_lock, (omp_nest_lock_t *a), a)
 PROCEDURE(omp_unset_nest_lock, (omp_nest_lock_t *a), a)
 FUNCTION(int, omp_test_nest_lock, (omp_nest_lock_t *a), a)
+QUERY(int, omp_get_num_teams)
+QUERY(int, omp_get_team_num)
+PROCEDURE(omp_set_num_teams, (int a), a)
+QUERY(int, omp_get_max_teams)
+PROCEDURE(omp_set_teams_thread_limit, (int a), a)
+QUERY(int, omp_get_teams_thread_limit)
+QUERY(int, omp_get_num_devices)
+QUERY(int, omp_get_device_num)
+QUERY(int, omp_get_initial_device)
+QUERY(int, omp_is_initial_device)
+PROCEDURE(omp_set_default_device, (int a), a)
+QUERY(int, omp_get_default_device)
+FUNCTION(void *, omp_target_alloc, (dp_size a, int b), a, b)
+PROCEDURE(omp_target_free, (void *a, int b), a, b)
+FUNCTION(int, omp_target_is_present, (const void *a, int b), a, b)
+FUNCTION(int, omp_target_is_accessible,
+         (const void *a, dp_size b, int c), a, b, c)
+FUNCTION(void *, omp_get_mapped_ptr, (const void *a, int b), a, b)
+FUNCTION(void *, omp_target_memset,
+         (void *a, int b, dp_size c, int d), a, b, c, d)
+FUNCTION(int, omp_target_memcpy,
+         (void *a, const void *b, dp_size c, dp_size d, dp_size e, int f,
+          int g), a, b, c, d, e, f, g)
+FUNCTION(int, omp_target_memcpy_rect,
+         (void *a, const void *b, dp_size c, int d, const dp_size *e,
+          const dp_size *f, const dp_size *g, const dp_size *h,
+          const dp_size *i, int j, int k), a, b, c, d, e, f, g, h, i, j, k)
+FUNCTION(int, omp_target_associate_ptr,
+         (const void *a, const void *b, dp_size c, dp_size d, int e), a, b, c,
+          d, e)
+FUNCTION(int, omp_target_disassociate_ptr, (const void *a, int b), a, b)
 QUERY(double, omp_get_wtime)
 QUERY(double, omp_get_wtick)
 FUNCTION(int, omp_pause_resource, (omp_pause_resource_t a, int b), a, b)

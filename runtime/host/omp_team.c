@@ -23,7 +23,7 @@ int omp_get_num_procs(void) { return dp_get_settings()->cpus; }
 int omp_in_parallel(void) { return dp_this_task()->active_level > 0; }
 void omp_set_dynamic(int dynamic) { controls()->dynamic = dynamic != 0; }
 int omp_get_dynamic(void) { return controls()->dynamic; }
-int omp_get_thread_limit(void) { return dp_get_settings()->thread_limit; }
+int omp_get_thread_limit(void) { return controls()->thread_limit; }
 int omp_get_cancellation(void) { return dp_get_settings()->cancellation; }
 
 // Implicit tasks are never final.
@@ -145,8 +145,10 @@ int omp_pause_resource_all(omp_pause_resource_t kind) {
 }
 
 int omp_pause_resource(omp_pause_resource_t kind, int device) {
-  // The host is the only device: number 0, or omp_initial_device.
-  return device == 0 || device == -1 ? omp_pause_resource_all(kind) : -1;
+  // Every device runs on the host's threads.
+  return device >= omp_initial_device && device <= dp_get_settings()->devices
+             ? omp_pause_resource_all(kind)
+             : -1;
 }
 
 void omp_display_env(int verbose) {

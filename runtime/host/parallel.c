@@ -140,10 +140,10 @@ static inline void run_team(dp_team *team, void (*body)(void *), void *data,
 
 /// How many threads the task's contention group may have at once.
 static int group_limit(const dp_settings *settings, const dp_task *task) {
-  return task->controls.dynamic &&
-                 settings->usable_cpus < settings->thread_limit
+  int limit = task->controls.thread_limit;
+  return task->controls.dynamic && settings->usable_cpus < limit
              ? settings->usable_cpus
-             : settings->thread_limit;
+             : limit;
 }
 
 /// Takes up to `wanted` workers from what the limit leaves to nested regions.

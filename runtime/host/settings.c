@@ -118,7 +118,28 @@ static bool read_cancellation(const char **text, draft *out) {
 }
 
 static bool read_limit(const char **text, draft *out) {
-  return dp_scan_int(text, 1, INT_MAX, &out->settings.thread_limit);
+  return dp_scan_int(text, 1, INT_MAX, &out->settings.initial.thread_limit);
+}
+
+static bool read_teams(const char **text, draft *out) {
+  return dp_scan_int(text, 1, INT_MAX, &out->settings.teams);
+}
+
+static bool read_teams_limit(const char **text, draft *out) {
+  return dp_scan_int(text, 1, INT_MAX, &out->settings.teams_thread_limit);
+}
+
+static bool read_device(const char **text, draft *out) {
+  return dp_scan_int(text, omp_initial_device, INT_MAX,
+                     &out->settings.initial.default_device);
+}
+
+static bool read_offload(const char **text, draft *out) {
+  bool disabled = dp_scan_word(text, "disabled");
+  out->settings.devices = disabled ? 0 : 1;
+  out->settings.must_offload = !disabled && dp_scan_word(text, "mandatory");
+  return disabled || out->settings.must_offload ||
+         dp_scan_word(text, "default");
 }
 
 static bool read_stack_size(const char **text, draft *out) {
@@ -167,6 +188,10 @@ static const struct variable {
     {"OMP_DYNAMIC", read_dynamic, "true or false"},
     {"OMP_CANCELLATION", read_cancellation, "true or false"},
     {"OMP_THREAD_LIMIT", read_limit, "a positive integer"},
+    {"OMP_NUM_TEAMS", read_teams, "a positive integer"},
+    {"OMP_TEAMS_THREAD_LIMIT", read_teams_limit, "a positive integer"},
+    {"OMP_DEFAULT_DEVICE", read_device, "the number of a device"},
+    {"OMP_TARGET_OFFLOAD", read_offload, "mandatory, disabled or default"},
     {"OMP_STACKSIZE", read_stack_size, "a size like 512K, 16M or 1G"},
     {"OMP_WAIT_POLICY", read_wait_policy, "active or passive"},
     {"OMP_DISPLAY_ENV", read_display, "true, false or verbose"}};
@@ -191,10 +216,11 @@ static void set_defaults(draft *out) {
   int usable = quota > 0 && quota < cpus ? quota : cpus;
   out->settings = (dp_settings){.cpus = cpus,
                                 .usable_cpus = usable,
-                                .thread_limit = INT_MAX,
+                                .devices = 1,
                                 .stack_size = dp_main_stack_size(),
                                 .initial = {.threads = usable,
                                             .max_active_levels = 1,
+                                            .thread_limit = INT_MAX,
                                             .schedule = omp_sched_static},
                                 .bind = {1, {omp_proc_bind_false}}};
 }

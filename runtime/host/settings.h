@@ -14,6 +14,8 @@ typedef struct dp_controls {
   int max_active_levels;
   unsigned schedule; ///< An omp_sched_t, perhaps with omp_sched_monotonic.
   int chunk;         ///< 0 for the schedule's default.
+  int thread_limit;
+  int default_device;
   bool dynamic;
 } dp_controls;
 
@@ -30,9 +32,11 @@ typedef enum dp_wait_policy {
 } dp_wait_policy;
 
 typedef struct dp_settings {
-  int cpus;        ///< In the affinity mask.
-  int usable_cpus; ///< The same, within the quota.
-  int thread_limit;
+  int cpus;                      ///< In the affinity mask.
+  int usable_cpus;               ///< The same, within the quota.
+  int teams, teams_thread_limit; ///< 0 if not given.
+  int devices;                   ///< 0 if offloading is disabled, else 1.
+  bool must_offload;
   dp_wait_policy wait_policy;
   bool cancellation;
   size_t stack_size;

@@ -61,6 +61,8 @@ typedef enum omp_pause_resource_t {
   omp_pause_hard = 2
 } omp_pause_resource_t;
 
+enum { omp_initial_device = -1, omp_invalid_device = -4 };
+
 /* Not nothrow: Clang would warn of a program's own declarations. */
 #define DP_OMP(result, name, parameters)                                       \
   extern DP_EXPORT result name parameters __asm__("dp_" #name)
@@ -114,6 +116,38 @@ DP_OMP(void, omp_destroy_nest_lock, (omp_nest_lock_t *));
 DP_OMP(void, omp_set_nest_lock, (omp_nest_lock_t *));
 DP_OMP(void, omp_unset_nest_lock, (omp_nest_lock_t *));
 DP_OMP(int, omp_test_nest_lock, (omp_nest_lock_t *));
+
+/* Leagues */
+DP_OMP(int, omp_get_num_teams, (void));
+DP_OMP(int, omp_get_team_num, (void));
+DP_OMP(void, omp_set_num_teams, (int));
+DP_OMP(int, omp_get_max_teams, (void));
+DP_OMP(void, omp_set_teams_thread_limit, (int));
+DP_OMP(int, omp_get_teams_thread_limit, (void));
+
+/* Devices */
+DP_OMP(int, omp_get_num_devices, (void));
+DP_OMP(int, omp_get_device_num, (void));
+DP_OMP(int, omp_get_initial_device, (void));
+DP_OMP(int, omp_is_initial_device, (void));
+DP_OMP(void, omp_set_default_device, (int));
+DP_OMP(int, omp_get_default_device, (void));
+
+/* Device memory */
+DP_OMP(void *, omp_target_alloc, (dp_size, int));
+DP_OMP(void, omp_target_free, (void *, int));
+DP_OMP(int, omp_target_is_present, (const void *, int));
+DP_OMP(int, omp_target_is_accessible, (const void *, dp_size, int));
+DP_OMP(void *, omp_get_mapped_ptr, (const void *, int));
+DP_OMP(void *, omp_target_memset, (void *, int, dp_size, int));
+DP_OMP(int, omp_target_memcpy,
+       (void *, const void *, dp_size, dp_size, dp_size, int, int));
+DP_OMP(int, omp_target_memcpy_rect,
+       (void *, const void *, dp_size, int, const dp_size *, const dp_size *,
+        const dp_size *, const dp_size *, const dp_size *, int, int));
+DP_OMP(int, omp_target_associate_ptr,
+       (const void *, const void *, dp_size, dp_size, int));
+DP_OMP(int, omp_target_disassociate_ptr, (const void *, int));
 
 /* Time, resources and the environment */
 DP_OMP(double, omp_get_wtime, (void));

@@ -44,3 +44,4 @@ add_runtime_test(runtime-link-gcc ${CMAKE_CURRENT_SOURCE_DIR}/link/run
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/headers/CMakeLists.txt)
   add_subdirectory(headers)
 endif()
+add_subdirectory(device)

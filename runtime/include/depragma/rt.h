@@ -16,6 +16,8 @@
 /* These build on the above. */
 #include "rt/atomic.h"
 #include "rt/cxx.h"
+#include "rt/gang.h"
+#include "rt/map.h"
 #include "rt/trips.h"
 
 #endif

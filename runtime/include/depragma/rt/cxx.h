@@ -6,6 +6,7 @@
 
 #ifdef __cplusplus
 #include "cxx_atomic.h"
+#include "cxx_device.h"
 #include "cxx_parallel.h"
 #include "cxx_private.h"
 #include "cxx_reduce.h"

@@ -1,0 +1,195 @@
+//===- acc_device.c - openacc.h and directives: devices and queues --------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "device/gang.h"
+#include "device/queue.h"
+#include "device/table.h"
+
+#include <stdlib.h>
+
+_Static_assert(DP_SYNC == acc_async_sync && DP_DEFAULT_QUEUE == acc_async_noval,
+               "generated code passes async arguments on as they are");
+
+static dp_device *current(void) { return dp_acc_device_of(acc_device_current); }
+
+/// The device that a request names. Programs ask for their author's GPU as a
+/// matter of course, so a type that is missing gives null and a warning.
+static dp_device *requested(const char *where, acc_device_t type,
+                            dp_index number) {
+  static atomic_flag warned = ATOMIC_FLAG_INIT;
+  dp_device *device = dp_acc_device_of(type);
+  // Relaxed: the flag guards no data.
+  if (!device &&
+      !atomic_flag_test_and_set_explicit(&warned, memory_order_relaxed))
+    dp_warn("%s: there is no device of that type; staying with '%s'", where,
+            current()->name);
+  // A negative number asks for the default.
+  if (device && number > 0)
+    dp_stop(where, "there is no device %lld: acc_get_num_devices() is 1",
+            number);
+  return device;
+}
+
+static void choose(const char *where, acc_device_t type, dp_index number) {
+  dp_device *device = requested(where, type, number);
+  if (device)
+    dp_acc_use(device);
+}
+
+static void shut_down(const char *where, acc_device_t type, dp_index number) {
+  dp_device *device = requested(where, type, number);
+  if (!device)
+    return;
+  dp_queue_wait(DP_SYNC, DP_EVERY_QUEUE);
+  dp_table_clear(device);
+}
+
+static acc_device_t type_in_clause(const char *word) {
+  return word && *word != '*' ? dp_acc_type_named(word) : acc_device_current;
+}
+
+// Devices need no preparation.
+void dp_acc_init(const char *where, const char *word, dp_index number) {
+  requested(where, type_in_clause(word), number);
+}
+
+void dp_acc_shutdown(const char *where, const char *word, dp_index number) {
+  shut_down(where, type_in_clause(word), number);
+}
+
+void dp_acc_set(const char *where, const char *word, dp_index number) {
+  choose(where, type_in_clause(word), number);
+}
+
+void acc_init(acc_device_t type) { requested(__func__, type, 0); }
+void acc_shutdown(acc_device_t type) { shut_down(__func__, type, 0); }
+void acc_set_device_type(acc_device_t type) { choose(__func__, type, 0); }
+acc_device_t acc_get_device_type(void) { return current()->type; }
+
+void acc_init_device(int number, acc_device_t type) {
+  requested(__func__, type, number);
+}
+
+void acc_shutdown_device(int number, acc_device_t type) {
+  shut_down(__func__, type, number);
+}
+
+void acc_set_device_num(int number, acc_device_t type) {
+  choose(__func__, type == acc_device_none ? acc_device_current : type, number);
+}
+
+int acc_get_num_devices(acc_device_t type) {
+  return dp_acc_device_of(type) ? 1 : 0;
+}
+
+int acc_get_device_num(acc_device_t type) {
+  return dp_acc_device_of(type) ? 0 : -1;
+}
+
+size_t acc_get_property(int number, acc_device_t type,
+                        acc_device_property_t property) {
+  dp_device *device = number == 0 ? dp_acc_device_of(type) : NULL;
+  if (!device)
+    return 0;
+  if (property == acc_property_shared_memory_support)
+    return device == &dp_host_device;
+  size_t capacity = device->driver->capacity();
+  if (property != acc_property_free_memory)
+    return property == acc_property_memory ? capacity : 0;
+  dp_mutex_lock(&device->lock);
+  size_t used = device->bytes_in_use;
+  dp_mutex_unlock(&device->lock);
+  return used < capacity ? capacity - used : 0;
+}
+
+const char *acc_get_property_string(int number, acc_device_t type,
+                                    acc_device_property_t property) {
+  const dp_device *device = number == 0 ? dp_acc_device_of(type) : NULL;
+  if (!device)
+    return NULL;
+  if (property == acc_property_name)
+    return device->name;
+  if (property == acc_property_vendor)
+    return "depragma";
+  return property == acc_property_driver ? "libdepragma-rt" : NULL;
+}
+
+int acc_on_device(acc_device_t type) {
+  return type == (dp_traits_here() & DP_OWN_MEMORY ? dp_distinct_device->type
+                                                   : acc_device_host);
+}
+
+void dp_acc_wait(dp_offload *on, dp_index queue) {
+  if (!(on->dp_traits & DP_IN_PLACE))
+    dp_queue_wait(on->dp_queue, dp_acc_queue(on->dp_where, queue));
+}
+
+void dp_acc_wait_all(dp_offload *on) {
+  if (!(on->dp_traits & DP_IN_PLACE))
+    dp_queue_wait(on->dp_queue, DP_EVERY_QUEUE);
+}
+
+/// Checks a device number, and gives the queue that an argument stands for.
+static dp_index queue_on(const char *where, int argument, int number) {
+  requested(where, acc_device_current, number);
+  return dp_acc_queue(where, argument);
+}
+
+int acc_async_test_device(int queue, int number) {
+  return dp_queue_is_idle(queue_on("acc_async_test", queue, number));
+}
+
+int acc_async_test_all_device(int number) {
+  requested(__func__, acc_device_current, number);
+  return dp_queue_is_idle(DP_EVERY_QUEUE);
+}
+
+void acc_wait_device_async(int awaited, int waiter, int number) {
+  dp_queue_wait(queue_on("acc_wait", waiter, number),
+                dp_acc_queue("acc_wait", awaited));
+}
+
+void acc_wait_all_device_async(int waiter, int number) {
+  dp_queue_wait(queue_on("acc_wait_all", waiter, number), DP_EVERY_QUEUE);
+}
+
+int acc_wait_any_device(int count, const int *arguments, int number) {
+  if (count <= 0)
+    return -1;
+  dp_index *queues = dp_allocate((size_t)count * sizeof *queues);
+  for (int i = 0; i < count; i++)
+    queues[i] = queue_on("acc_wait_any", arguments[i], number);
+  int found = dp_queue_wait_any(queues, count);
+  free(queues);
+  return found;
+}
+
+int acc_async_test(int queue) { return acc_async_test_device(queue, 0); }
+int acc_async_test_all(void) { return acc_async_test_all_device(0); }
+void acc_wait(int queue) { acc_wait_device(queue, 0); }
+void acc_wait_all(void) { acc_wait_all_device(0); }
+void acc_wait_all_async(int waiter) { acc_wait_all_device_async(waiter, 0); }
+void acc_async_wait(int queue) { acc_wait(queue); }
+void acc_async_wait_all(void) { acc_wait_all(); }
+
+void acc_wait_device(int queue, int number) {
+  acc_wait_device_async(queue, acc_async_sync, number);
+}
+
+void acc_wait_async(int awaited, int waiter) {
+  acc_wait_device_async(awaited, waiter, 0);
+}
+
+void acc_wait_all_device(int number) {
+  acc_wait_all_device_async(acc_async_sync, number);
+}
+
+int acc_wait_any(int count, const int *arguments) {
+  return acc_wait_any_device(count, arguments, 0);
+}
+
+int acc_get_default_async(void) {
+  return (int)dp_acc_queue(__func__, acc_async_noval);
+}
+
+void acc_set_default_async(int queue) { dp_acc_set_default_queue(queue); }

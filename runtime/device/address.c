@@ -1,0 +1,93 @@
+//===- address.c - From a host address to the device's --------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "device/gang.h"
+#include "device/piece.h"
+
+/// The directive's own map with this base, or null.
+static const dp_piece *own_piece(const dp_offload *on, dp_address host) {
+  if (!on->dp_open)
+    return NULL;
+  const dp_piece *found = NULL;
+  DP_EACH_PIECE(piece, on->dp_open) {
+    if (!piece->has_shift || piece->kind & DP_FIRSTPRIVATE ||
+        (piece->base != host && piece->owner != host))
+      continue;
+    if (!found)
+      found = piece;
+    else if (found->owner == host && piece->owner == host && piece->counted &&
+             piece->shift != found->shift)
+      dp_stop(on->dp_where,
+              "'%s' and '%s' are members of one object, but were put on the "
+              "device apart: name them in one directive",
+              found->name, piece->name);
+  }
+  return found;
+}
+
+static bool translate(const dp_offload *on, dp_address *address) {
+  const dp_piece *piece = own_piece(on, *address);
+  if (piece)
+    *address += piece->shift;
+  if (piece || !on->dp_memory)
+    return true;
+  dp_mutex_lock(&on->dp_memory->lock);
+  const dp_entry *entry = dp_table_resolve(on->dp_memory, *address);
+  if (entry)
+    *address += entry->shift;
+  dp_mutex_unlock(&on->dp_memory->lock);
+  return entry;
+}
+
+dp_address dp_find_address(const dp_offload *on, dp_address host) {
+  translate(on, &host);
+  return host;
+}
+
+static _Noreturn void stop_absent(const char *where, const char *name,
+                                  dp_address host) {
+  dp_stop_absent(where, &(dp_piece){.name = name, .begin = host, .end = host},
+                 NULL);
+}
+
+dp_address dp_require_address(const dp_offload *on, dp_address host,
+                              unsigned kind, const char *name) {
+  if (!translate(on, &host) && host && !(kind & DP_IF_PRESENT))
+    stop_absent(on->dp_where, name, host);
+  return host;
+}
+
+dp_address dp_find_snapshot(const dp_offload *on, dp_address host) {
+  DP_EACH_PIECE(piece, on->dp_open) {
+    if (piece->kind & DP_FIRSTPRIVATE && piece->snapshot && piece->base == host)
+      return host + piece->shift;
+  }
+  return host;
+}
+
+dp_address dp_find_global(dp_address host, const char *name,
+                          const char *where) {
+  // Routines ask in inner loops, where the table's lock would be contended.
+  static _Thread_local struct answer {
+    dp_address host, shift;
+    uint64_t removals;
+  } answers[16];
+  if (!(dp_traits_here() & DP_OWN_MEMORY))
+    return host;
+  dp_device *device = dp_distinct_device;
+  struct answer *answer = &answers[dp_hash_address(host) % DP_LENGTH(answers)];
+  // Relaxed: whatever started this kernel has ordered the removals before it.
+  uint64_t removals =
+      atomic_load_explicit(&device->removals, memory_order_relaxed);
+  if (answer->host != host || answer->removals != removals) {
+    dp_mutex_lock(&device->lock);
+    const dp_entry *entry = dp_table_find(device, host, 0);
+    if (!entry)
+      entry = dp_table_with_base(device, host);
+    if (!entry)
+      stop_absent(where, name, host);
+    *answer = (struct answer){host, entry->shift, removals};
+    dp_mutex_unlock(&device->lock);
+  }
+  return host + answer->shift;
+}

@@ -1,0 +1,15 @@
+//===- gang.h - Gangs on the host's threads -------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DP_DEVICE_GANG_H
+#define DP_DEVICE_GANG_H
+
+#include "device/device.h"
+#include "host/task.h"
+
+void dp_run_gangs(const dp_kernel *kernel);
+
+/// The traits of the launch that the caller is part of, or 0.
+unsigned dp_traits_here(void);
+
+#endif

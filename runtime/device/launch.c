@@ -1,0 +1,120 @@
+//===- launch.c - The size of a launch, and its place in a queue ----------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "device/gang.h"
+#include "device/queue.h"
+
+#include <string.h>
+
+typedef struct queued_kernel {
+  dp_job job;
+  const dp_driver *driver;
+  dp_kernel kernel;
+  _Alignas(DP_APART) char data[];
+} queued_kernel;
+
+static void run_queued(dp_job *job) {
+  queued_kernel *queued = (queued_kernel *)job;
+  queued->driver->run(&queued->kernel);
+}
+
+/// The threads of a team divide the cores between their launches.
+static int share_of_cores(const dp_offload *on, const dp_task *task) {
+  int cores = dp_get_settings()->initial.threads;
+  int acc_cores = dp_get_device_settings()->acc_cores;
+  if (task->gang ||
+      (on->dp_traits & DP_IN_PLACE && on->dp_traits & DP_FOR_OPENMP))
+    cores = task->controls.threads;
+  else if (acc_cores && !(on->dp_traits & DP_FOR_OPENMP))
+    cores = acc_cores;
+  if (on->dp_queue == DP_SYNC)
+    for (; task->active_level > 0; task = task->parent)
+      cores /= task->team_size;
+  return cores > 1 ? cores : 1;
+}
+
+static void size_gangs(const dp_offload *on, const dp_grid *grid,
+                       dp_kernel *kernel) {
+  dp_index total = 1;
+  for (int axis = 0; axis < 3; axis++) {
+    dp_index extent = grid->dp_extent[axis];
+    if (extent <= 0)
+      extent = axis == 0 ? kernel->cores : 1;
+    kernel->extent[axis] = (dp_count)extent;
+    if (__builtin_mul_overflow(total, extent, &total))
+      dp_stop(on->dp_where, "too many gangs");
+  }
+}
+
+// OpenMP 5.2, section 10.2.
+static void size_teams(const dp_offload *on, const dp_grid *grid,
+                       dp_kernel *kernel) {
+  dp_index teams = grid->dp_extent[0], limit = grid->dp_thread_limit;
+  if (teams < 0 && teams != DP_ONE_TEAM_BY_DEFAULT)
+    dp_stop(on->dp_where, "num_teams is %lld, but must be positive", teams);
+  if (limit < 0)
+    dp_stop(on->dp_where, "thread_limit is %lld, but must be positive", limit);
+  if (teams <= 0) {
+    int wanted = omp_get_max_teams();
+    dp_index usual = teams == 0 ? kernel->cores : 1;
+    teams = wanted > 0 ? wanted : usual;
+  }
+  kernel->extent[0] = (dp_count)(teams < INT32_MAX ? teams : INT32_MAX);
+  if (limit == 0)
+    limit = omp_get_teams_thread_limit();
+  if (limit > 0 && limit < kernel->thread_limit)
+    kernel->thread_limit = (int)limit;
+}
+
+static void trace_launch(const dp_offload *on, const dp_kernel *kernel) {
+  dp_count count = kernel->extent[0] * kernel->extent[1] * kernel->extent[2];
+  const dp_device *device =
+      kernel->traits & DP_OWN_MEMORY ? dp_distinct_device : &dp_host_device;
+  dp_trace(on, "launch %llu %s%s on %s", count,
+           kernel->form == DP_GRID_GANGS ? "gang" : "team",
+           count == 1 ? "" : "s", device->name);
+}
+
+void dp_run(dp_offload *on, void (*body)(void *), void *data, dp_size bytes,
+            dp_grid grid) {
+  const dp_task *task = dp_this_task();
+  const dp_controls *controls = on->dp_traits & DP_IN_PLACE && task->gang
+                                    ? &task->controls
+                                    : &dp_get_settings()->initial;
+  dp_kernel kernel = {.body = body,
+                      .data = data,
+                      .bytes = data ? bytes : 0,
+                      .extent = {1, 1, 1},
+                      .how = grid.dp_how,
+                      .form = grid.dp_form,
+                      .cores = share_of_cores(on, task),
+                      .thread_limit = controls->thread_limit,
+                      .traits = on->dp_traits};
+  if (grid.dp_form == DP_GRID_GANGS)
+    size_gangs(on, &grid, &kernel);
+  else
+    size_teams(on, &grid, &kernel);
+  if (DP_UNLIKELY(dp_get_device_settings()->trace))
+    trace_launch(on, &kernel);
+
+  // The region is a compute construct's, which waits for no queue.
+  on->dp_copies_out = 0;
+  on->dp_traits |= DP_HAS_LAUNCHED;
+  dp_device *device = dp_device_of(on);
+  // Relaxed: the flag guards no data.
+  if (on->dp_memory)
+    atomic_store_explicit(&device->has_run, true, memory_order_relaxed);
+
+  if (on->dp_queue == DP_SYNC || (data && !bytes)) {
+    if (on->dp_queue != DP_SYNC)
+      dp_queue_wait(DP_SYNC, on->dp_queue);
+    device->driver->run(&kernel);
+    return;
+  }
+  queued_kernel *queued = dp_allocate(sizeof *queued + kernel.bytes);
+  if (data)
+    kernel.data = memcpy(queued->data, data, bytes);
+  queued->driver = device->driver;
+  queued->kernel = kernel;
+  dp_queue_submit(on->dp_queue, &queued->job, run_queued);
+}

@@ -1,0 +1,368 @@
+//===- map.c - What data clauses do ---------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// OpenACC 3.3, section 2.7, and OpenMP 5.2, section 5.8.3. A directive changes
+// the table under one hold of its lock, and counts each entry once.
+
+#include "device/queue.h"
+#include "device/transfer.h"
+
+#include <string.h>
+
+enum {
+  LARGEST_SCALAR = 32,
+  /// An object up to this size gets room for all members when one is mapped, so
+  /// that others can join it later.
+  LARGEST_WHOLE_OWNER = 1 << 24
+};
+
+static bool is_data(const dp_piece *piece) {
+  return piece->begin != piece->end && !piece->snapshot &&
+         !(piece->kind & DP_FIRSTPRIVATE);
+}
+
+/// Sets the entry of a piece of data, which is null if it is absent.
+static void look_up(const dp_offload *on, dp_piece *piece) {
+  dp_entry *entry = dp_table_overlap(on->dp_memory, piece->begin, piece->end);
+  piece->entry = entry;
+  if (!entry || dp_entry_holds(entry, piece->begin, piece->end))
+    return;
+  if (!(piece->kind & DP_IMPLICIT))
+    dp_stop_absent(on->dp_where, piece, entry);
+  piece->begin = piece->begin > entry->begin ? piece->begin : entry->begin;
+  piece->end = piece->end < entry->end ? piece->end : entry->end;
+  piece->shape = NULL;
+}
+
+/// The block for [member->begin, end), shared with the object's other members.
+static dp_block *block_for_member(const dp_offload *on, const dp_region *region,
+                                  const dp_piece *member, dp_address end) {
+  dp_address begin = member->begin;
+  const dp_entry *sibling = dp_table_with_base(on->dp_memory, member->owner);
+  dp_block *block = sibling ? sibling->block : NULL;
+  if (block && block->host <= begin && end <= block->host + block->bytes)
+    return block;
+  if (member->owner_end - member->owner <= LARGEST_WHOLE_OWNER) {
+    begin = member->owner < begin ? member->owner : begin;
+    end = member->owner_end > end ? member->owner_end : end;
+  }
+  DP_EACH_PIECE(piece, region) {
+    if (piece->owner == member->owner && is_data(piece)) {
+      begin = piece->begin < begin ? piece->begin : begin;
+      end = piece->end > end ? piece->end : end;
+    }
+  }
+  return dp_block_make(on->dp_memory, on->dp_where, member->name, begin, end);
+}
+
+/// Makes an entry for an absent piece and for those that overlap it.
+static void create(const dp_offload *on, const dp_region *region,
+                   dp_piece *first) {
+  dp_device *device = on->dp_memory;
+  dp_address end = first->end;
+  for (const dp_piece *next = first + 1;
+       next != region->pieces + region->count && dp_piece_creates(next) &&
+       !((next->kind ^ first->kind) & DP_IMPLICIT) && next->begin < end;
+       next++)
+    if (next->end > end && !dp_table_overlap(device, end, next->end))
+      end = next->end;
+  dp_block *block =
+      first->owner
+          ? block_for_member(on, region, first, end)
+          : dp_block_make(device, on->dp_where, first->name, first->begin, end);
+  first->entry = dp_table_add(device, first->begin, end,
+                              first->owner ? first->owner : first->base, block,
+                              block->memory - block->host);
+  first->entry->made = device->calls;
+}
+
+static size_t *count_of(const dp_offload *on, dp_entry *entry,
+                        bool structured) {
+  return structured && !(on->dp_traits & DP_FOR_OPENMP) ? &entry->structured
+                                                        : &entry->dynamic;
+}
+
+static void acquire(const dp_offload *on, const dp_region *region,
+                    dp_piece *piece, bool structured) {
+  dp_device *device = on->dp_memory;
+  if (is_data(piece))
+    look_up(on, piece);
+  else
+    piece->entry = dp_table_resolve(device, piece->base);
+  if (!piece->entry && dp_piece_creates(piece))
+    create(on, region, piece);
+  dp_entry *entry = piece->entry;
+  if (!entry) {
+    if (piece->kind & DP_PRESENT && piece->base)
+      dp_stop_absent(on->dp_where, piece, NULL);
+    return;
+  }
+  piece->shift = entry->shift;
+  piece->has_shift = true;
+  if (!is_data(piece))
+    return;
+  piece->counted = true;
+  if (entry->counted != device->calls)
+    ++*count_of(on, entry, structured);
+  entry->counted = device->calls;
+  if (!(piece->kind & DP_IMPLICIT))
+    entry->named = device->calls;
+  else if (entry->named == device->calls)
+    piece->kind &= ~(DP_TO | DP_FROM);
+  // Nothing queued can be using memory that is this new.
+  if (piece->kind & DP_ZERO && entry->made == device->calls)
+    device->driver->fill(piece->begin + entry->shift, 0,
+                         piece->end - piece->begin);
+}
+
+/// Copies a piece, unless the last one copied, which it updates, includes it.
+static void copy_once(const dp_offload *on, dp_direction direction,
+                      const dp_piece *piece, const dp_piece **last) {
+  if (*last && !(*last)->shape && (*last)->begin <= piece->begin &&
+      piece->end <= (*last)->end)
+    return;
+  dp_transfer_piece(on, direction, piece);
+  *last = piece;
+}
+
+static void enter(const dp_offload *on, dp_region *region, bool structured) {
+  dp_device *device = on->dp_memory;
+  device->calls++;
+  DP_EACH_PIECE(piece, region) {
+    if (!piece->snapshot && !(piece->kind & DP_FIRSTPRIVATE))
+      acquire(on, region, piece, structured);
+  }
+  const dp_piece *last = NULL;
+  DP_EACH_PIECE(piece, region) {
+    if (piece->counted && piece->kind & DP_TO &&
+        (piece->entry->made == device->calls || piece->kind & DP_ALWAYS))
+      copy_once(on, DP_TO_DEVICE, piece, &last);
+  }
+  DP_EACH_PIECE(piece, region) {
+    piece->attached = piece->pointer && dp_attach(on, piece);
+  }
+}
+
+static bool is_unused(const dp_entry *entry) {
+  return !entry->permanent && entry->structured + entry->dynamic == 0;
+}
+
+static void find_leaving(const dp_offload *on, dp_region *region,
+                         bool structured) {
+  DP_EACH_PIECE(piece, region) {
+    piece->entry = NULL;
+    if (structured ? piece->counted : is_data(piece))
+      look_up(on, piece);
+    if (!structured && !piece->entry && is_data(piece) &&
+        piece->kind & DP_PRESENT)
+      dp_stop_absent(on->dp_where, piece, NULL);
+  }
+}
+
+static bool may_copy_out(const dp_region *region) {
+  DP_EACH_PIECE(piece, region) {
+    const dp_entry *entry = piece->entry;
+    if (entry && piece->kind & DP_FROM && !entry->permanent &&
+        (entry->structured + entry->dynamic == 1 || piece->kind & DP_FINALIZE))
+      return true;
+  }
+  return false;
+}
+
+static void leave(const dp_offload *on, dp_region *region, bool structured) {
+  dp_device *device = on->dp_memory;
+  dp_mutex_lock(&device->lock);
+  find_leaving(on, region, structured);
+  // A result that is still being computed would be lost for good.
+  if (on->dp_queue == DP_SYNC && !(on->dp_traits & DP_HAS_LAUNCHED) &&
+      dp_has_queued_work() && may_copy_out(region)) {
+    dp_mutex_unlock(&device->lock);
+    dp_finish_queued_work();
+    dp_mutex_lock(&device->lock);
+    find_leaving(on, region, structured);
+  }
+
+  device->calls++;
+  DP_EACH_PIECE(piece, region) {
+    if (structured ? piece->attached : piece->pointer != 0)
+      dp_detach(on, piece);
+    dp_entry *entry = piece->entry;
+    if (!entry)
+      continue;
+    size_t *count = count_of(on, entry, structured);
+    if (piece->kind & DP_FINALIZE)
+      *count = 0;
+    else if (entry->counted != device->calls && *count > 0)
+      --*count;
+    entry->counted = device->calls;
+  }
+  const dp_piece *last = NULL;
+  DP_EACH_PIECE(piece, region) {
+    if (piece->entry && piece->kind & DP_FROM &&
+        (is_unused(piece->entry) || piece->kind & DP_ALWAYS))
+      copy_once(on, DP_TO_HOST, piece, &last);
+  }
+  DP_EACH_PIECE(piece, region) {
+    // An earlier piece may have removed this one's entry.
+    dp_entry *entry =
+        piece->entry ? dp_table_find(device, piece->begin, 0) : NULL;
+    if (entry && is_unused(entry))
+      dp_table_remove(device, entry);
+  }
+  dp_mutex_unlock(&device->lock);
+}
+
+static bool needs_snapshot(const dp_offload *on, const dp_piece *piece) {
+  if (on->dp_queue == DP_SYNC || piece->begin == piece->end)
+    return false;
+  if (piece->kind & DP_FIRSTPRIVATE)
+    return true;
+  // If queued work is yet to write it, the host's value is not the one meant.
+  return piece->kind & DP_READ_ONLY && !(piece->kind & DP_PRESENT) &&
+         !(on->dp_memory &&
+           dp_table_overlap(on->dp_memory, piece->begin, piece->end)) &&
+         !dp_has_queued_write(piece->begin);
+}
+
+static bool is_named_again(const dp_region *region, const dp_piece *scalar) {
+  DP_EACH_PIECE(piece, region) {
+    if (!(piece->kind & (DP_READ_ONLY | DP_FIRSTPRIVATE)) &&
+        piece->begin < scalar->end && scalar->begin < piece->end)
+      return true;
+  }
+  return false;
+}
+
+static void take_snapshots(const dp_offload *on, dp_region *region) {
+  DP_EACH_PIECE(piece, region) {
+    if (!needs_snapshot(on, piece) ||
+        (!(piece->kind & DP_FIRSTPRIVATE) && is_named_again(region, piece)))
+      continue;
+    size_t padding = piece->begin % DP_APART, bytes = piece->end - piece->begin;
+    char *room = dp_private_alloc(padding + bytes);
+    memcpy(room + padding, (const void *)piece->begin, bytes);
+    piece->snapshot = (dp_address)room;
+    piece->shift = piece->snapshot + padding - piece->begin;
+    piece->has_shift = true;
+  }
+}
+
+static void note_writes(const dp_offload *on, const dp_region *region) {
+  if (on->dp_queue == DP_SYNC)
+    return;
+  DP_EACH_PIECE(piece, region) {
+    if (is_data(piece) && piece->end - piece->begin <= LARGEST_SCALAR &&
+        !(piece->kind & DP_READ_ONLY))
+      dp_note_queued_write(on->dp_queue, piece->begin);
+  }
+}
+
+void dp_region_open(dp_offload *on, const dp_map *maps, int count) {
+  dp_device *device = on->dp_memory;
+  on->dp_open = dp_region_make(on->dp_where, maps, count);
+  if (device)
+    dp_mutex_lock(&device->lock);
+  take_snapshots(on, on->dp_open);
+  if (device) {
+    enter(on, on->dp_open, true);
+    dp_mutex_unlock(&device->lock);
+  }
+}
+
+/// What a synchronous copy to the host amounts to on shared memory.
+static void finish_results(const dp_offload *on) {
+  if (on->dp_queue == DP_SYNC && !(on->dp_traits & DP_IN_PLACE))
+    dp_finish_queued_work();
+}
+
+void dp_region_close(dp_offload *on) {
+  if (on->dp_copies_out)
+    finish_results(on);
+  on->dp_copies_out = 0;
+  dp_region *region = on->dp_open;
+  if (!region)
+    return;
+  on->dp_open = NULL;
+  if (on->dp_memory)
+    leave(on, region, true);
+  note_writes(on, region);
+  DP_EACH_PIECE(piece, region) {
+    if (piece->snapshot)
+      dp_release_later(dp_host_device.driver, piece->snapshot);
+  }
+  dp_region_free(region);
+}
+
+void dp_map_enter(dp_offload *on, const dp_map *maps, int count) {
+  if (!on->dp_memory)
+    return;
+  dp_region *region = dp_region_make(on->dp_where, maps, count);
+  dp_mutex_lock(&on->dp_memory->lock);
+  enter(on, region, false);
+  dp_mutex_unlock(&on->dp_memory->lock);
+  dp_region_free(region);
+}
+
+void dp_map_exit(dp_offload *on, const dp_map *maps, int count) {
+  if (!on->dp_memory) {
+    for (int i = 0; i < count; i++)
+      if (maps[i].dp_kind & DP_FROM)
+        finish_results(on);
+    return;
+  }
+  dp_region *region = dp_region_make(on->dp_where, maps, count);
+  leave(on, region, false);
+  note_writes(on, region);
+  dp_region_free(region);
+}
+
+void dp_map_update(dp_offload *on, const dp_map *maps, int count) {
+  if (!on->dp_memory)
+    return;
+  dp_region *region = dp_region_make(on->dp_where, maps, count);
+  dp_mutex_lock(&on->dp_memory->lock);
+  // Unlike other directives, an update follows the order of its clauses
+  // (OpenACC 3.3, section 2.14.4).
+  for (unsigned map = 0; map < (unsigned)count; map++) {
+    DP_EACH_PIECE(piece, region) {
+      if (piece->map != map || !is_data(piece) || piece->holds_rows)
+        continue;
+      look_up(on, piece);
+      if (piece->entry)
+        dp_transfer_piece(on, piece->kind & DP_FROM ? DP_TO_HOST : DP_TO_DEVICE,
+                          piece);
+      else if (piece->kind & DP_PRESENT || !(piece->kind & DP_IF_PRESENT))
+        dp_stop_absent(on->dp_where, piece, NULL);
+    }
+  }
+  dp_mutex_unlock(&on->dp_memory->lock);
+  dp_region_free(region);
+}
+
+static void declare(dp_offload *on, const dp_map *variable) {
+  dp_region *region = dp_region_make(on->dp_where, variable, 1);
+  // Until code has run there, a later file may know a C++ object's value where
+  // an earlier one did not. Relaxed: the flag guards no data.
+  bool early =
+      !atomic_load_explicit(&on->dp_memory->has_run, memory_order_relaxed);
+  DP_EACH_PIECE(piece, region) { piece->kind |= early ? DP_ALWAYS : 0; }
+  enter(on, region, true);
+  DP_EACH_PIECE(piece, region) {
+    if (piece->counted)
+      piece->entry->permanent = true;
+  }
+  dp_region_free(region);
+}
+
+int dp_declare(const char *where, const dp_map *variable, int *done) {
+  dp_device *device = dp_get_device_settings()->device;
+  dp_offload on = {.dp_where = where, .dp_memory = device, .dp_queue = DP_SYNC};
+  dp_mutex_lock(&device->lock);
+  if (device != &dp_host_device && !(done && *done))
+    declare(&on, variable);
+  // Release: a thread that skips the call sees the variable present.
+  if (done)
+    __atomic_store_n(done, 1, __ATOMIC_RELEASE);
+  dp_mutex_unlock(&device->lock);
+  return 0;
+}

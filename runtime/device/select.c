@@ -1,0 +1,184 @@
+//===- select.c - Which device and queue a directive uses -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "device/gang.h"
+#include "host/scan.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+dp_device *dp_distinct_device;
+
+static dp_device_settings settings;
+
+// OpenACC's control variables are each thread's own (section 2.3).
+static _Thread_local DP_FAST_TLS dp_device *chosen_device;
+static _Thread_local DP_FAST_TLS dp_index default_queue;
+
+/// Null if the variable is unset or blank.
+static const char *variable(const char *name) {
+  const char *value = getenv(name);
+  return value && !dp_scan_end(&value) ? value : NULL;
+}
+
+static bool is_word(const char *text, const char *word) {
+  return dp_scan_word(&text, word) && dp_scan_end(&text);
+}
+
+static int read_number(const char *name, int least, int most,
+                       const char *expected) {
+  const char *value = variable(name), *cursor = value;
+  int number = 0;
+  if (!value ||
+      (dp_scan_int(&cursor, least, most, &number) && dp_scan_end(&cursor)))
+    return number;
+  dp_warn("ignoring %s='%.100s': expected %s", name, value, expected);
+  return 0;
+}
+
+/// A bad value is fatal: running elsewhere would hide what was to be tested.
+static dp_device *read_device(void) {
+  const char *value = variable("DEPRAGMA_DEVICE");
+  if (!value || is_word(value, "host"))
+    return &dp_host_device;
+  if (is_word(value, "separate"))
+    return &dp_separate_device;
+  dp_stop("DEPRAGMA_DEVICE", "%s '%.100s': expected host or separate",
+          is_word(value, "cuda") ? "this runtime has no support for"
+                                 : "there is no device called",
+          value);
+}
+
+acc_device_t dp_acc_type_named(const char *word) {
+  static const struct {
+    const char *word;
+    acc_device_t type;
+  } types[] = {{"host", acc_device_host},
+               {"not_host", acc_device_not_host},
+               {"default", acc_device_default},
+               {"multicore", acc_device_default}, // True of either device.
+               {"nvidia", acc_device_nvidia},
+               {"radeon", acc_device_radeon}};
+  if (strncmp(word, "acc_device_", strlen("acc_device_")) == 0)
+    word += strlen("acc_device_");
+  for (int i = 0; i < DP_LENGTH(types); i++)
+    if (is_word(word, types[i].word))
+      return types[i].type;
+  return acc_device_none;
+}
+
+static dp_device *device_of_type(acc_device_t type) {
+  if (type == acc_device_default)
+    return settings.acc_device;
+  if (type == acc_device_host)
+    return &dp_host_device;
+  return type == settings.device->type ? settings.device : NULL;
+}
+
+static void lock_tables(void) {
+  dp_mutex_lock(&dp_host_device.lock);
+  dp_mutex_lock(&dp_separate_device.lock);
+}
+
+static void unlock_tables(void) {
+  dp_mutex_unlock(&dp_separate_device.lock);
+  dp_mutex_unlock(&dp_host_device.lock);
+}
+
+static void load(void) {
+  int saved = errno;
+  settings.device = settings.acc_device = read_device();
+  if (settings.device != &dp_host_device)
+    dp_distinct_device = settings.device;
+  settings.trace = read_number("DEPRAGMA_TRACE", 0, 1, "0 or 1");
+  settings.acc_cores =
+      read_number("ACC_NUM_CORES", 1, INT_MAX, "a positive integer");
+  read_number("ACC_DEVICE_NUM", 0, 0, "0, the only device of its type");
+  const char *type = variable("ACC_DEVICE_TYPE");
+  dp_device *named = type ? device_of_type(dp_acc_type_named(type)) : NULL;
+  if (named)
+    settings.acc_device = named;
+  else if (type)
+    dp_warn("ignoring ACC_DEVICE_TYPE='%.100s': there is no such device", type);
+  if (pthread_atfork(lock_tables, unlock_tables, unlock_tables) != 0)
+    dp_fatal("cannot register the handlers for fork");
+  errno = saved;
+}
+
+const dp_device_settings *dp_get_device_settings(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, load);
+  return &settings;
+}
+
+dp_device *dp_acc_device_of(acc_device_t type) {
+  dp_get_device_settings();
+  if (type == acc_device_current)
+    return chosen_device ? chosen_device : settings.acc_device;
+  return device_of_type(type);
+}
+
+void dp_acc_use(dp_device *device) { chosen_device = device; }
+
+dp_index dp_acc_queue(const char *where, dp_index argument) {
+  if (argument == acc_async_noval)
+    return default_queue;
+  if (argument == acc_async_default)
+    return 0;
+  if (argument < 0 && argument != acc_async_sync)
+    dp_stop(where, "%lld is not the number of a queue", argument);
+  return argument;
+}
+
+void dp_acc_set_default_queue(dp_index queue) {
+  default_queue = dp_acc_queue("default_async", queue);
+}
+
+dp_device *dp_numbered_device(dp_index number) {
+  int devices = dp_get_settings()->devices;
+  if (number == devices || number == omp_initial_device)
+    return &dp_host_device;
+  return number == 0 ? dp_get_device_settings()->device : NULL;
+}
+
+static dp_offload offload(const char *where, dp_device *device, dp_index queue,
+                          unsigned traits) {
+  bool distinct = device != &dp_host_device;
+  return (dp_offload){.dp_where = where,
+                      .dp_memory = distinct ? device : NULL,
+                      .dp_queue = queue,
+                      .dp_traits = traits | (distinct ? DP_OWN_MEMORY : 0)};
+}
+
+static dp_offload in_place(const char *where, unsigned family) {
+  unsigned here = dp_traits_here() & (DP_ON_DEVICE | DP_OWN_MEMORY);
+  return offload(where, &dp_host_device, DP_SYNC, family | DP_IN_PLACE | here);
+}
+
+dp_offload dp_this_device(const char *where) {
+  return in_place(where, DP_FOR_OPENMP);
+}
+
+dp_offload dp_acc_device(const char *where, int condition, dp_index queue) {
+  if (!condition || dp_traits_here() & DP_ON_DEVICE)
+    return in_place(where, 0);
+  return offload(where, dp_acc_device_of(acc_device_current),
+                 dp_acc_queue(where, queue), DP_ON_DEVICE);
+}
+
+dp_offload dp_omp_device(const char *where, int condition, dp_index number) {
+  if (!condition || dp_traits_here() & DP_ON_DEVICE)
+    return dp_this_device(where);
+  if (number == DP_DEFAULT_DEVICE)
+    number = dp_this_task()->controls.default_device;
+  int devices = dp_get_settings()->devices;
+  dp_device *device = dp_numbered_device(number);
+  if (!device)
+    dp_stop(where, "there is no device %lld: omp_get_num_devices() is %d",
+            number, devices);
+  if (number != 0 || devices == 0)
+    return dp_this_device(where);
+  return offload(where, device, DP_SYNC, DP_FOR_OPENMP | DP_ON_DEVICE);
+}

@@ -1,0 +1,178 @@
+//===- table.c - The present table ----------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "device/table.h"
+
+#include "device/queue.h"
+
+#include <stdlib.h>
+
+static dp_entry *at_or_below(const dp_device *device, dp_address address) {
+  return DP_OWNER(dp_entry, by_host,
+                  dp_tree_at_or_below(&device->by_host, address));
+}
+
+static dp_entry *at_or_above(const dp_device *device, dp_address address) {
+  return DP_OWNER(dp_entry, by_host,
+                  dp_tree_at_or_above(&device->by_host, address));
+}
+
+dp_entry *dp_table_overlap(const dp_device *device, dp_address begin,
+                           dp_address end) {
+  dp_entry *entry = at_or_below(device, begin);
+  if (!entry || entry->end <= begin)
+    entry = at_or_above(device, begin);
+  return entry && entry->begin < end ? entry : NULL;
+}
+
+dp_entry *dp_table_find(const dp_device *device, dp_address begin,
+                        size_t bytes) {
+  dp_entry *entry = at_or_below(device, begin);
+  return entry && begin < entry->end && bytes <= entry->end - begin ? entry
+                                                                    : NULL;
+}
+
+dp_entry *dp_table_with_base(const dp_device *device, dp_address base) {
+  return DP_OWNER(dp_entry, by_base, dp_tree_at(&device->by_base, base));
+}
+
+dp_entry *dp_table_resolve(const dp_device *device, dp_address pointer) {
+  if (!pointer)
+    return NULL;
+  dp_entry *below = at_or_below(device, pointer);
+  if (below && pointer < below->end)
+    return below;
+  dp_entry *based = DP_OWNER(dp_entry, by_base,
+                             dp_tree_at_or_below(&device->by_base, pointer));
+  if (based && (based->by_base.key == pointer || pointer < based->begin))
+    return based;
+  return below && pointer == below->end ? below : NULL;
+}
+
+static dp_block *allocate(dp_device *device, size_t bytes) {
+  dp_address memory = device->driver->allocate(bytes);
+  if (!memory)
+    return NULL;
+  dp_block *block = dp_reallocate(NULL, sizeof *block);
+  *block = (dp_block){.memory = memory, .bytes = bytes};
+  device->bytes_in_use += bytes;
+  return block;
+}
+
+static void release(dp_device *device, dp_block *block) {
+  device->bytes_in_use -= block->bytes;
+  dp_release_later(device->driver, block->memory);
+  free(block);
+}
+
+dp_block *dp_block_make(dp_device *device, const char *where, const char *name,
+                        dp_address begin, dp_address end) {
+  dp_address host = begin - begin % DP_APART;
+  dp_block *block = allocate(device, end - host);
+  if (!block)
+    dp_stop(where, "the device has no room for '%s' (%zu bytes)", name,
+            (size_t)(end - begin));
+  block->host = host;
+  return block;
+}
+
+dp_entry *dp_table_add(dp_device *device, dp_address begin, dp_address end,
+                       dp_address base, dp_block *block, dp_address shift) {
+  dp_entry *entry = dp_reallocate(NULL, sizeof *entry);
+  *entry =
+      (dp_entry){.begin = begin, .end = end, .shift = shift, .block = block};
+  if (block)
+    block->users++;
+  dp_tree_insert(&device->by_host, &entry->by_host, begin);
+  dp_tree_insert(&device->by_device, &entry->by_device, begin + shift);
+  dp_tree_insert(&device->by_base, &entry->by_base, base);
+  return entry;
+}
+
+dp_attachment *dp_attachment_in(const dp_device *device, dp_address begin,
+                                dp_address end) {
+  dp_node *node =
+      dp_tree_at_or_above(&device->attachments, begin - (sizeof(void *) - 1));
+  return node && node->key < end ? DP_OWNER(dp_attachment, node, node) : NULL;
+}
+
+void dp_table_remove(dp_device *device, dp_entry *entry) {
+  for (dp_attachment *attached;
+       (attached = dp_attachment_in(device, entry->begin, entry->end));) {
+    dp_tree_remove(&device->attachments, &attached->node);
+    free(attached);
+  }
+  dp_tree_remove(&device->by_host, &entry->by_host);
+  dp_tree_remove(&device->by_device, &entry->by_device);
+  dp_tree_remove(&device->by_base, &entry->by_base);
+  if (entry->block && --entry->block->users == 0)
+    release(device, entry->block);
+  free(entry);
+  // Relaxed: whatever starts a later kernel orders this before it.
+  atomic_fetch_add_explicit(&device->removals, 1, memory_order_relaxed);
+}
+
+void *dp_device_malloc(dp_device *device, size_t bytes) {
+  dp_mutex_lock(&device->lock);
+  dp_block *block = bytes ? allocate(device, bytes) : NULL;
+  if (block)
+    dp_tree_insert(&device->allocations, &block->node, block->memory);
+  dp_mutex_unlock(&device->lock);
+  return block ? (void *)block->memory : NULL;
+}
+
+void dp_device_free(dp_device *device, const char *where, void *memory) {
+  if (!memory)
+    return;
+  dp_mutex_lock(&device->lock);
+  dp_block *block = DP_OWNER(
+      dp_block, node, dp_tree_at(&device->allocations, (dp_address)memory));
+  if (!block)
+    dp_stop(where, "%p is not an allocation on the device '%s'", memory,
+            device->name);
+  dp_tree_remove(&device->allocations, &block->node);
+  release(device, block);
+  dp_mutex_unlock(&device->lock);
+}
+
+void *dp_present_address(dp_device *device, const void *host, size_t bytes) {
+  if (device == &dp_host_device)
+    return (void *)host;
+  dp_mutex_lock(&device->lock);
+  const dp_entry *entry = dp_table_find(device, (dp_address)host, bytes);
+  dp_address found = entry ? (dp_address)host + entry->shift : 0;
+  dp_mutex_unlock(&device->lock);
+  return (void *)found;
+}
+
+bool dp_associate(dp_device *device, dp_address host, dp_address memory,
+                  size_t bytes) {
+  dp_mutex_lock(&device->lock);
+  bool absent = !dp_table_overlap(device, host, host + bytes);
+  if (absent)
+    dp_table_add(device, host, host + bytes, host, NULL, memory - host)
+        ->permanent = true;
+  dp_mutex_unlock(&device->lock);
+  return absent;
+}
+
+bool dp_disassociate(dp_device *device, dp_address host) {
+  dp_mutex_lock(&device->lock);
+  dp_entry *entry = dp_table_find(device, host, 0);
+  bool found = entry && entry->begin == host && !entry->block;
+  if (found)
+    dp_table_remove(device, entry);
+  dp_mutex_unlock(&device->lock);
+  return found;
+}
+
+void dp_table_clear(dp_device *device) {
+  dp_mutex_lock(&device->lock);
+  dp_address next = 0;
+  for (dp_entry *entry; (entry = at_or_above(device, next));) {
+    next = entry->end;
+    if (!entry->permanent || !entry->block)
+      dp_table_remove(device, entry);
+  }
+  dp_mutex_unlock(&device->lock);
+}

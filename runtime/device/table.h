@@ -1,0 +1,88 @@
+//===- table.h - The present table ----------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The caller of each function holds the device's lock, unless it says not.
+
+#ifndef DP_DEVICE_TABLE_H
+#define DP_DEVICE_TABLE_H
+
+#include "device/device.h"
+
+/// An allocation, which the members of one object share.
+typedef struct dp_block {
+  dp_node node; ///< Among the device's allocations, if the program owns it.
+  dp_address memory;
+  size_t bytes;
+  dp_address host; ///< The address that `memory` stands for.
+  size_t users;
+} dp_block;
+
+/// A range of host memory that has a copy. No two overlap.
+typedef struct dp_entry {
+  dp_node by_host, by_device, by_base;
+  dp_address begin, end;
+  dp_address shift; ///< From a host address to the device's, modulo 2^N.
+  dp_block *block;  ///< Null if the program supplied the memory.
+  /// OpenMP's one reference count is the dynamic one.
+  size_t structured, dynamic;
+  bool permanent; ///< No count removes it.
+  /// The last calls that made it, counted it, and named it in a clause.
+  uint64_t made, counted, named;
+} dp_entry;
+
+/// A pointer whose copy on the device holds a device address.
+typedef struct dp_attachment {
+  dp_node node; ///< Its key is the pointer's host address.
+  dp_address target;
+  size_t count;
+} dp_attachment;
+
+static inline bool dp_entry_holds(const dp_entry *entry, dp_address begin,
+                                  dp_address end) {
+  return entry && entry->begin <= begin && end <= entry->end;
+}
+
+/// The first entry with any byte of a range, or null.
+dp_entry *dp_table_overlap(const dp_device *device, dp_address begin,
+                           dp_address end);
+/// The entry with all of a range, or null.
+dp_entry *dp_table_find(const dp_device *device, dp_address begin,
+                        size_t bytes);
+/// The entry that a pointer refers to, or null: the one that holds its target,
+/// was mapped through it, or ends at it (OpenMP 5.2, section 5.8.6).
+dp_entry *dp_table_resolve(const dp_device *device, dp_address pointer);
+/// An entry that was mapped as a section or a member of `base`, or null.
+dp_entry *dp_table_with_base(const dp_device *device, dp_address base);
+
+/// Memory for a range of the host's, with the same alignment.
+dp_block *dp_block_make(dp_device *device, const char *where, const char *name,
+                        dp_address begin, dp_address end);
+
+/// Adds an absent range, with no references.
+dp_entry *dp_table_add(dp_device *device, dp_address begin, dp_address end,
+                       dp_address base, dp_block *block, dp_address shift);
+void dp_table_remove(dp_device *device, dp_entry *entry);
+
+/// The first attached pointer with any byte in a range, or null.
+dp_attachment *dp_attachment_in(const dp_device *device, dp_address begin,
+                                dp_address end);
+
+// The rest take the lock themselves.
+
+/// Memory that the program owns. Null for 0 bytes, or if there is no room.
+void *dp_device_malloc(dp_device *device, size_t bytes);
+void dp_device_free(dp_device *device, const char *where, void *memory);
+
+/// The device's address for a range that is wholly present, or null.
+void *dp_present_address(dp_device *device, const void *host, size_t bytes);
+
+/// Gives absent data a copy in the program's own memory. Fails if any of it is
+/// present, and so does the second if it was not made present in that way.
+bool dp_associate(dp_device *device, dp_address host, dp_address memory,
+                  size_t bytes);
+bool dp_disassociate(dp_device *device, dp_address host);
+
+/// Removes all data but declared variables.
+void dp_table_clear(dp_device *device);
+
+#endif

@@ -1,0 +1,158 @@
+//===- transfer.c - Copies, at once or in their turn ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "device/transfer.h"
+
+#include "device/queue.h"
+
+#include <stdlib.h>
+
+/// Up to this size, handing a copy to another thread costs more than making it.
+enum { SMALL_COPY = 65536 };
+
+typedef struct queued_copy {
+  dp_job job;
+  const dp_driver *driver;
+  dp_direction direction;
+  dp_address to, from; ///< With no `from`, the source is `value`.
+  size_t bytes;
+  dp_address value;
+} queued_copy;
+
+static void run_copy(dp_job *job) {
+  const queued_copy *copy = (queued_copy *)job;
+  copy->driver->copy(copy->direction, copy->to,
+                     copy->from ? copy->from : (dp_address)&copy->value,
+                     copy->bytes);
+}
+
+static void start(const dp_offload *on, queued_copy copy) {
+  copy.driver = dp_device_of(on)->driver;
+  if (on->dp_queue == DP_SYNC ||
+      (copy.direction == DP_TO_DEVICE && copy.bytes <= SMALL_COPY &&
+       dp_queue_is_idle(on->dp_queue))) {
+    run_copy(&copy.job);
+    return;
+  }
+  queued_copy *queued = dp_reallocate(NULL, sizeof *queued);
+  *queued = copy;
+  dp_queue_submit(on->dp_queue, &queued->job, run_copy);
+}
+
+static const char *const direction_names[] = {"to the device", "to the host",
+                                              "within the device"};
+
+void dp_transfer(const dp_offload *on, dp_direction direction, void *to,
+                 const void *from, size_t bytes) {
+  if (bytes == 0 || to == from)
+    return;
+  if (!to || !from)
+    dp_stop(on->dp_where, "cannot copy %s a null pointer", to ? "from" : "to");
+  dp_trace(on, "copy %zu bytes %s", bytes, direction_names[direction]);
+  start(on, (queued_copy){.direction = direction,
+                          .to = (dp_address)to,
+                          .from = (dp_address)from,
+                          .bytes = bytes});
+}
+
+typedef struct route {
+  const dp_offload *on;
+  dp_direction direction;
+  dp_address shift;
+  size_t bytes; ///< Copied so far.
+} route;
+
+static void copy_run(route *way, dp_address begin, dp_address end) {
+  bool out = way->direction == DP_TO_HOST;
+  while (begin < end) {
+    const dp_attachment *gap = dp_attachment_in(way->on->dp_memory, begin, end);
+    dp_address stop = gap ? gap->node.key : end;
+    if (begin < stop) {
+      start(way->on, (queued_copy){.direction = way->direction,
+                                   .to = out ? begin : begin + way->shift,
+                                   .from = out ? begin + way->shift : begin,
+                                   .bytes = stop - begin});
+      way->bytes += stop - begin;
+    }
+    begin = gap ? stop + sizeof(void *) : end;
+  }
+}
+
+static void copy_rectangle(route *way, dp_address origin,
+                           const dp_dimension *shape, unsigned rank) {
+  size_t element = shape->dp_element;
+  dp_address at = origin + (dp_address)shape->dp_lower * element;
+  if (rank == 1 && shape->dp_stride == 1) {
+    copy_run(way, at, at + (size_t)shape->dp_length * element);
+    return;
+  }
+  for (dp_index i = 0; i < shape->dp_length; i++) {
+    if (rank == 1)
+      copy_run(way, at, at + element);
+    else
+      copy_rectangle(way, at, shape + 1, rank - 1);
+    at += (size_t)shape->dp_stride * element;
+  }
+}
+
+void dp_transfer_piece(const dp_offload *on, dp_direction direction,
+                       const dp_piece *piece) {
+  route way = {on, direction, piece->entry->shift, 0};
+  if (piece->shape)
+    copy_rectangle(&way, piece->base, piece->shape, piece->rank);
+  else
+    copy_run(&way, piece->begin, piece->end);
+  dp_trace(on, "copy '%s' (%zu bytes) %s", piece->name, way.bytes,
+           direction_names[direction]);
+}
+
+static void set_pointer(const dp_offload *on, const dp_entry *holder,
+                        dp_address pointer, dp_address value) {
+  start(on, (queued_copy){.direction = DP_TO_DEVICE,
+                          .to = pointer + holder->shift,
+                          .bytes = sizeof value,
+                          .value = value});
+}
+
+static dp_attachment *attachment_of(const dp_device *device,
+                                    const dp_piece *piece) {
+  return DP_OWNER(dp_attachment, node,
+                  dp_tree_at(&device->attachments, piece->pointer));
+}
+
+// OpenACC 3.3, section 2.7.2.
+bool dp_attach(const dp_offload *on, const dp_piece *piece) {
+  dp_device *device = on->dp_memory;
+  const dp_entry *holder =
+      dp_table_find(device, piece->pointer, sizeof(void *));
+  if (!holder || !piece->entry)
+    return false;
+  dp_attachment *attached = attachment_of(device, piece);
+  if (!attached) {
+    attached = dp_reallocate(NULL, sizeof *attached);
+    *attached = (dp_attachment){0};
+    dp_tree_insert(&device->attachments, &attached->node, piece->pointer);
+  }
+  dp_address target = piece->base + piece->entry->shift;
+  if (attached->count == 0 || attached->target != target) {
+    attached->count = 0;
+    attached->target = target;
+    set_pointer(on, holder, piece->pointer, target);
+  }
+  attached->count++;
+  return true;
+}
+
+void dp_detach(const dp_offload *on, const dp_piece *piece) {
+  dp_device *device = on->dp_memory;
+  dp_attachment *attached = attachment_of(device, piece);
+  if (!attached || (--attached->count > 0 && !(piece->kind & DP_FINALIZE)))
+    return;
+  dp_tree_remove(&device->attachments, &attached->node);
+  free(attached);
+  // The host's pointer may have changed since the region began.
+  dp_address value;
+  __builtin_memcpy(&value, (const void *)piece->pointer, sizeof value);
+  set_pointer(on, dp_table_find(device, piece->pointer, sizeof(void *)),
+              piece->pointer, value);
+}

@@ -1,0 +1,136 @@
+/* cxx_device.h - A launch as a lambda, and its arguments
+ * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
+
+#ifndef DP_RT_CXX_DEVICE_H
+#define DP_RT_CXX_DEVICE_H
+
+#include "cxx_parallel.h"
+#include "cxx_reduce.h"
+#include "gang.h"
+#include "map.h"
+
+extern "C++" {
+namespace depragma {
+namespace detail {
+
+/* For DP_POINTEE_SIZE. Other operands get the built-in comma, which unlike a
+ * template accepts variable-length arrays. */
+struct bytes_tag {};
+bytes_tag void_as_bytes();
+template <class Type,
+          class = typename only_if<__is_same(plain<Type>, void)>::type>
+char *operator,(bytes_tag, Type *);
+
+template <class Type> struct reference {
+  Type *dp_target;
+  DP_CXX_INLINE operator Type &() const { return *dp_target; }
+};
+
+template <class Type>
+using is_scalar = truth<!is_class<Type>::value &&
+                        __is_same(typename element<Type>::type, Type)>;
+
+template <class Type> struct is_data_pointer : no {};
+/* Only a function type ignores `const`. */
+template <class Type>
+struct is_data_pointer<Type *>
+    : truth<!__is_same(const plain<Type>, plain<Type>)> {};
+
+template <class Type>
+DP_CXX_INLINE Type scalar_argument(const dp_offload *dp_on, Type dp_value,
+                                   yes) {
+  return dp_on_device(dp_on, dp_value);
+}
+template <class Type>
+DP_CXX_INLINE Type scalar_argument(const dp_offload *, Type dp_value, no) {
+  return dp_value;
+}
+
+template <class Reducer, class Type>
+void gang_reduce_copy(Type &dp_original, Type dp_copy) {
+  dp_gang_reduce_value(Reducer::code, number<Type>::code, &dp_original,
+                       &dp_copy);
+}
+template <class Reducer, class Type, class Mine>
+DP_CXX_INLINE void gang_reduce(Type &dp_original, Mine &dp_mine, yes) {
+  detail::gang_reduce_copy<Reducer, Type>(dp_original, dp_mine);
+}
+template <class Reducer, class Type, class Mine>
+void gang_reduce(Type &dp_original, Mine &dp_mine, no) noexcept {
+  dp_gang_lock();
+  depragma::combine<Reducer>(dp_original, dp_mine);
+  dp_gang_unlock();
+}
+
+} // namespace detail
+
+/* These two convert to a reference to the launch's copy of an object. */
+template <class Type>
+DP_CXX_INLINE detail::reference<Type> mapped(const dp_offload *dp_on,
+                                             Type &dp_object) {
+  return {dp_on_device(dp_on, __builtin_addressof(dp_object))};
+}
+template <class Type>
+DP_CXX_INLINE detail::reference<Type> snapshot(const dp_offload *dp_on,
+                                               Type &dp_object) {
+  return {dp_snapshot(dp_on, __builtin_addressof(dp_object))};
+}
+
+/* The implicit data rules, for a variable whose type is not known until
+ * instantiation: scalars are passed by value, and the rest is mapped. */
+template <class Type>
+using argument_t =
+    typename detail::choose<detail::is_scalar<plain<Type>>::value, plain<Type>,
+                            typename detail::no_reference<Type>::type &>::type;
+
+template <class Type, class = typename detail::only_if<
+                          detail::is_scalar<plain<Type>>::value>::type>
+DP_CXX_INLINE plain<Type> argument(const dp_offload *dp_on, Type &dp_object) {
+  return detail::scalar_argument<plain<Type>>(
+      dp_on, dp_object, detail::is_data_pointer<plain<Type>>());
+}
+template <class Type, class = typename detail::only_if<
+                          !detail::is_scalar<plain<Type>>::value>::type>
+DP_CXX_INLINE detail::reference<Type> argument(const dp_offload *dp_on,
+                                               Type &dp_object) {
+  return depragma::mapped(dp_on, dp_object);
+}
+
+template <class Type>
+DP_CXX_INLINE dp_map implicit_map(Type &dp_object, const char *dp_name,
+                                  unsigned dp_kind) {
+  constexpr bool dp_maps = !detail::is_scalar<plain<Type>>::value;
+  return DP_FLAT_MAP(dp_maps ? dp_kind : DP_ALLOC, dp_name,
+                     dp_maps ? DP_PLACE_OF(dp_object) : 0, sizeof(Type), 0,
+                     dp_maps, 0, 0);
+}
+
+/* Contributes a copy, which it may overwrite, to a reduction over a launch. */
+template <class Reducer, class Type, class Mine>
+DP_CXX_INLINE void gang_reduce(Type &dp_original, Mine &&dp_mine) {
+  detail::gang_reduce<Reducer>(
+      detail::unqualified(dp_original), dp_mine,
+      detail::runtime_combines<Reducer, plain<Type>>());
+}
+
+} // namespace depragma
+
+/* Runs dp_body(dp_values...) in each gang. */
+template <class Body, class... Values>
+DP_CXX_INLINE typename depragma::detail::only_if<__is_class(Body)>::type
+dp_run(dp_offload *dp_on, Body &dp_body, dp_grid dp_size_of_launch,
+       Values... dp_values) {
+  namespace dp_detail = depragma::detail;
+  constexpr bool dp_copies_body = dp_detail::copies_as_bytes<Body>::value;
+  typedef dp_detail::call<
+      typename dp_detail::choose<dp_copies_body, Body, Body &>::type, Values...>
+      dp_call;
+  dp_call dp_packed(dp_body, dp_values...);
+  constexpr bool dp_copies =
+      dp_copies_body && __is_trivially_constructible(dp_call, const dp_call &);
+  ::dp_run(dp_on, &dp_detail::run_call<dp_call>, &dp_packed,
+           dp_copies ? sizeof dp_packed : 0, dp_size_of_launch);
+}
+}
+
+#endif
