@@ -25,14 +25,26 @@ static const dp_piece *own_piece(const dp_offload *on, dp_address host) {
   return found;
 }
 
-static bool translate(const dp_offload *on, dp_address *address) {
+/// Whether the directive maps data there, but found it absent.
+static bool is_left_on_host(const dp_offload *on, dp_address host) {
+  if (!on->dp_open)
+    return false;
+  DP_EACH_PIECE(piece, on->dp_open) {
+    if (piece->base == host && piece->begin != piece->end)
+      return true;
+  }
+  return false;
+}
+
+static bool translate(const dp_offload *on, dp_address *address, bool or_end) {
   const dp_piece *piece = own_piece(on, *address);
   if (piece)
     *address += piece->shift;
   if (piece || !on->dp_memory)
     return true;
   dp_mutex_lock(&on->dp_memory->lock);
-  const dp_entry *entry = dp_table_resolve(on->dp_memory, *address);
+  const dp_entry *entry = dp_table_resolve(
+      on->dp_memory, *address, or_end && !is_left_on_host(on, *address));
   if (entry)
     *address += entry->shift;
   dp_mutex_unlock(&on->dp_memory->lock);
@@ -40,7 +52,7 @@ static bool translate(const dp_offload *on, dp_address *address) {
 }
 
 dp_address dp_find_address(const dp_offload *on, dp_address host) {
-  translate(on, &host);
+  translate(on, &host, true);
   return host;
 }
 
@@ -52,7 +64,8 @@ static _Noreturn void stop_absent(const char *where, const char *name,
 
 dp_address dp_require_address(const dp_offload *on, dp_address host,
                               unsigned kind, const char *name) {
-  if (!translate(on, &host) && host && !(kind & DP_IF_PRESENT))
+  if (!translate(on, &host, on->dp_traits & DP_FOR_OPENMP) && host &&
+      !(kind & DP_IF_PRESENT))
     stop_absent(on->dp_where, name, host);
   return host;
 }

@@ -111,6 +111,7 @@ void dp_run(dp_offload *on, void (*body)(void *), void *data, dp_size bytes,
     device->driver->run(&kernel);
     return;
   }
+  dp_queue_await_room();
   queued_kernel *queued = dp_allocate(sizeof *queued + kernel.bytes);
   if (data)
     kernel.data = memcpy(queued->data, data, bytes);

@@ -88,7 +88,8 @@ static void acquire(const dp_offload *on, const dp_region *region,
   if (is_data(piece))
     look_up(on, piece);
   else
-    piece->entry = dp_table_resolve(device, piece->base);
+    piece->entry =
+        dp_table_resolve(device, piece->base, !(piece->kind & DP_PRESENT));
   if (!piece->entry && dp_piece_creates(piece))
     create(on, region, piece);
   dp_entry *entry = piece->entry;
@@ -288,7 +289,8 @@ void dp_region_close(dp_offload *on) {
   note_writes(on, region);
   DP_EACH_PIECE(piece, region) {
     if (piece->snapshot)
-      dp_release_later(dp_host_device.driver, piece->snapshot);
+      dp_release_later(dp_host_device.driver, piece->snapshot,
+                       piece->end - piece->begin);
   }
   dp_region_free(region);
 }

@@ -12,7 +12,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SERVERS = 16 };
+enum {
+  MOST_SERVERS = 16,
+  // Limits on how far the host may run ahead.
+  MOST_JOBS = 1 << 14,
+  MOST_BYTES_HELD = 1 << 30
+};
 
 typedef struct queue {
   dp_node number;
@@ -27,6 +32,7 @@ typedef struct note {
   dp_index queue;
   const dp_driver *driver;
   dp_address memory;
+  size_t bytes;
 } note;
 
 static struct state {
@@ -37,6 +43,8 @@ static struct state {
   dp_tree writes;            ///< Notes by address.
   queue *line, *end_of_line; ///< The queues that no server has.
   uint64_t tickets;
+  size_t job_count;
+  size_t bytes_held; ///< By the releases.
   int servers, idle_servers;
 } state = {.lock = PTHREAD_MUTEX_INITIALIZER,
            .work = PTHREAD_COND_INITIALIZER,
@@ -88,6 +96,7 @@ static void free_notes(dp_tree *notes, uint64_t last_key) {
     dp_tree_remove(notes, node);
     if (done->driver)
       done->driver->release(done->memory);
+    state.bytes_held -= done->bytes;
     free(done);
   }
 }
@@ -96,6 +105,7 @@ static void finish_job(queue *served) {
   dp_job *job = served->first;
   served->first = job->next;
   dp_tree_remove(&state.jobs, &job->age);
+  state.job_count--;
   free(job);
   if (served->first) {
     join_line(served);
@@ -180,6 +190,7 @@ void dp_queue_submit(dp_index number, dp_job *job, void (*run)(dp_job *)) {
   job->run = run;
   job->next = NULL;
   lock();
+  state.job_count++;
   my_ticket = ++state.tickets;
   dp_tree_insert(&state.jobs, &job->age, my_ticket);
   queue *target = find_queue(number);
@@ -193,6 +204,13 @@ void dp_queue_submit(dp_index number, dp_job *job, void (*run)(dp_job *)) {
     join_line(target);
     call_server();
   }
+  unlock();
+}
+
+void dp_queue_await_room(void) {
+  lock();
+  while (state.job_count > MOST_JOBS || state.bytes_held > MOST_BYTES_HELD)
+    pthread_cond_wait(&state.progress, &state.lock);
   unlock();
 }
 
@@ -259,13 +277,16 @@ static note *new_note(dp_tree *notes, uint64_t key) {
   return made;
 }
 
-void dp_release_later(const dp_driver *driver, dp_address memory) {
+void dp_release_later(const dp_driver *driver, dp_address memory,
+                      size_t bytes) {
   lock();
   bool busy = state.jobs.root;
   if (busy) {
     note *release = new_note(&state.releases, state.tickets);
     release->driver = driver;
     release->memory = memory;
+    release->bytes = bytes;
+    state.bytes_held += bytes;
   }
   unlock();
   if (!busy)

@@ -20,6 +20,9 @@ typedef struct dp_job {
 /// Takes a job from malloc(), and frees it after it has run.
 void dp_queue_submit(dp_index queue, dp_job *job, void (*run)(dp_job *));
 
+/// Holds up the caller while the queues tie up too much memory.
+void dp_queue_await_room(void);
+
 /// Holds up `waiter`, a queue or DP_SYNC for the caller, until the work now in
 /// `awaited` is done. Waiting for DP_SYNC does nothing.
 void dp_queue_wait(dp_index waiter, dp_index awaited);
@@ -33,7 +36,7 @@ bool dp_has_queued_work(void);
 void dp_finish_queued_work(void);
 
 /// Frees memory once all the work that is now queued, and may use it, is done.
-void dp_release_later(const dp_driver *driver, dp_address memory);
+void dp_release_later(const dp_driver *driver, dp_address memory, size_t bytes);
 
 /// Records that the work now in a queue may write the scalar at `address`.
 void dp_note_queued_write(dp_index queue, dp_address address);

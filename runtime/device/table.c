@@ -36,7 +36,8 @@ dp_entry *dp_table_with_base(const dp_device *device, dp_address base) {
   return DP_OWNER(dp_entry, by_base, dp_tree_at(&device->by_base, base));
 }
 
-dp_entry *dp_table_resolve(const dp_device *device, dp_address pointer) {
+dp_entry *dp_table_resolve(const dp_device *device, dp_address pointer,
+                           bool or_end) {
   if (!pointer)
     return NULL;
   dp_entry *below = at_or_below(device, pointer);
@@ -46,7 +47,7 @@ dp_entry *dp_table_resolve(const dp_device *device, dp_address pointer) {
                              dp_tree_at_or_below(&device->by_base, pointer));
   if (based && (based->by_base.key == pointer || pointer < based->begin))
     return based;
-  return below && pointer == below->end ? below : NULL;
+  return or_end && below && pointer == below->end ? below : NULL;
 }
 
 static dp_block *allocate(dp_device *device, size_t bytes) {
@@ -61,7 +62,7 @@ static dp_block *allocate(dp_device *device, size_t bytes) {
 
 static void release(dp_device *device, dp_block *block) {
   device->bytes_in_use -= block->bytes;
-  dp_release_later(device->driver, block->memory);
+  dp_release_later(device->driver, block->memory, block->bytes);
   free(block);
 }
 

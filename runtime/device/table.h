@@ -49,8 +49,10 @@ dp_entry *dp_table_overlap(const dp_device *device, dp_address begin,
 dp_entry *dp_table_find(const dp_device *device, dp_address begin,
                         size_t bytes);
 /// The entry that a pointer refers to, or null: the one that holds its target,
-/// was mapped through it, or ends at it (OpenMP 5.2, section 5.8.6).
-dp_entry *dp_table_resolve(const dp_device *device, dp_address pointer);
+/// or was mapped through it (OpenMP 5.2, section 5.8.6). `or_end` also accepts
+/// one that ends there, though the target may be a neighbour.
+dp_entry *dp_table_resolve(const dp_device *device, dp_address pointer,
+                           bool or_end);
 /// An entry that was mapped as a section or a member of `base`, or null.
 dp_entry *dp_table_with_base(const dp_device *device, dp_address base);
 

@@ -58,6 +58,17 @@ static void test_aliases(void) {
   CHECK(!acc_is_present(a, 1));
 }
 
+static void test_neighbours(void) {
+  int pair[2] = {1, 2};
+  dp_offload on = ACC(DP_SYNC);
+  MAP(dp_map_begin, &on, DP_OBJECT(DP_TO, pair[0]),
+      DP_OBJECT(DP_NO_CREATE, pair[1]));
+  CHECK(dp_on_device(&on, &pair[1]) == &pair[1]);
+  dp_offload inner = ACC(DP_SYNC);
+  CHECK(dp_use_device(&inner, &pair[1], DP_IF_PRESENT) == &pair[1]);
+  dp_map_end(&on);
+}
+
 static void test_attachment(void) {
   double a[4] = {1, 2, 3, 4};
   struct {
@@ -72,10 +83,10 @@ static void test_attachment(void) {
   acc_update_self(&s, sizeof s);
   CHECK(s.n == 5 && s.p == a);
   acc_update_device(&s, sizeof s);
-  acc_attach(&s.p);
-  acc_detach(&s.p);
+  acc_attach((void *)&s.p);
+  acc_detach((void *)&s.p);
   CHECK(COPY(s).p + 1 == &COPY(a[1]));
-  acc_attach(&s.p);
+  acc_attach((void *)&s.p);
   MAP(dp_map_exit, &on, DP_POINTER(DP_DETACH | DP_FINALIZE, s.p));
   CHECK(COPY(s).p == a);
   dp_map_end(&on);
@@ -128,7 +139,7 @@ static void test_rows(void) {
                                 DP_INDIRECT(a[0][0][0], 1, 1)};
   dp_offload on = ACC(DP_SYNC);
   MAP(dp_map_enter, &on, DP_SHAPED_ATTACHED(DP_TO, a, shape));
-  int ***copy = dp_on_device(&on, a);
+  int ***copy = (int ***)acc_deviceptr((void *)a);
   CHECK(copy[0][0][1] == 2 && !copy[0][1] && copy[0][2][1]++ == 4);
   CHECK(second[1] == 4);
   MAP(dp_map_exit, &on, DP_SHAPED_ATTACHED(DP_FROM, a, shape));
@@ -170,6 +181,7 @@ int main(void) {
   test_counts();
   test_openmp_counts();
   test_aliases();
+  test_neighbours();
   test_attachment();
   test_members();
   test_rectangle(5);

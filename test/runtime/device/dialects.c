@@ -44,6 +44,7 @@ double use(unsigned long size, const double *__restrict input, void *bytes,
     __typeof__(grid[0]) *copy = dp_on_device(&on, grid);
     const double *first = dp_snapshot(&on, input);
     void *raw = dp_use_device(&on, bytes, DP_IF_PRESENT);
+    // NOLINTNEXTLINE(bugprone-multi-level-implicit-pointer-conversion)
     acc_attach(&record->values);
     return copy[0][0] + *first + (raw != bytes) + DP_GLOBAL(table)[1] +
            DP_GLOBAL(setting) + DP_GLOBAL(local);

@@ -117,6 +117,26 @@ static void test_many_queues(void) {
     CHECK(numbers[i] == i);
 }
 
+static atomic_int finished;
+
+static void finish(void *unused) {
+  (void)unused;
+  if (finished == 0)
+    nap(100000);
+  finished++;
+}
+
+static void test_backlog(void) {
+  enum { LAUNCHES = 20000, LIMIT = 16384 };
+  for (int i = 0; i < LAUNCHES; i++) {
+    dp_offload on = ACC(1);
+    dp_run(&on, finish, NULL, 0, dp_gangs(1));
+    CHECK(i - finished <= LIMIT);
+  }
+  acc_wait(1);
+  CHECK(finished == LAUNCHES);
+}
+
 static int last_word;
 
 static void check_at_exit(void) { CHECK(last_word == 3); }
@@ -127,6 +147,7 @@ int main(void) {
   test_default_queue();
   test_end_of_data_region();
   test_many_queues();
+  test_backlog();
   dp_offload on = ACC(1);
   dp_run(&on, dawdle, NULL, 0, dp_gangs(1));
   append(1, &last_word, &(int){3}, DP_FIRSTPRIVATE);

@@ -16,7 +16,7 @@ namespace detail {
 /* For DP_POINTEE_SIZE. Other operands get the built-in comma, which unlike a
  * template accepts variable-length arrays. */
 struct bytes_tag {};
-bytes_tag void_as_bytes();
+inline bytes_tag void_as_bytes() { return {}; }
 template <class Type,
           class = typename only_if<__is_same(plain<Type>, void)>::type>
 char *operator,(bytes_tag, Type *);
@@ -117,7 +117,8 @@ DP_CXX_INLINE void gang_reduce(Type &dp_original, Mine &&dp_mine) {
 
 /* Runs dp_body(dp_values...) in each gang. */
 template <class Body, class... Values>
-DP_CXX_INLINE typename depragma::detail::only_if<__is_class(Body)>::type
+DP_CXX_INLINE typename depragma::detail::only_if<
+    depragma::detail::is_class<Body>::value>::type
 dp_run(dp_offload *dp_on, Body &dp_body, dp_grid dp_size_of_launch,
        Values... dp_values) {
   namespace dp_detail = depragma::detail;

@@ -57,7 +57,8 @@ typedef struct dp_map {
 #define DP_PLACE_OF(lvalue) DP_NUMBER_OF(__builtin_addressof(lvalue))
 #define DP_POINTEE_SIZE(pointer)                                               \
   sizeof(*(::depragma::detail::void_as_bytes(), (pointer)))
-#define DP_POINTER_TO(address) reinterpret_cast<void *>(address)
+#define DP_OBJECT_AT(like, address)                                            \
+  (*reinterpret_cast<__typeof__(like) *>(address))
 #define DP_POINTER_LIKE(pointer, address)                                      \
   reinterpret_cast<__typeof__(+(pointer))>(address)
 #else
@@ -65,8 +66,8 @@ typedef struct dp_map {
 #define DP_NUMBER_OF(pointer) ((dp_address)(pointer))
 #define DP_PLACE_OF(lvalue) DP_NUMBER_OF(&(lvalue))
 #define DP_POINTEE_SIZE(pointer) (__extension__ sizeof(*(pointer)))
-#define DP_POINTER_TO(address) ((void *)(address))
-#define DP_POINTER_LIKE(pointer, address) DP_POINTER_TO(address)
+#define DP_OBJECT_AT(like, address) (*(__typeof__(like) *)(address))
+#define DP_POINTER_LIKE(pointer, address) ((void *)(address))
 #endif
 
 /* Initialisers of a dp_map, and of a dp_dimension. */
@@ -208,10 +209,9 @@ DP_API dp_address dp_find_global(dp_address dp_host, const char *dp_name,
 
 /* The copy of x that belongs to the device on which this code runs. */
 #define DP_GLOBAL(x)                                                           \
-  (*(DP_UNLIKELY(dp_distinct_device)                                           \
-         ? DP_CAST(__typeof__(x) *,                                            \
-                   DP_POINTER_TO(dp_find_global(DP_PLACE_OF(x), #x, DP_HERE))) \
-         : DP_CAST(__typeof__(x) *, DP_ADDRESS(x))))
+  DP_OBJECT_AT(x, DP_UNLIKELY(dp_distinct_device)                              \
+                      ? dp_find_global(DP_PLACE_OF(x), #x, DP_HERE)            \
+                      : DP_PLACE_OF(x))
 
 DP_END_C
 
