@@ -1,0 +1,20 @@
+//===- Aliases.h - Tests between accesses by different names ----*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_ANALYSIS_DEPENDENCE_ALIASES_H
+#define DEPRAGMA_ANALYSIS_DEPENDENCE_ALIASES_H
+
+#include "CheckBuilder.h"
+#include "Variables.h"
+
+namespace depragma::dependence {
+
+/// Has `Builder` check each pair of bases that may overlap, or finds one that
+/// cannot be checked.
+std::optional<Finding> checkAliases(const Iteration &It,
+                                    const Surroundings &Around,
+                                    CheckBuilder &Builder);
+
+} // namespace depragma::dependence
+
+#endif

@@ -1,0 +1,231 @@
+//===- Variables.cpp - Where variables are written, exposed and live ------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Variables.h"
+#include "Calls.h"
+#include "depragma/Analysis/Expressions.h"
+#include "depragma/Analysis/Uses.h"
+#include "clang/Analysis/CFG.h"
+
+using namespace clang;
+
+namespace depragma::dependence {
+
+void forEachNode(const Stmt *S, const ConstructTree &Tree,
+                 llvm::function_ref<void(const Stmt *)> Visit) {
+  if (!S)
+    return;
+  if (const Construct *C = Tree.find(S))
+    return forEachNode(C->Body, Tree, Visit);
+  Visit(S);
+  for (const Stmt *Child : S->children())
+    forEachNode(Child, Tree, Visit);
+}
+
+Variable variableAt(const Stmt *S) {
+  return isa<DeclRefExpr, MemberExpr>(S) ? namedVariable(cast<Expr>(S))
+                                         : nullptr;
+}
+
+/// What a built-in assignment, `++` or `--` changes.
+static const Expr *targetOf(const Stmt *S) {
+  if (const auto *Binary = dyn_cast<BinaryOperator>(S))
+    return Binary->isAssignmentOp() ? Binary->getLHS() : nullptr;
+  const auto *Unary = dyn_cast<UnaryOperator>(S);
+  return Unary && Unary->isIncrementDecrementOp() ? Unary->getSubExpr()
+                                                  : nullptr;
+}
+
+VariableSet writtenIn(const Stmt *S, const ConstructTree &Tree) {
+  VariableSet Result;
+  forEachNode(S, Tree, [&](const Stmt *Node) {
+    if (const Expr *Target = targetOf(Node))
+      if (Variable V = variableAt(Target->IgnoreParens()))
+        Result.insert(V);
+  });
+  return Result;
+}
+
+static std::vector<const Expr *> privateItems(const Construct &C) {
+  std::vector<const Expr *> Items;
+  for (const Clause &Private : C.Dir->clauses(ClauseKind::Private))
+    for (const ListItem &Item : Private.Items)
+      if (const Expr *E = C[Item.Base])
+        Items.push_back(asWritten(E));
+  return Items;
+}
+
+std::vector<Variable> privatisedBy(const Construct &C) {
+  std::vector<Variable> Result;
+  for (const Expr *Item : privateItems(C))
+    if (Variable V = namedVariable(Item))
+      Result.push_back(V);
+  return Result;
+}
+
+bool hasSkippedText(const Stmt *S, const ParsedFile &File) {
+  std::optional<Range> First = File.Log.expansionRange(S->getBeginLoc());
+  std::optional<Range> Last = File.Log.expansionRange(S->getEndLoc());
+  return First && Last && llvm::any_of(File.Record.Skipped, [&](Range Skipped) {
+           if (Skipped.Begin < First->Begin || Skipped.Begin > Last->End)
+             return false;
+           return llvm::any_of(
+               File.Source.tokens(Skipped),
+               [](const RawToken &T) { return !T.InDirective; });
+         });
+}
+
+Surroundings::Surroundings(const Stmt *Loop, const FunctionDecl *Function,
+                           const ConstructTree &Tree, const ParsedFile &File)
+    : Loop(Loop), Function(Function), Tree(Tree), File(File),
+      Written(writtenIn(Function->getBody(), Tree)) {
+  findExposed(Function->getBody());
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
+    for (const CXXCtorInitializer *Initializer : Constructor->inits())
+      findExposed(Initializer->getInit());
+  for (const Use &U : findUnseenUses(Function, File)) {
+    Unseen.insert(U.Decl);
+    if (const auto *V = dyn_cast<VarDecl>(U.Decl); V && U.Kind != UseKind::Read)
+      Exposed.insert(V);
+  }
+}
+
+/// A variable is exposed by any use but to read or write it, or a part of it.
+void Surroundings::findExposed(const Stmt *S) {
+  if (!S || isa<UnaryExprOrTypeTraitExpr>(S))
+    return;
+  if (const Construct *C = Tree.find(S))
+    return findExposed(C->Body);
+  if (Variable V = variableAt(S))
+    Exposed.insert(V);
+  if (const auto *Cast = dyn_cast<CastExpr>(S))
+    if (Cast->getCastKind() == CK_LValueToRValue ||
+        Cast->getCastKind() == CK_ToVoid)
+      return findExposedInRead(Cast->getSubExpr());
+  const Expr *Accessed = targetOf(S);
+  for (const Stmt *Child : S->children())
+    if (Child && Child == Accessed)
+      findExposedInAccess(Accessed);
+    else
+      findExposed(Child);
+}
+
+/// In C++, `?:` and `std::max` pass on a reference to what is then read.
+void Surroundings::findExposedInRead(const Expr *E) {
+  E = E->IgnoreParens();
+  if (const auto *Cast = dyn_cast<ImplicitCastExpr>(E);
+      Cast && Cast->getCastKind() == CK_NoOp)
+    return findExposedInRead(Cast->getSubExpr());
+  if (const auto *Choice = dyn_cast<ConditionalOperator>(E)) {
+    findExposed(Choice->getCond());
+    findExposedInRead(Choice->getTrueExpr());
+    return findExposedInRead(Choice->getFalseExpr());
+  }
+  const auto *Call = dyn_cast<CallExpr>(E);
+  if (!Call || extremumOf(Call).empty())
+    return findExposedInAccess(E);
+  for (const Expr *Argument : Call->arguments())
+    findExposedInRead(Argument);
+}
+
+void Surroundings::findExposedInAccess(const Expr *E) {
+  E = E->IgnoreParens();
+  if (const auto *Ref = dyn_cast<DeclRefExpr>(E);
+      Ref && !Ref->refersToEnclosingVariableOrCapture())
+    return;
+  if (const auto *Member = dyn_cast<MemberExpr>(E);
+      Member && !Member->isArrow())
+    return findExposedInAccess(Member->getBase());
+  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(E)) {
+    const auto *Decay = dyn_cast<ImplicitCastExpr>(Element->getBase());
+    if (Decay && Decay->getCastKind() == CK_ArrayToPointerDecay) {
+      findExposed(Element->getIdx());
+      return findExposedInAccess(Decay->getSubExpr());
+    }
+  }
+  findExposed(E);
+}
+
+bool Surroundings::isExposed(Variable V) const {
+  const auto *Local = dyn_cast<VarDecl>(V);
+  return !Local || !Local->hasLocalStorage() ||
+         Local->getDeclContext() != Function ||
+         Local->getType()->isReferenceType() || Local->hasAttr<CleanupAttr>() ||
+         Exposed.contains(V);
+}
+
+bool Surroundings::isFixedParameter(Variable V) const {
+  return isa_and_present<ParmVarDecl>(V) && !isExposed(V) &&
+         !Written.contains(V);
+}
+
+bool Surroundings::isVisible(Variable V) const {
+  return !isLocal(V) || File.SM.isBeforeInTranslationUnit(V->getLocation(),
+                                                          Loop->getBeginLoc());
+}
+
+bool Surroundings::isPerThread(Variable V) const {
+  const auto *Global = dyn_cast<VarDecl>(V);
+  if (!Global || Global->hasLocalStorage())
+    return false;
+  return Global->getTLSKind() != VarDecl::TLS_None ||
+         llvm::any_of(Tree.All, [&](const Construct &C) {
+           return C.is(Leaf::Threadprivate) &&
+                  llvm::any_of(C.Resolved, [&](const Expr *E) {
+                    return E && namedVariable(E) == V;
+                  });
+         });
+}
+
+bool Surroundings::isLiveAfter(Variable V) const {
+  if (isExposed(V) || Unseen.contains(V) || Function->isDependentContext())
+    return true;
+  // Mentions of `V` that do not read it, and statements that overwrite it.
+  llvm::DenseSet<const Stmt *> NotReads;
+  llvm::DenseSet<const Stmt *> Overwrites;
+  bool Catches = false;
+  for (const Construct &C : Tree.All)
+    NotReads.insert_range(privateItems(C));
+  forEachNode(Function->getBody(), Tree, [&](const Stmt *S) {
+    Catches |= isa<CXXTryStmt>(S);
+    const auto *Assignment = dyn_cast<BinaryOperator>(S);
+    if (Assignment && Assignment->getOpcode() == BO_Assign &&
+        variableAt(Assignment->getLHS()->IgnoreParens()) == V) {
+      NotReads.insert(Assignment->getLHS()->IgnoreParens());
+      Overwrites.insert(S);
+    }
+  });
+
+  // With every edge kept, a marker's empty branch leads around its construct,
+  // whose writes may be to a copy.
+  CFG::BuildOptions Options;
+  Options.PruneTriviallyFalseEdges = false;
+  Options.setAllAlwaysAdd();
+  std::unique_ptr<CFG> Graph =
+      CFG::buildCFG(Function, Function->getBody(), &File.AST, Options);
+  if (!Graph || Catches)
+    return true;
+  llvm::SetVector<const CFGBlock *> Reached;
+  for (const CFGBlock *Block : *Graph)
+    if (Block->getTerminatorStmt() == Loop && *Block->succ_rbegin())
+      Reached.insert(*Block->succ_rbegin());
+  for (size_t I = 0; I < Reached.size(); ++I) {
+    const CFGBlock *Block = Reached[I];
+    bool Overwritten = false;
+    for (const CFGElement &Element : *Block) {
+      std::optional<CFGStmt> Node = Element.getAs<CFGStmt>();
+      if (!Node || Overwritten)
+        continue;
+      const Stmt *S = Node->getStmt();
+      if (variableAt(S) == V && !NotReads.contains(S))
+        return true;
+      Overwritten = Overwrites.contains(S);
+    }
+    for (const CFGBlock *Next : Block->succs())
+      if (Next && !Overwritten)
+        Reached.insert(Next);
+  }
+  return Reached.empty();
+}
+
+} // namespace depragma::dependence

@@ -1,0 +1,348 @@
+//===- DependenceTest.cpp - Verdicts on loops -----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Analysis/Dependence.h"
+#include "../../runtime/include/depragma/rt/overlap.h"
+#include "Catch.h"
+#include "depragma/Lower/OverlapCheck.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+using namespace depragma;
+using Verdict = Dependences::Verdict;
+
+namespace {
+
+struct Outcome {
+  Verdict Is = Verdict::Unknown;
+  std::string Reason, Roles, Check;
+};
+
+/// Finds the first `for` loop.
+struct LoopFinder : DynamicRecursiveASTVisitor {
+  bool VisitFunctionDecl(FunctionDecl *D) override {
+    if (D->doesThisDeclarationHaveABody())
+      Function = D;
+    return true;
+  }
+  bool VisitForStmt(ForStmt *S) override {
+    Loop = S;
+    return false;
+  }
+
+  const FunctionDecl *Function = nullptr;
+  const ForStmt *Loop = nullptr;
+};
+
+} // namespace
+
+static constexpr llvm::StringLiteral Prelude = R"(
+#define N 100
+#define M 50
+#define AT(i, j) ((i) * N + (j))
+#define MAX(x, y) ((x) > (y) ? (x) : (y))
+double A[N][N], B[N][N], x[N], y[N], total;
+int idx[N], count;
+struct Point { double x, y, v[4], *data; int n; } points[N], point;
+#ifdef __cplusplus
+extern "C" {
+#endif
+double sqrt(double), fmax(double, double), unknown(double);
+double peek(int) __attribute__((pure));
+#ifdef __cplusplus
+}
+#endif
+static double square(double v) { double w = v * v; return w; }
+static double tally(double v) { return total += v; }
+)";
+
+static Outcome analyseFile(const std::string &Text, const char *Path) {
+  std::string Source = Prelude.str() + Text;
+  LoopFinder Finder;
+
+  TranslateRequest Request;
+  Request.Path = Path;
+  Request.Flags = {"-w"};
+  Request.Enabled.OpenMP = true;
+  Outcome Result;
+  auto Analyse = [&](const ParsedFile &File) {
+    Finder.TraverseAST(File.AST);
+    Obstacles InTheWay;
+    Dependences D = analyseDependences(Finder.Loop, Finder.Function, {},
+                                       findConstructs(File, InTheWay), File);
+    std::vector<std::string> Roles;
+    for (const ScalarRole &Role : D.Scalars) {
+      const char *Kind =
+          Role.Is == ScalarRole::Kind::Private ? "private" : "last";
+      Roles.push_back((Role.Operator.empty() ? Kind : Role.Operator) + ":" +
+                      Role.Variable->getNameAsString());
+    }
+    auto Name = [](const ValueDecl *V) { return V->getNameAsString(); };
+    Result = {D.Is, D.Reason, llvm::join(Roles, " "),
+              llvm::join(printCheck(D.Check, Name), " && ")};
+    for (size_t At = 0;
+         (At = Result.Check.find("(dp_index)")) != std::string::npos;)
+      Result.Check.erase(At, StringRef("(dp_index)").size());
+  };
+  REQUIRE(parse(Request, Source, /*Repeat=*/false, llvm::errs(), Analyse));
+  return Result;
+}
+
+/// Analyses a loop in a function's body, which must fare alike in C and C++.
+static Outcome analyse(const std::string &Body) {
+  std::string Function =
+      "void f(double *a, double *b, double *c, double *__restrict r, "
+      "double **rows, struct Point *p, int n, int m, int lda, unsigned u) { "
+      "int i, j, k; double s = 0, t = 0;\n" +
+      Body + "\n}";
+  Outcome InC = analyseFile(Function, "test.c");
+  Outcome InCxx = analyseFile(Function, "test.cpp");
+  CHECK(InC.Reason == InCxx.Reason);
+  CHECK(InC.Roles == InCxx.Roles);
+  CHECK(InC.Check == InCxx.Check);
+  return InC;
+}
+
+static Outcome expect(Verdict Is, const std::string &Body,
+                      const char *Reason = "") {
+  INFO(Body);
+  Outcome Result = analyse(Body);
+  INFO(Result.Reason << "; " << Result.Check);
+  CHECK(Result.Is == Is);
+  CHECK_THAT(Result.Reason, hasSubstring(Reason));
+  return Result;
+}
+
+static void independent(const std::string &Body) {
+  expect(Verdict::Independent, Body);
+}
+static void unknown(const std::string &Body, const char *Reason = "") {
+  expect(Verdict::Unknown, Body, Reason);
+}
+static void dependent(const std::string &Body, const char *Reason = "") {
+  expect(Verdict::Dependent, Body, Reason);
+}
+static void checked(const std::string &Body, const char *Check) {
+  CHECK(expect(Verdict::IndependentIfChecked, Body).Check == Check);
+}
+static void roles(const std::string &Body, const char *Roles) {
+  CHECK(expect(Verdict::Independent, Body).Roles == Roles);
+}
+
+/// `Body` as that of a loop over `i`.
+static std::string each(const std::string &Body) {
+  return "for (int i = 0; i < n; i++) { " + Body + " }";
+}
+
+TEST_CASE("Dependence: only canonical loops are analysed") {
+  independent("for (i = n - 1; i >= 0; i -= 2) x[i] = x[i + 1];");
+  independent("for (i = 0; n != i; i = i + 1) x[i] = 0;");
+  unknown("for (;;) x[0] = 0;", "counter");
+  unknown("for (i = 0, j = 0; i < n; i++) x[i] = j;", "counter");
+  unknown("for (i = 1; i < n; i *= 2) x[i] = 0;", "counter");
+  unknown("for (c = a; c < b; c++) *c = 0;", "counter");
+  unknown(each("i++;"), "counter");
+  unknown(each("n--;"), "counter");
+  unknown(each("int *q = &i; *q = 0;"), "counter");
+  unknown("for (i = 0; i < idx[0]; i++) idx[i] = 0;", "'idx'");
+  checked("for (i = 0; i < n; i += m) x[i] = 0;", "m >= 1");
+}
+
+TEST_CASE("Dependence: jumps and hidden effects are obstacles") {
+  unknown(each("if (x[i]) break;"), "'break'");
+  unknown(each("if (x[i]) return;"), "'return'");
+  unknown(each("goto out;") + "out:;", "'goto'");
+  unknown(each("in: x[i] = 0;"), "label");
+  unknown(each("__asm__(\"\");"), "'asm'");
+  unknown("volatile int v = 0;" + each("x[i] = v;"), "volatile");
+  unknown(each("static int z; x[i] = z++;"), "'z'");
+  unknown("static __thread int z;" + each("x[i] = z;"), "each thread");
+  unknown(each("\n#ifdef DEBUG\n x[0]++;\n#endif\n x[i] = 0;"), "skips");
+  independent(each("for (j = 0; j < m; j++) if (A[i][j]) break; x[i] = j;"));
+  independent(
+      each("switch (idx[i]) { case 0: x[i] = 1; break; default: continue; }"));
+}
+
+TEST_CASE("Dependence: calls") {
+  independent(each("x[i] = sqrt(square(y[i]));"));
+  unknown(each("x[i] = unknown(y[i]);"), "it calls 'unknown'");
+  unknown(each("x[i] = tally(y[i]);"), "it calls 'tally'");
+  unknown(each("x[i] = peek(i);"), "'peek' may read 'x'");
+  roles(each("s += peek(i);"), "+:s");
+}
+
+TEST_CASE("Dependence: private scalars") {
+  roles(each("t = x[i]; y[i] = t;"), "private:t");
+  roles(each("t = x[i];") + "total = t;", "last:t");
+  roles(each("if (idx[i]) t = 1; else t = 2;") + "total = t;", "last:t");
+  roles("for (i = 0; i < n; i++) x[i] = 0; count = i;", "last:i");
+  std::string Nest = "for (i = 0; i < n; i++) for (j = 0; j < n; j++) for (k = "
+                     "0; k < n; k++) A[i][j] += k;";
+  roles(Nest + Nest, "private:i private:j private:k");
+  unknown(Nest + "count = k;", "'k'");
+  unknown(each("if (idx[i]) t = 1;") + "total = t;", "'t'");
+  unknown(each("if (idx[i]) continue; t = 1;") + "total = t;", "'t'");
+  unknown("while (m--) { total = t; " + each("if (idx[i]) t = 1;") + "}");
+  unknown(each("if (idx[i]) t = 1; x[i] = t;"), "'t'");
+  unknown(each("for (j = 0; j < m; j++) t = 1; x[i] = t;"), "'t'");
+  unknown(each("switch (idx[i]) { case 0: t = 1; case 1: x[i] = t; }"), "'t'");
+  unknown(each("c = &t; t = i; x[i] = *c;"), "'t'");
+}
+
+TEST_CASE("Dependence: reductions") {
+  roles(each("s += x[i]; t = y[i] * t; if (idx[i]) m++;"), "+:s *:t +:m");
+  roles(each("s = s + x[i] - y[i]; m ^= idx[i];"), "+:s ^:m");
+  roles(each("s = fmax(s, x[i]); t = MAX(x[i], t);"), "max:s max:t");
+  roles(each("if (x[i] < s) s = x[i]; m = m && idx[i];"), "min:s &&:m");
+  roles(each("total += x[i];"), "+:total");
+  dependent(each("s = x[i] - s;"), "the value of 's'");
+  dependent(each("s += x[i]; y[i] = s;"), "'s'");
+  dependent(each("s += x[i]; s *= 2;"), "'s'");
+  dependent(each("y[i] = s += x[i];"), "'s'");
+  dependent(each("m += x[i];"), "'m'");
+  unknown(each("if (x[i] > s) { s = x[i]; m = i; }"), "'s'");
+}
+
+TEST_CASE("Dependence: subscripts") {
+  independent(each("x[2 * i] = x[2 * i + 1];"));
+  independent(each("x[2 * i] = x[4 * i + 1];"));
+  independent(each("x[i] = x[i + n];"));
+  independent(each("*(a + i) = a[i] + 1;"));
+  independent(each("y[i] = x[idx[i]];"));
+  independent(each("points[i].x = points[i + 1].y;"));
+  independent(each("p->v[i] = p->x;"));
+  independent(each("double w[2]; w[0] = i; w[1] = w[0]; x[i] = w[1];"));
+  independent(each("struct Point q = points[i]; q.x = 0; points[i] = q;"));
+  independent("double v[n][m];" +
+              each("for (j = 1; j < m; j++) v[i][j] = v[i][j - 1];"));
+  independent("k = m; for (i = k + 1; i < n; i++) for (j = k + 1; j < n; j++) "
+              "A[i][j] -= A[i][k] * A[k][j];");
+  unknown(each("x[idx[i]] = i;"), "'x'");
+  unknown(each("x[i] = x[i + m];"), "'x'");
+  unknown(each("x[i / 2] = i;"), "'x'");
+  unknown(each("k = i; if (idx[i]) k = 0; x[k] = i;"), "'x'");
+  unknown(each("k = i; while (idx[k]) { x[k] = i; k++; }"), "'x'");
+  unknown(each("double *q = &A[0][0]; q[N + i] = A[1][i + 1];"), "'A'");
+}
+
+TEST_CASE("Dependence: linearised subscripts") {
+  auto Nest = [](const std::string &Body) {
+    return each("for (j = 0; j < m; j++) { " + Body + " }");
+  };
+  independent(Nest("int at = i * m + j; a[at] += 1;"));
+  independent(Nest("a[j * n + i] += 1;"));
+  independent(Nest("a[(i + 1) * (m + 2) + j + 1] += 1;"));
+  independent(Nest("double *row = a + i * m; row[j] += 1;"));
+  independent(Nest("for (k = 0; k < lda; k++) a[(i * m + j) * lda + k] += 1;"));
+  independent(Nest("for (k = 0; k < lda; k++) a[(j * n + i) * lda + k] += 1;"));
+  checked(Nest("a[i * lda + j] += 1;"), "lda >= m");
+  checked(each("a[i * lda] += 1;"), "lda >= 1");
+  checked(each("for (j = 0; j < M; j++) a[AT(i, j)] = 0;"), "(N) >= (M)");
+  unknown(Nest("a[i * m + j] = a[j * m + i + lda];"), "'a'");
+  dependent(Nest("a[i + j] += 1;"), "'a'");
+}
+
+TEST_CASE("Dependence: narrow arithmetic may wrap around") {
+  independent("for (unsigned i = 0; i < u; i++) a[i] = 0;");
+  independent("for (unsigned long i = 1; i < u; i++) a[i - 1] = 0;");
+  checked(each("a[(unsigned char)i] = i;"), "256 >= n");
+  checked("for (unsigned i = 0; i < u; i++) a[i * 65536] = i;",
+          "4295032831 >= 65536 * u");
+  unknown("for (i = 0; i < 300; i++) a[(unsigned char)i] = i;");
+  unknown("for (unsigned i = 0; i < 9; i++) for (unsigned j = 0; j < i - 9; "
+          "j++) a[j] = i;");
+}
+
+TEST_CASE("Dependence: pointers that may overlap are checked") {
+  checked(each("a[i] = b[i + 1];"), "DP_APART(a, 0, n - 1, b, 1, n)");
+  checked(each("a[i] = total;"), "DP_APART(a, 0, n - 1, &total, 0, 0)");
+  checked(each("total += a[i];"), "DP_APART(&total, 0, 0, a, 0, n - 1)");
+  checked(
+      each("a[i] = x[idx[0] % 2 ? i : 0];"),
+      "DP_APART(a, 0, n - 1, idx, 0, 0) && DP_APART(a, 0, n - 1, &x, 0, 0)");
+  checked(each("p->data[i] = 0;"),
+          "n >= 1 && DP_APART(p[0].data, 0, n - 1, p, 0, 0)");
+  checked("c = r + 1;" + each("r[i] = c[i];"),
+          "DP_APART(r, 0, n - 1, c, 0, n - 1)");
+  checked("for (i = 0; i < n / 2; i++) a[i] = b[i];",
+          "DP_APART(a, 0, (n / 2) - 1, b, 0, (n / 2) - 1)");
+  independent(each("r[i] = a[idx[i]];"));
+  independent("double w[9];" + each("a[i] = w[i];"));
+  unknown(each("x[i] = a[idx[i]];"), "'a' may overlap 'x'");
+  unknown(each("rows[i][0] = 0;"), "'rows'");
+  unknown(each("if (p) p->data[i] = 0;"));
+}
+
+TEST_CASE("Dependence: products and stencils") {
+  const char *Apart = "DP_APART(c, 0, n * n - 1, a, 0, n * n - 1) && "
+                      "DP_APART(c, 0, n * n - 1, b, 0, n * n - 1)";
+  checked(each("for (j = 0; j < n; j++) { s = 0; for (k = 0; k < n; k++) s += "
+               "a[i * n + k] * b[k * n + j]; c[i * n + j] = s; }"),
+          Apart);
+  checked(each("for (k = 0; k < n; k++) for (j = 0; j < n; j++) c[i * n + j] "
+               "+= a[i * n + k] * b[k * n + j];"),
+          Apart);
+  checked("for (i = 1; i < n - 1; i++) for (j = 1; j < m - 1; j++) a[i * m + "
+          "j] = b[(i - 1) * m + j] + b[(i + 1) * m + j] + b[i * m + j - 1] + "
+          "b[i * m + j + 1];",
+          "DP_APART(a, m + 1, n * m - m - 2, b, 1, n * m - 2)");
+  independent(
+      each("for (j = 1; j < m; j++) A[i][j] = B[i + 1][j] + B[i][j - 1];"));
+}
+
+TEST_CASE("Dependence: proofs") {
+  dependent(each("a[i + 1] = a[i];"),
+            "iteration i reads the element of 'a' that iteration i - 1 writes");
+  dependent(each("a[i] = a[i + 3];"), "an earlier one reads");
+  dependent(each("a[0] += i;"), "every iteration writes");
+  dependent(each("for (j = 0; j < i; j++) x[i] -= A[i][j] * x[j];"), "'x'");
+  dependent(each("for (j = 1; j < m; j++) a[i * m + j] = a[(i - 1) * m + j];"),
+            "i - 1");
+  dependent("for (k = 0; k < N; k++) for (i = k + 1; i < N; i++) for (j = k + "
+            "1; j < N; j++) A[i][j] -= A[i][k] * A[k][j];",
+            "'A'");
+  unknown(each("if (idx[i]) a[0] = i;"));
+  unknown(each("if (i % 2) continue; a[i + 1] = a[i];"));
+  unknown(each("a[i] = a[i + 1000];"));
+  unknown(each("a[i] /= a[m];"));
+}
+
+TEST_CASE("Dependence: inner directives") {
+  roles(each("\n#pragma omp simd private(t)\n for (int j = 0; j < m; j++) { t "
+             "= j; A[i][j] = t; }") +
+            "total = t;",
+        "");
+  unknown(each("\n#pragma omp atomic\n x[0] += i;"), "'omp atomic'");
+}
+
+TEST_CASE("Dependence: C++") {
+  auto InCxx = [](const std::string &Text) {
+    return analyseFile(Text, "test.cpp");
+  };
+  CHECK(InCxx("struct S { double *a; int n; void f() {" + each("a[i] = 0;") +
+              "} };")
+            .Check ==
+        "DP_APART(a, 0, n - 1, &n, 0, 0) && DP_APART(a, 0, n - 1, &a, 0, 0)");
+  CHECK(InCxx("void f(int n) {" + each("double &e = x[i + 1]; e = x[i];") + "}")
+            .Is == Verdict::Dependent);
+  CHECK(InCxx("void f(int n, double &s) {" + each("s += x[i];") + "}").Check ==
+        "DP_APART(&s, 0, 0, x, 0, n - 1)");
+  CHECK(InCxx("void f(int n) {" + each("if (x[i]) throw 1;") + "}").Is ==
+        Verdict::Unknown);
+  CHECK(InCxx("template <class T> void f(T *a, int n) {" + each("a[i] = 0;") +
+              "}")
+            .Is == Verdict::Unknown);
+  CHECK(InCxx("template <int n> void f() {" + each("x[i] = 0;") + "}").Is ==
+        Verdict::Independent);
+}
+
+TEST_CASE("Dependence: DP_APART compares bytes") {
+  double Array[8] = {};
+  const char *Bytes = reinterpret_cast<const char *>(Array);
+  CHECK(DP_APART(Array, 0, 3, Array + 4, 0, 3));
+  CHECK(DP_APART(Array, 4, 7, Bytes, 0, 31));
+  CHECK_FALSE(DP_APART(Array, 4, 7, Bytes, 0, 32));
+  CHECK_FALSE(DP_APART(Array, 0, 3, Array + 4, -1, 3));
+  CHECK_FALSE(DP_APART(Array, 2, 2, &Array, 0, 0));
+}
