@@ -210,6 +210,7 @@ TEST_CASE("Dependence: subscripts") {
   independent(each("x[i] = x[i + n];"));
   independent(each("*(a + i) = a[i] + 1;"));
   independent(each("y[i] = x[idx[i]];"));
+  independent(each("double *row = A[m]; row[i] = A[m + 1][i + 1];"));
   independent(each("points[i].x = points[i + 1].y;"));
   independent(each("p->v[i] = p->x;"));
   independent(each("double w[2]; w[0] = i; w[1] = w[0]; x[i] = w[1];"));

@@ -58,7 +58,7 @@ Place Walker::offset(Place Element, const Value &By, int64_t Sign,
   // From a pointer such as `&a[0][0]`, code may walk all of the rows.
   if (!InArray && Element.Path.size() > 1) {
     const Place::Step &Row = Element.Path[Element.Path.size() - 2];
-    if (!Row.Member && Symbols.isInvariant(Row.Index))
+    if (!Row.Member && Row.Index.asConstant())
       return {.Name = Element.Name};
   }
   Element.Path.back().Index = Element.Path.back().Index + By.Number * Sign;
@@ -97,6 +97,9 @@ Place Walker::place(const Expr *E) {
     return place(Temporary->getSubExpr());
   if (isa<StringLiteral>(E))
     return {Place::Kind::Private};
+  // A call that is an obstacle says so better.
+  if (const auto *Call = dyn_cast<CallExpr>(E))
+    call(Call);
   stopAtUnknown(E);
   return {};
 }

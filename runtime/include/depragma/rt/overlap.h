@@ -8,9 +8,9 @@
 
 /* A loop's ranges are estimates that may reach outside their arrays, so they
  * are worked out in integers and not in pointers. */
-DP_INLINE dp_count dp_element_address(const volatile void *dp_base,
-                                      dp_size dp_bytes, dp_index dp_element) {
-  return (dp_count)(__UINTPTR_TYPE__)dp_base + (dp_count)dp_element * dp_bytes;
+DP_INLINE dp_count dp_element_address(dp_count dp_base, dp_size dp_bytes,
+                                      dp_index dp_element) {
+  return dp_base + (dp_count)dp_element * dp_bytes;
 }
 
 /* Each range is from its beginning up to its end. The differences are taken
@@ -21,8 +21,8 @@ DP_INLINE int dp_apart(dp_count dp_a, dp_count dp_a_end, dp_count dp_b,
 }
 
 #define DP_ELEMENTS(base, first, last)                                         \
-  dp_element_address(base, sizeof *(base), first),                             \
-      dp_element_address(base, sizeof *(base), (last) + 1)
+  dp_element_address((__UINTPTR_TYPE__)(base), sizeof *(base), first),         \
+      dp_element_address((__UINTPTR_TYPE__)(base), sizeof *(base), (last) + 1)
 
 /* Whether a[a_first] to a[a_last] share no byte with b[b_first] to b[b_last].
  * No element is read. */
