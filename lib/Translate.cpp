@@ -38,6 +38,18 @@ static std::vector<DirectiveSite> directiveSites(const ParsedFile &File) {
   return Sites;
 }
 
+static std::string explain(const FilePlan &Plans, const ParsedFile &File) {
+  std::string Lines;
+  llvm::raw_string_ostream Out(Lines);
+  for (const LoopDecision &Each : Plans.Decisions) {
+    PresumedLoc Where = File.SM.getPresumedLoc(Each.Loop->getBeginLoc());
+    Out << Where.getFilename() << ':' << Where.getLine() << ':'
+        << Where.getColumn() << ": remark: this loop " << Each.Outcome << ": "
+        << Each.Reason << '\n';
+  }
+  return Lines;
+}
+
 namespace {
 
 /// Takes a file through as many parses as it needs.
@@ -47,10 +59,13 @@ public:
       : Request(Request), Original(Original), Current(Original) {}
 
   std::optional<Translation> run(raw_ostream &Diagnostics) {
-    for (; !Finished; ++Round)
+    for (; !Finished; ++Round) {
+      // So it stays if the file has nothing that a step could work on.
+      Finished = true;
       if (!parse(Request, Current, Round > 0, Diagnostics,
                  [&](const ParsedFile &File) { step(File); }))
         return std::nullopt;
+    }
     Result.Changed = Current != Original;
     Result.Text =
         Result.Changed ? print(Traced, Original, Lines, Mode) : Original.str();
@@ -95,6 +110,8 @@ private:
       analyse(Plans, File, InTheWay);
     if (File.Report.failed())
       return false;
+    if (Round == 0)
+      Result.Explanation = explain(Plans, File);
     if (InTheWay.any()) {
       prepare(File, InTheWay, Changes);
       if (!InTheWay.Macros.empty())

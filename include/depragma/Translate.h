@@ -47,6 +47,8 @@ struct Translation {
   /// False if `Text` is the input, byte for byte.
   bool Changed = false;
   std::vector<DirectiveSite> Directives;
+  /// A line for each loop, with what was decided and why.
+  std::string Explanation;
 };
 
 /// Translates one file and writes none. Diagnostics go to `Diagnostics`, in

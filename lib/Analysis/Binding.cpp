@@ -13,12 +13,23 @@ using namespace clang;
 
 namespace depragma {
 
-static bool isListed(const Construct &C, ClauseKind Kind, const NamedDecl *D) {
-  return llvm::any_of(C.Dir->clauses(Kind), [&](const Clause &Each) {
-    return llvm::any_of(Each.Items, [&](const ListItem &Item) {
-      return namedVariable(C[Item.Base]) == D;
-    });
-  });
+/// Whether a clause's expressions are evaluated before the construct begins.
+static bool isEvaluatedOutside(const Construct &C, const Clause &Owner) {
+  using enum ClauseKind;
+  if (Owner.Kind == If)
+    return !Owner.hasModifier("simd") && (C.isOutlined() || !C.is(Leaf::Simd));
+  return namesData(Owner) ||
+         llvm::is_contained({NumThreads, NumTeams, ThreadLimit, Width, Async,
+                             Wait, Self, Device, DefaultAsync},
+                            Owner.Kind);
+}
+
+/// Whether nothing is made of a clause's expressions at run time.
+static bool isNeverEvaluated(const Construct &C, const Clause &Owner) {
+  using enum ClauseKind;
+  return C.is(Leaf::Cache) ||
+         llvm::is_contained({Hint, Collapse, Worker, Vector}, Owner.Kind) ||
+         ((Owner.Kind == Gang || Owner.Kind == Tile) && !C.sharesLoop());
 }
 
 namespace {
@@ -32,8 +43,13 @@ public:
     gatherClauses();
     llvm::erase_if(Inside,
                    [&](const Use &U) { return A.isDeclaredWithin(U.Decl, C); });
-    if (!applyDefault())
+    bool HasDefault =
+        C.is(Leaf::Parallel) || (C.is(Leaf::Teams) && !C.Dir->isOpenACC());
+    if ((HasDefault && !applyDefault()) ||
+        (C.is(Leaf::Target) && !applyImplicitRules(A, P, Inside)))
       return false;
+    if (P.Proof && C.is(Leaf::Parallel))
+      privatiseScratch(A, P, Inside);
     for (const Use &U : Inside)
       bind(U);
     for (PrivateCopy &Copy : P.Privates)
@@ -41,28 +57,44 @@ public:
     for (const ValueDecl *Variable : P.Broadcast)
       exposeGenerated(Variable, UseKind::Write);
     for (Use U : P.Shared) {
-      U.Outlined |= C.isOutlined();
+      bool Rebinds = findListing(C, ClauseKind::UseDevice, U.Decl) ||
+                     (C.is(Leaf::Target) && P.findCapture(U.Decl));
+      if (Rebinds && A.File.isCxx() && !U.Outlined)
+        unqualify(U);
+      U.Outlined |= C.isOutlined() || Rebinds;
       P.Exposed.push_back(U);
     }
+    // The device knows a variable by its address, so no copy can stand in.
+    for (const Capture &Shared : P.Captures)
+      exposeGenerated(Shared.Variable, Shared.Arrives == Transfer::Pointer
+                                           ? UseKind::Read
+                                           : UseKind::Write);
+    if (P.Proof)
+      for (const ValueDecl *Variable : P.Proof->checkedVariables())
+        exposeGenerated(Variable, typeOf(Variable)->isArrayType()
+                                      ? UseKind::Decay
+                                      : UseKind::Read);
     findMentions();
     return true;
   }
 
 private:
   void gatherStatement() {
-    CodeUses Own = collectUses(C.Body, A.Result.Tree);
+    CodeUses Own = collectUses(C, A.Result.Tree);
     llvm::SmallPtrSet<const Expr *, 8> InBounds;
     if (P.Loops)
       for (auto [Level, L] : llvm::enumerate(P.Loops->Loops))
         for (const Operand &Part : {L.First, L.Bound, L.Step})
           for (const Use &U : collectUses(Part.Value, A.Result.Tree).Uses)
-            if (U.Ref && !C.isOnlySimd() && !L.DependsOnOuter)
+            if (U.Ref && C.sharesLoop() && !L.DependsOnOuter)
               InBounds.insert(U.Ref);
     for (Use &U : Own.Uses)
       U.SetsUp = InBounds.contains(U.Ref) ? &C : nullptr;
     Inside = std::move(Own.Uses);
     P.FunctionNames = std::move(Own.FunctionNames);
     P.MaySynchronise = Own.Calls;
+    P.This = std::move(Own.This);
+    P.HasOtherFunctionNames = Own.HasOtherFunctionNames;
 
     unsigned From = C.Statement.Begin;
     for (const Construct *Child : C.Children) {
@@ -72,7 +104,9 @@ private:
       if (Child->Function == C.Function &&
           (A.File.isCxx() || !Child->isOutlined()))
         llvm::append_range(P.FunctionNames, Inner.FunctionNames);
-      P.MaySynchronise |= !Child->isOnlySimd() || Inner.MaySynchronise;
+      llvm::append_range(P.This, Inner.This);
+      P.HasOtherFunctionNames |= Inner.HasOtherFunctionNames;
+      P.MaySynchronise |= !Child->runsAlone() || Inner.MaySynchronise;
       // A `_Pragma` macro's arguments are not code.
       gatherUnseen(From, Child->DirectiveText);
       gatherUnseen(From, Child->Statement);
@@ -91,20 +125,26 @@ private:
     forEachExpression(*C.Dir, [&](const Clause &Owner, const Expression &E) {
       bool IsItem = llvm::any_of(
           Owner.Items, [&](const ListItem &Item) { return &Item.Base == &E; });
-      if (IsItem || Owner.Kind == ClauseKind::Hint ||
-          Owner.Kind == ClauseKind::Collapse)
+      if ((IsItem && !namesData(Owner)) ||
+          Owner.Kind == ClauseKind::DevicePointer)
         return;
-      bool IsCondition = Owner.Kind == ClauseKind::If;
-      bool Outside = Owner.Kind == ClauseKind::NumThreads ||
-                     (IsCondition && C.isOutlined() &&
-                      &Owner == C.Dir->condition("parallel"));
+      if (isNeverEvaluated(C, Owner)) {
+        for (const Use &U : collectUses(C[E], A.Result.Tree).Uses)
+          Unevaluated.push_back(dyn_cast<ValueDecl>(U.Decl));
+        return;
+      }
+      // A device's reduction is also a map of its section.
+      bool Outside = isEvaluatedOutside(C, Owner) ||
+                     (C.is(Leaf::Target) && !Owner.Items.empty());
       bool Within =
-          !Outside || (C.is(Leaf::Simd) && &Owner == C.Dir->condition("simd"));
+          !isEvaluatedOutside(C, Owner) ||
+          (C.Dir->is(Leaf::Simd) && &Owner == C.Dir->condition("simd"));
       for (Use U : collectUses(C[E], A.Result.Tree).Uses) {
         U.Site = UseSite::Clause;
         // The marker's cast hides the conversion of a bare name.
         if (U.Ref == C[E])
-          U.Kind = UseKind::Read;
+          U.Kind = IsItem && !isPointerSection(Owner, E) ? UseKind::Write
+                                                         : UseKind::Read;
         if (Outside)
           P.Exposed.push_back(U);
         U.SetsUp = &C;
@@ -114,6 +154,13 @@ private:
     });
   }
 
+  bool isPointerSection(const Clause &Owner, const Expression &Base) const {
+    return C[Base]->getType()->isPointerType() &&
+           llvm::any_of(Owner.Items, [&](const ListItem &Item) {
+             return &Item.Base == &Base && !Item.Subscripts.empty();
+           });
+  }
+
   bool applyDefault() {
     const Clause *Default = C.Dir->find(ClauseKind::Default);
     if (!Default || Default->Word == "shared")
@@ -121,11 +168,12 @@ private:
     for (const Use &U : Inside) {
       const auto *Variable = dyn_cast<ValueDecl>(U.Decl);
       if (!isa<VarDecl, BindingDecl>(U.Decl) || P.findPrivate(Variable) ||
-          isListed(C, ClauseKind::Shared, Variable) ||
+          findListing(C, ClauseKind::Shared, Variable) ||
           A.Result.isThreadprivate(Variable))
         continue;
       // These are shared whatever the default, or harmless to share.
       if (Variable->isCXXClassMember() ||
+          findListing(C, ClauseKind::Firstprivate, Variable) ||
           typeOf(Variable).isConstant(A.File.AST) ||
           A.File.SM.isInSystemHeader(Variable->getLocation()) ||
           (U.Kind == UseKind::Type && Default->Word == "none"))
@@ -162,9 +210,10 @@ private:
       return;
     }
     Copy->IsUsed = true;
-    bool Seen = U.Site != UseSite::Unseen && U.Site != UseSite::UnseenAndFixed;
-    Copy->IsRead |=
-        Seen && U.Kind != UseKind::Write && U.Kind != UseKind::Decay;
+    Copy->Escapes |= U.Kind == UseKind::Escape;
+    Copy->IsRead =
+        Copy->IsRead || (U.Kind != UseKind::Write && U.Kind != UseKind::Decay &&
+                         A.isAlwaysCompiled(U, C));
     if (U.Kind != UseKind::Decay)
       NeedsWholeArray.insert(U.Decl);
     unqualify(U);
@@ -174,15 +223,19 @@ private:
   void unqualify(const Use &U) {
     if (!U.Ref || U.Ref->getBeginLoc() == U.Location)
       return;
-    if (U.Site == UseSite::Clause)
+    if (U.Site == UseSite::Clause && P.findPrivate(U.Decl) &&
+        !C.is(Leaf::Target))
       A.File.Report.unsupported(
           U.Location, "a qualified name for a private variable in a clause");
-    else
+    else if (U.Site != UseSite::Clause)
       A.Result.Rewrites.push_back(
           {U, Rewrite::To::Unqualified, A.Finder.expression(U.Ref)});
   }
 
   bool canPassByValue(const PrivateCopy &Copy) const {
+    if (C.is(Leaf::Target))
+      return Copy.First && !Copy.Last && !Copy.isSection() &&
+             typeOf(Copy.Variable)->isScalarType();
     QualType T = Copy.Variable->getType();
     return C.isOutlined() && Copy.First && !Copy.Last &&
            isa<VarDecl>(Copy.Variable) && isLocal(Copy.Variable) &&
@@ -197,18 +250,16 @@ private:
   void finish(PrivateCopy &Copy) {
     QualType T = typeOf(Copy.Variable);
     Copy.ByValue = canPassByValue(Copy);
-    Copy.OnlySection =
-        Copy.isSection() && (!T->isArrayType() || T->isIncompleteArrayType() ||
-                             !NeedsWholeArray.contains(Copy.Variable));
+    Copy.OnlySection = Copy.isSection() && !Copy.InPlace &&
+                       (!T->isArrayType() || T->isIncompleteArrayType() ||
+                        !NeedsWholeArray.contains(Copy.Variable));
     P.NeedsStartBarrier |= Copy.Last &&
                            (Copy.First || Copy.Linear || Copy.InSetUp) &&
-                           !C.isOnlySimd();
+                           (C.is(Leaf::For) || C.is(Leaf::Sections));
     P.MaySynchronise |= P.NeedsStartBarrier;
     if (Copy.InPlace)
       return;
-    bool ChangesVariable =
-        Copy.Last ||
-        (Copy.Reduces && !(Copy.isSection() && T->isPointerType()));
+    bool ChangesVariable = Copy.Last || (Copy.Reduces && !Copy.isPointee());
     if (Copy.needsOriginal() || (Copy.ByValue && Copy.IsUsed))
       exposeGenerated(Copy.Variable,
                       ChangesVariable ? UseKind::Write : UseKind::Read);
@@ -217,7 +268,7 @@ private:
   }
 
   void findMentions() {
-    std::vector<const ValueDecl *> Candidates;
+    std::vector<const ValueDecl *> Candidates = Unevaluated;
     for (const Clause &Each : C.Dir->Clauses)
       for (const ListItem &Item : Each.Items)
         Candidates.push_back(namedVariable(C[Item.Base]));
@@ -237,7 +288,7 @@ private:
                (U.Site == UseSite::Generated ||
                 (U.Site == UseSite::Code && U.Kind == UseKind::Read));
       });
-      if (!StillUsed && isa<VarDecl>(Variable) &&
+      if (!StillUsed && isa_and_present<VarDecl>(Variable) &&
           !Variable->isExternallyVisible() &&
           !A.facts(C).isReadOutside(Variable) &&
           !llvm::is_contained(P.Mentions, Variable))
@@ -249,6 +300,7 @@ private:
   Plan &P;
   const Construct &C;
   std::vector<Use> Inside;
+  std::vector<const ValueDecl *> Unevaluated;
   llvm::SmallPtrSet<const NamedDecl *, 8> NeedsWholeArray;
 };
 

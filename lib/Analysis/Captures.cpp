@@ -43,25 +43,47 @@ public:
   void run() {
     llvm::MapVector<const ValueDecl *, std::vector<Use>> ByVariable;
     for (const Use &U : P.Shared)
-      if (isa<VarDecl, BindingDecl, FieldDecl>(U.Decl) &&
-          !U.Decl->isLocalExternDecl() && needsCapture(cast<ValueDecl>(U.Decl)))
+      if (isa<VarDecl, BindingDecl, FieldDecl>(U.Decl))
         ByVariable[cast<ValueDecl>(U.Decl)].push_back(U);
+    std::vector<Capture> OnDevice = std::exchange(P.Captures, {});
     for (auto &[Variable, Uses] : ByVariable) {
-      if (A.Result.isThreadprivate(Variable)) {
+      auto Arrival = llvm::find_if(OnDevice, [&](const Capture &Each) {
+        return Each.Variable == Variable;
+      });
+      if (Arrival != OnDevice.end()) {
+        add({Variable, chooseOnDevice(*Arrival, Uses), true, false,
+             Arrival->Arrives},
+            Uses);
+        continue;
+      }
+      if (!C.isOutlined() || !needsCapture(Variable) ||
+          (Variable->isLocalExternDecl() && !isRebound(Variable)))
+        continue;
+      // A C region can name these only if they are at file scope.
+      bool NeedsConstantAddress = llvm::any_of(Uses,
+                                               [](const Use &U) {
+                                                 return U.InStaticInitialiser &&
+                                                        U.Kind != UseKind::Type;
+                                               }) &&
+                                  isa<VarDecl>(Variable) &&
+                                  cast<VarDecl>(Variable)->isStaticLocal();
+      if (A.Result.isThreadprivate(Variable) || NeedsConstantAddress) {
         if (!A.File.isCxx())
           A.InTheWay.Locals.insert(Variable);
         continue;
       }
-      Capture Shared{Variable, choose(Variable, Uses)};
-      Shared.DropsRestrict =
-          P.MaySynchronise || C.Dir->AppliesTo != Association::Loop;
-      Shared.MayBeUnused = llvm::none_of(Uses, [](const Use &U) {
-        return (U.Site == UseSite::Code || U.Site == UseSite::Generated) &&
-               U.Kind != UseKind::Type;
-      });
-      if (Shared.How != Access::Direct)
-        P.Captures.push_back(Shared);
+      add({Variable, choose(Variable, Uses)}, Uses);
     }
+    // A macro for `__func__` would change those of the other functions too.
+    if (P.HasOtherFunctionNames)
+      for (const PredefinedExpr *Name : P.FunctionNames)
+        if (!A.File.SM.isInSystemMacro(Name->getLocation()))
+          A.InTheWay.Macros.insert_range(Log.macrosAround(Name->getLocation()));
+    if (C.is(Leaf::Target))
+      for (const Expr *This : P.This)
+        A.Result.Rewrites.push_back({{},
+                                     Rewrite::To::DeviceThis,
+                                     A.Finder.tokens(This->getBeginLoc())});
     llvm::sort(P.Captures, [&](const Capture &X, const Capture &Y) {
       return A.File.SM.isBeforeInTranslationUnit(X.Variable->getLocation(),
                                                  Y.Variable->getLocation());
@@ -69,22 +91,61 @@ public:
   }
 
 private:
-  /// A global needs none, unless the name means a private copy of it.
-  bool needsCapture(const ValueDecl *Variable) const {
+  void add(Capture Shared, ArrayRef<Use> Uses) {
+    Shared.DropsRestrict =
+        P.MaySynchronise || C.Dir->AppliesTo != Association::Loop;
+    Shared.MayBeUnused = llvm::none_of(Uses, [&](const Use &U) {
+      return U.Site != UseSite::Clause && U.Kind != UseKind::Type &&
+             A.isAlwaysCompiled(U, C);
+    });
+    if (Shared.How != Access::Direct)
+      P.Captures.push_back(Shared);
+  }
+
+  /// Whether a construct around this one has given the name another meaning.
+  bool isRebound(const ValueDecl *Variable) const {
     for (const Construct *Outer = C.Parent; Outer; Outer = Outer->Parent)
-      if (A.Result[*Outer].findPrivate(Variable))
+      if (A.Result[*Outer].findPrivate(Variable) ||
+          A.Result[*Outer].findCapture(Variable))
         return true;
-    return isLocal(Variable);
+    return false;
+  }
+
+  bool needsCapture(const ValueDecl *Variable) const {
+    return isLocal(Variable) || isRebound(Variable);
+  }
+
+  Access chooseOnDevice(const Capture &Arrival, ArrayRef<Use> Uses) {
+    const ValueDecl *Variable = Arrival.Variable;
+    QualType T = typeOf(Variable);
+    if (Arrival.Arrives == Transfer::Pointer)
+      return Access::Copy;
+    // Only this region could change it, by name or through a pointer.
+    bool Unaliased =
+        T.isConstQualified() ||
+        (isa<VarDecl>(Variable) && cast<VarDecl>(Variable)->hasLocalStorage() &&
+         !Variable->getType()->isReferenceType() &&
+         !A.facts(C).escapes(Variable));
+    if (C.is(Leaf::Target) && Unaliased && T->isScalarType() &&
+        !T.isVolatileQualified() && !T->isVariablyModifiedType() &&
+        llvm::all_of(Uses,
+                     [](const Use &U) { return U.Kind == UseKind::Read; }))
+      return Access::Loaded;
+    return A.File.isCxx() ? Access::Rebound : chooseIndirect(Variable, Uses);
   }
 
   Access choose(const ValueDecl *Variable, ArrayRef<Use> Uses) {
     if (canCopy(Variable, Uses))
       return Access::Copy;
     if (A.File.isCxx())
-      return isa<VarDecl>(Variable) &&
+      return (isa<VarDecl>(Variable) || isRebound(Variable)) &&
                      !typeOf(Variable)->isVariablyModifiedType()
                  ? Access::Direct
                  : Access::Rebound;
+    return chooseIndirect(Variable, Uses);
+  }
+
+  Access chooseIndirect(const ValueDecl *Variable, ArrayRef<Use> Uses) {
     if (isWrittenAsArray(Variable) && llvm::all_of(Uses, [](const Use &U) {
           return U.Kind == UseKind::Decay;
         }))
@@ -95,8 +156,7 @@ private:
   bool canCopy(const ValueDecl *Variable, ArrayRef<Use> Uses) {
     const auto *AsVar = dyn_cast<VarDecl>(Variable);
     QualType T = Variable->getType();
-    if (!AsVar || !isLocal(AsVar) || !T->isScalarType() ||
-        T.isVolatileQualified() || isConstant(AsVar) ||
+    if (!T->isScalarType() || T.isVolatileQualified() || isConstant(Variable) ||
         (A.File.isCxx() && T->isVariablyModifiedType()))
       return false;
     auto Reads = [](const Use &U) { return U.Kind == UseKind::Read; };
@@ -104,6 +164,8 @@ private:
           return Reads(U) || U.Kind == UseKind::Type;
         }))
       return false;
+    if (!AsVar || !isLocal(AsVar))
+      return isUnsharedCopy(Variable);
     if (T.isConstQualified())
       return true;
     const FunctionFacts &Facts = A.facts(C);
@@ -115,6 +177,18 @@ private:
     return !isWrittenByOuterTeam(AsVar);
   }
 
+  /// Whether the name of a global or member means a private copy here, which
+  /// nothing else can reach.
+  bool isUnsharedCopy(const ValueDecl *Variable) const {
+    for (const Construct *Outer = C.Parent; Outer; Outer = Outer->Parent) {
+      if (const PrivateCopy *Copy = A.Result[*Outer].findPrivate(Variable))
+        return !Copy->InPlace && !Copy->Escapes;
+      if (Outer->isOutlined())
+        break;
+    }
+    return false;
+  }
+
   bool isWrittenByOuterTeam(const VarDecl *Variable) const {
     for (const Construct *Outer = C.Parent;
          Outer && !A.isDeclaredWithin(Variable, *Outer);
@@ -122,7 +196,8 @@ private:
       const Plan &Around = A.Result[*Outer];
       if (Around.findPrivate(Variable))
         break;
-      if (Outer->isOutlined() && llvm::any_of(Around.Shared, [&](const Use &U) {
+      if ((Outer->is(Leaf::Parallel) || Outer->is(Leaf::Teams)) &&
+          llvm::any_of(Around.Shared, [&](const Use &U) {
             return U.Decl == Variable && U.mayWrite();
           }))
         return true;
@@ -174,7 +249,8 @@ private:
     size_t Logged = 0;
     for (const Use &U : Uses) {
       if (U.Outlined || U.Site == UseSite::Clause ||
-          U.Site == UseSite::Generated || !Distinct.insert(U.Location).second)
+          U.Site == UseSite::Generated ||
+          (U.Site == UseSite::Code && !Distinct.insert(U.Location).second))
         continue;
       InText.push_back(U);
       if (U.Site != UseSite::Code)
@@ -194,7 +270,7 @@ private:
         Range Token = Log.writtenAt(U.Location).value_or(Range());
         if (How == Access::Pointer ||
             A.File.Source[Token] == Variable->getName())
-          A.Result.Untranslatable.push_back(Token.Begin);
+          A.Result.Untranslatable.push_back(U.Branch);
       } else if (How == Access::Pointer) {
         dereference(U, rewritable(U, UsesWrittenAt));
       }
@@ -241,6 +317,8 @@ void planAddresses(Analysis &A, const Plan &P) {
   for (const Capture &Shared : P.Captures)
     if (Shared.How != Access::Copy)
       needAddress(A, Shared.Variable);
+  for (const DataItem &Item : P.Data)
+    needAddress(A, Item.Variable);
   for (const PrivateCopy &Copy : P.Privates)
     if (Copy.needsOriginal())
       needAddress(A, Copy.Variable);

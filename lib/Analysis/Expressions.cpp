@@ -119,6 +119,18 @@ bool isLocal(const NamedDecl *D) {
   return Context->isFunctionOrMethod();
 }
 
+const ArrayType *declaredArray(const ValueDecl *Variable) {
+  const auto *Parameter = dyn_cast_if_present<ParmVarDecl>(Variable);
+  const ArrayType *Array =
+      Parameter ? Parameter->getOriginalType()->getAsArrayTypeUnsafe()
+                : nullptr;
+  const auto *Varying = dyn_cast_if_present<VariableArrayType>(Array);
+  return isa_and_present<ConstantArrayType>(Array) ||
+                 (Varying && Varying->getSizeExpr())
+             ? Array
+             : nullptr;
+}
+
 bool isConstant(const ValueDecl *Variable) {
   const auto *AsVar = dyn_cast<VarDecl>(Variable);
   if (!AsVar || isa<ParmVarDecl>(AsVar) || !AsVar->hasInit())

@@ -57,10 +57,11 @@ void planLocalNames(Analysis &A, Plan &P) {
   const Construct &C = *P.Of;
   if (C.isOutlined())
     for (const Use &U : P.Shared)
-      if (isLocal(U.Decl) && (!U.Outlined || (isa<TypedefNameDecl>(U.Decl) &&
-                                              cast<TypedefNameDecl>(U.Decl)
-                                                  ->getUnderlyingType()
-                                                  ->isVariablyModifiedType())))
+      if (isLocal(U.Decl) && !P.findCapture(U.Decl) &&
+          (!U.Outlined ||
+           (isa<TypedefNameDecl>(U.Decl) && cast<TypedefNameDecl>(U.Decl)
+                                                ->getUnderlyingType()
+                                                ->isVariablyModifiedType())))
         needName(A, P, U.Decl);
   const Construct *Region = C.isOutlined() ? &C : C.enclosingRegion();
   if (A.File.isCxx() || !Region)

@@ -16,14 +16,23 @@ const Stmt *loopBody(const Stmt *Loop) {
   return For ? For->getBody() : cast<CXXForRangeStmt>(Loop)->getBody();
 }
 
-/// The loops in `S` that only braces separate from it.
-static void findLoops(const Stmt *S, SmallVectorImpl<const Stmt *> &Found) {
-  S = ignoreLoopHints(S);
+unsigned loopDepth(const Construct &C, const ASTContext &AST) {
+  const Clause *Collapse = C.Dir->find(ClauseKind::Collapse);
+  const Clause *Tile = C.Dir->find(ClauseKind::Tile);
+  std::optional<llvm::APSInt> Depth =
+      Collapse ? constantValue(C[Collapse->Value], AST) : std::nullopt;
+  return std::max<unsigned>(Depth ? Depth->getLimitedValue(UINT_MAX) : 1,
+                            Tile ? Tile->Arguments.size() : 1);
+}
+
+std::vector<const Stmt *> directLoops(const Stmt *S) {
   if (isa<ForStmt, CXXForRangeStmt>(S))
-    Found.push_back(S);
-  else if (isa<CompoundStmt>(S))
+    return {S};
+  std::vector<const Stmt *> Found;
+  if (isa<CompoundStmt>(S))
     for (const Stmt *Child : S->children())
-      findLoops(Child, Found);
+      llvm::append_range(Found, directLoops(Child));
+  return Found;
 }
 
 /// Whether every value of the integer type `From` is one of `To`.
@@ -58,17 +67,11 @@ public:
       : C(C), Tree(Tree), File(File), Report(File.Report), Finder(Finder) {}
 
   std::optional<LoopNest> run(unsigned Depth) {
-    const Stmt *Next = ignoreLoopHints(C.Body);
-    if (!isa<ForStmt, CXXForRangeStmt>(Next)) {
-      Report.error(Next->getBeginLoc(),
-                   C.Dir->quoted() + " must be followed by a 'for' loop");
-      return std::nullopt;
-    }
+    const Stmt *Next = C.Body;
     while (readLoop(Next)) {
       if (Nest.Loops.size() == Depth)
         return checkBounds() ? std::optional(std::move(Nest)) : std::nullopt;
-      SmallVector<const Stmt *> Inner;
-      findLoops(loopBody(Next), Inner);
+      std::vector<const Stmt *> Inner = directLoops(loopBody(Next));
       if (Inner.size() != 1) {
         Report.error(Inner.empty() ? Next->getBeginLoc()
                                    : Inner[1]->getBeginLoc(),
@@ -102,7 +105,7 @@ private:
                               " is already the counter of an outer loop");
     L.Header = Finder.tokens(
         {S->getBeginLoc(), For ? For->getRParenLoc() : Ranged->getRParenLoc()});
-    if (!C.isOnlySimd() && !File.Source.hashLines(L.Header).empty() &&
+    if (C.sharesLoop() && !File.Source.hashLines(L.Header).empty() &&
         File.Source.straddling(L.Header).empty())
       return Report.unsupported(
           S->getBeginLoc(),
@@ -113,7 +116,7 @@ private:
                      ? L.Body.End
                      : File.Source.pastComment(L.Body.End);
     L.CountsItself = For && countsItself(L);
-    findHints(L);
+    L.Hints = findLoopHints(S, File, Finder);
     Nest.Loops.push_back(std::move(L));
     return true;
   }
@@ -272,23 +275,10 @@ private:
              fitsIn(Compared, File.AST.LongLongTy, File.AST)));
   }
 
-  void findHints(Loop &L) const {
-    const TokenLog::Entry *Entry = File.Log.find(L.Statement->getBeginLoc());
-    while (Entry && (--Entry)->Tok.is(tok::unknown)) {
-      StringRef Pragma = Entry->Pragma;
-      if (llvm::any_of(
-              ArrayRef<StringRef>{"GCC ivdep", "GCC unroll", "GCC novector",
-                                  "clang loop", "unroll", "nounroll", "ivdep"},
-              [&](StringRef Hint) { return Pragma.starts_with(Hint); }))
-        L.Hints.insert(L.Hints.begin(),
-                       Finder.tokens(Entry->Tok.getLocation()));
-    }
-  }
-
   /// Bounds and steps are evaluated before the loops run, so of all that the
   /// nest sets, only an outer counter may be in them.
   bool checkBounds() {
-    CodeUses Inside = collectUses(C.Body, Tree);
+    CodeUses Inside = collectUses(C, Tree);
     for (auto [Level, L] : llvm::enumerate(Nest.Loops)) {
       for (const Operand *Part : {&L.First, &L.Bound, &L.Step}) {
         for (const Use &U : collectUses(Part->Value, Tree).Uses) {

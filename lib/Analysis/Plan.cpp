@@ -15,6 +15,10 @@ bool FilePlan::isThreadprivate(const NamedDecl *D) const {
                       Threadprivate.contains(Variable->getCanonicalDecl()));
 }
 
+bool PrivateCopy::isPointee() const {
+  return isSection() && typeOf(Variable)->isPointerType();
+}
+
 Access FilePlan::accessTo(const ValueDecl *Variable,
                           const Construct *Inside) const {
   for (; Inside; Inside = Inside->Parent) {
@@ -24,31 +28,46 @@ Access FilePlan::accessTo(const ValueDecl *Variable,
       return Copy->OnlySection && typeOf(Variable)->isArrayType()
                  ? Access::Decayed
                  : Access::Direct;
-    if (Inside->isOutlined()) {
-      const Capture *Shared = P.findCapture(Variable);
-      return Shared ? Shared->How : Access::Direct;
-    }
+    if (const Capture *Shared = P.findCapture(Variable))
+      return Shared->How;
+    if (Inside->isOutlined())
+      break;
   }
   return Access::Direct;
 }
 
-static unsigned loopDepth(const Construct &C, const ASTContext &AST) {
-  const Clause *Collapse = C.Dir->find(ClauseKind::Collapse);
-  std::optional<llvm::APSInt> Depth =
-      Collapse ? constantValue(C[Collapse->Value], AST) : std::nullopt;
-  return Depth ? Depth->getLimitedValue(UINT_MAX) : 1;
+const Clause *findListing(const Construct &C, ClauseKind Kind,
+                          const NamedDecl *D) {
+  for (const Clause &Each : C.Dir->clauses(Kind))
+    for (const ListItem &Item : Each.Items)
+      if (namedVariable(C[Item.Base]) == D)
+        return &Each;
+  return nullptr;
+}
+
+/// Whether it is carried out where it stands in a function.
+static bool isExecuted(const Construct &C) {
+  return C.Marker || (C.is(Leaf::Declare) && C.Function && C.Dir->isOpenACC());
 }
 
 /// The checks and forms that need no other construct's plan.
 static bool readConstruct(Analysis &A, Plan &P) {
   const Construct &C = *P.Of;
-  if (!checkNesting(C, A.File.Report) || !checkClauseValues(C, A.File))
+  if (!checkNesting(C, A.File.Report))
     return false;
-  if (C.Dir->AppliesTo == Association::Loop) {
+  if (!C.sharesLoop() && isa_and_present<ForStmt, CXXForRangeStmt>(C.Body) &&
+      (!A.Result.Tree.find(C.Body) || C.Marker == C.Body))
+    P.Hints = findLoopHints(C.Body, A.File, A.Finder);
+  if (C.sharesLoop() || C.is(Leaf::Simd)) {
     P.Loops = analyseLoops(C, loopDepth(C, A.File.AST), A.Result.Tree, A.File,
                            A.Finder);
     if (!P.Loops)
       return false;
+    if (C.sharesLoop() && C.Dir->find(ClauseKind::Tile) &&
+        !P.Loops->isRectangular())
+      return A.File.Report.error(
+          C.Dir->find(ClauseKind::Tile)->Location,
+          "the bounds of tiled loops cannot depend on each other");
   }
   if (C.is(Leaf::Atomic)) {
     P.Atomic = analyseAtomic(C, A.File, A.Finder);
@@ -57,38 +76,46 @@ static bool readConstruct(Analysis &A, Plan &P) {
   }
   return checkBranches(C, P.Loops ? &*P.Loops : nullptr, A.Result.Tree,
                        A.File.Report) &&
-         readSharingClauses(A, P);
+         readSharingClauses(A, P) && readDataClauses(A, P);
 }
 
 void analyse(FilePlan &Result, const ParsedFile &File, Obstacles &InTheWay) {
   Analysis A(File, Result, InTheWay);
-  const std::deque<Construct> &All = Result.Tree.All;
+  const std::list<Construct> &All = Result.Tree.All;
+  for (const Construct &C : All)
+    if (C.Marker && checkClauseValues(C, File) && C.Body)
+      checkStatement(C, Result.Tree, File.Report);
+  if (File.Report.failed())
+    return;
+  readDeviceDeclarations(A);
+  planLevels(A);
   for (const Construct &C : All) {
     Result[C].Of = &C;
     if (C.is(Leaf::Threadprivate))
       planThreadprivate(A, C);
-    for (const Decl *D : collectUses(C.Body, Result.Tree).Declared)
+    for (const Decl *D : collectUses(C, Result.Tree).Declared)
       A.DeclaredIn[D] = &C;
   }
   for (const Construct &C : All)
-    if (C.Marker)
+    if (isExecuted(C))
       readConstruct(A, Result[C]);
   if (File.Report.failed())
     return;
   for (const Construct &C : llvm::reverse(All))
-    if (C.Marker && !bindUses(A, Result[C]))
+    if (isExecuted(C) && !bindUses(A, Result[C]))
       return;
   // Until the constructs have their own text, which uses do is not yet known.
   if (!InTheWay.Macros.empty() || !InTheWay.Conditionals.empty())
     return;
   for (const Construct &C : All) {
-    if (C.isOutlined())
+    if (C.isOutlined() || C.Dir->find(ClauseKind::UseDevice))
       planCaptures(A, Result[C]);
     planLocalNames(A, Result[C]);
     planAddresses(A, Result[C]);
   }
   for (const DeclaredReduction &R : Result.Reductions.declared())
     planLocalNames(A, R);
+  planDeviceCode(A);
 }
 
 } // namespace depragma

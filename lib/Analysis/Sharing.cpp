@@ -24,10 +24,14 @@ static std::optional<bool> isPrivateAround(const Analysis &A,
   bool Automatic =
       AsVar && AsVar->hasLocalStorage() && !AsVar->getType()->isReferenceType();
   for (const Construct *Outer = C.Parent; Outer; Outer = Outer->Parent) {
-    if (A.Result[*Outer].findPrivate(Variable))
+    if (const PrivateCopy *Copy = A.Result[*Outer].findPrivate(Variable);
+        Copy && !Copy->InPlace)
       return true;
     if (A.DeclaredIn.lookup(Variable) == Outer)
       return Automatic ? std::optional(true) : std::nullopt;
+    if (Outer->is(Leaf::Target))
+      return treatmentOf(A, *Outer, Variable).isPrivate() &&
+             (Outer->Dir->isOpenACC() || Outer->Leaves.size() == 1);
     if (Outer->isOutlined())
       return Outer->Dir->find(ClauseKind::Default) ? std::nullopt
                                                    : std::optional(false);
@@ -48,14 +52,23 @@ public:
   bool run() {
     for (const Clause &Each : C.Dir->Clauses)
       for (const ListItem &Item : Each.Items)
-        if (!readItem(Each, Item))
+        if (!namesData(Each) && !C.is(Leaf::Cache) && !readItem(Each, Item))
           return false;
     if (P.Loops && !llvm::all_of(P.Loops->Loops,
                                  [&](const Loop &L) { return readCounter(L); }))
       return false;
-    if (C.isOnlySimd())
-      for (PrivateCopy &Copy : P.Privates)
-        adaptToSimd(Copy);
+    if (C.is(Leaf::InOrder))
+      readCountersInOrder();
+    if (P.Proof)
+      for (const ScalarRole &Role : P.Proof->Scalars)
+        addRole(Role);
+    for (PrivateCopy &Copy : P.Privates) {
+      Copy.Among = scopeOf(Copy);
+      if (C.runsAlone() ||
+          (Copy.Reduces && Copy.Among == ReductionScope::Thread &&
+           !C.isOutlined()))
+        adaptToOneThread(Copy);
+    }
     return true;
   }
 
@@ -64,6 +77,9 @@ private:
     using enum ClauseKind;
     SourceLocation Where = Item.Base.location();
     const ValueDecl *Variable = namedVariable(C[Item.Base]);
+    if (!Variable && C.Dir->isOpenACC() && isa<MemberExpr>(C[Item.Base]))
+      return Report.unsupported(Where,
+                                "a member of a struct in '" + Owner.Name + "'");
     if (!Variable)
       return Report.error(Where,
                           "'" + Owner.Name + "' takes the names of variables");
@@ -128,14 +144,22 @@ private:
         Item.Subscripts.empty() && !(Class && Class->hasMutableFields()))
       return Report.error(Where, Name + " is const, so it cannot be in '" +
                                      Owner.Name + "'");
+    // Every copy of a constant is the same, and none would be a constant.
+    if (A.File.isCxx() && Owner.Kind == ClauseKind::Firstprivate &&
+        isConstant(Variable) && T->isScalarType())
+      return true;
     bool UsesOriginal = Owner.Kind != ClauseKind::Private;
-    if (UsesOriginal && !C.isOutlined() && !C.isOnlySimd() &&
+    if (UsesOriginal && !C.isOutlined() &&
+        (C.is(Leaf::For) || C.is(Leaf::Sections) || C.is(Leaf::Single)) &&
         C.enclosingRegion() && isPrivateAround(A, C, Variable) == true &&
         !checkPrivateOriginal(Owner, Item))
       return false;
 
     PrivateCopy &Copy = copyOf(Variable);
-    Copy.Item = &Item;
+    // The simplest private copy of a part of an array is one of all of it.
+    bool Whole = Owner.Kind != ClauseKind::Reduction && T->isArrayType() &&
+                 !T->isIncompleteType();
+    Copy.Item = Whole && !Item.Subscripts.empty() ? nullptr : &Item;
     Copy.First |= Owner.Kind == ClauseKind::Firstprivate;
     Copy.Last |= Owner.Kind == ClauseKind::Lastprivate;
     if (Owner.Kind == ClauseKind::Linear) {
@@ -147,8 +171,12 @@ private:
       Copy.Linear = &Owner;
       Copy.Last = true;
     }
+    if (Owner.Kind != ClauseKind::Reduction && Copy.isSection() &&
+        reducedType(T, Item.Subscripts.size(), A.File.AST).isNull())
+      return Report.unsupported(
+          Where, "a private copy of a section that is not contiguous");
     if (Owner.Kind != ClauseKind::Reduction)
-      return true;
+      return checkSection(Item, T);
     Copy.Reduces = A.Result.Reductions.resolve(C, Owner, Item);
     return Copy.Reduces && checkSection(Item, T);
   }
@@ -179,6 +207,12 @@ private:
           return Report.error(
               Bound->location(),
               "the bounds of an array section must be integers");
+      if (std::optional<llvm::APSInt> Length =
+              S.Length ? constantValue(C[S.Length], A.File.AST) : std::nullopt;
+          Length && Length->isNegative())
+        return Report.error(
+            S.Length.location(),
+            "the length of an array section cannot be negative");
     }
     return true;
   }
@@ -201,21 +235,70 @@ private:
     Copy.IsCounter = true;
     Copy.Linear = nullptr;
     // A simd loop's counter is linear unless it is said to be private.
-    Copy.Last |= C.is(Leaf::Simd) && !Owner;
+    Copy.Last |= C.Dir->is(Leaf::Simd) && !Owner;
     return true;
+  }
+
+  /// Such a loop may have any form, but its counters are still private.
+  void readCountersInOrder() {
+    std::vector<const Stmt *> Next{C.Body};
+    for (unsigned Depth = loopDepth(C, A.File.AST);
+         Depth > 0 && Next.size() == 1; --Depth) {
+      const auto *For = dyn_cast<ForStmt>(Next.front());
+      Operation Init = asOperation(For ? For->getInit() : nullptr);
+      const ValueDecl *Counter =
+          Init.isBinary(OO_Equal) ? namedVariable(Init.Left) : nullptr;
+      if (Counter && !A.isDeclaredWithin(Counter, C))
+        copyOf(Counter).First |=
+            llvm::any_of(collectUses(Init.Right, A.Result.Tree).Uses,
+                         [&](const Use &U) { return U.Decl == Counter; });
+      Next = directLoops(loopBody(Next.front()));
+    }
+  }
+
+  void addRole(const ScalarRole &Role) {
+    if (Listed.contains(Role.Variable))
+      return;
+    PrivateCopy &Copy = copyOf(Role.Variable);
+    // A `loop` directive makes its counter private, whatever comes after.
+    Copy.Last = Role.Is == ScalarRole::Kind::LastPrivate &&
+                !(Copy.IsCounter && !C.Dir->Spelling.empty());
+    if (Role.Is == ScalarRole::Kind::Reduction)
+      Copy.Reduces = Reducer{Role.Operator, {}};
+  }
+
+  ReductionScope scopeOf(const PrivateCopy &Copy) const {
+    if (C.is(Leaf::Teams))
+      return ReductionScope::AllTeams;
+    if (C.is(Leaf::Parallel) || C.is(Leaf::For) || C.is(Leaf::Sections))
+      return ReductionScope::Team;
+    // Other gangs may be reducing into the same original.
+    const Construct *Region = C.enclosingRegion();
+    bool Alone =
+        C.is(Leaf::Target) || (C.runsAlone() && !C.Dir->isOpenACC()) ||
+        (Region && !Region->is(Leaf::Teams) && !Region->is(Leaf::Parallel));
+    return Alone || (!Copy.isPointee() &&
+                     isPrivateAround(A, C, Copy.Variable) == true)
+               ? ReductionScope::Thread
+               : ReductionScope::AllTeams;
   }
 
   /// One thread runs all lanes, and the real compiler gives each its own copy.
   /// Ours is needed only to keep the original as it was, or threads apart.
-  void adaptToSimd(PrivateCopy &Copy) {
+  void adaptToOneThread(PrivateCopy &Copy) {
     QualType T = typeOf(Copy.Variable);
     bool Simple = Copy.Reduces
                       ? Copy.Reduces->Declared.empty() && !Copy.isSection() &&
                             !T->isArrayType() && !T->isRecordType()
                       : Copy.Last;
     Copy.InPlace = Simple && isPrivateAround(A, C, Copy.Variable) == true;
+    // With no lanes either, a reduction is just the loop as it is written.
+    Copy.InPlace |= Copy.Reduces && Copy.Among == ReductionScope::Thread &&
+                    !C.is(Leaf::Simd) &&
+                    (!Simple || isPrivateAround(A, C, Copy.Variable) == true) &&
+                    Copy.Reduces->Declared.empty();
     // If the loop does not run, the value that goes back is the original's.
-    Copy.First = Copy.Last && !Copy.IsCounter && !Copy.Linear;
+    Copy.First |= Copy.Last && !Copy.IsCounter && !Copy.Linear;
   }
 
   Analysis &A;

@@ -21,12 +21,26 @@ struct Analysis {
   /// The construct directly in which each local is declared, if any.
   llvm::DenseMap<const clang::Decl *, const Construct *> DeclaredIn;
 
+  /// Whether every configuration that compiles `C` compiles this use in it.
+  bool isAlwaysCompiled(const Use &U, const Construct &C) const {
+    std::optional<Range> Where = File.Log.expansionRange(U.Location);
+    return U.Site != UseSite::Unseen && U.Site != UseSite::UnseenAndFixed &&
+           (U.Site != UseSite::Code || !Where ||
+            File.Source.straddling({C.Statement.Begin, Where->Begin}).empty());
+  }
+
   bool isDeclaredWithin(const clang::Decl *D, const Construct &C) const {
     const Construct *Home = DeclaredIn.lookup(D);
     while (Home && Home != &C)
       Home = Home->Parent;
     return Home != nullptr;
   }
+  /// Each `declare` that lists variables.
+  std::vector<const Construct *> Declarations;
+  /// The functions, and lambdas by their variables, that are marked for
+  /// devices.
+  std::vector<std::pair<const clang::NamedDecl *, const Construct *>> Routines;
+
   const FunctionFacts &facts(const Construct &C) {
     return Functions
         .try_emplace(C.OuterFunction, C.OuterFunction, Result.Tree, File)
@@ -36,6 +50,48 @@ struct Analysis {
 
 /// Threadprivate.cpp: moves the variables of `C` to thread storage.
 void planThreadprivate(Analysis &A, const Construct &C);
+
+/// Levels.cpp: decides what each `loop`, and each loop in `kernels`, is to be.
+/// Adds constructs to the tree.
+void planLevels(Analysis &A);
+
+/// DeviceCode.cpp: reads `declare`, `declare target` and `routine`.
+void readDeviceDeclarations(Analysis &A);
+/// DeviceCode.cpp: adapts the functions that a device may run.
+void planDeviceCode(Analysis &A);
+
+/// DataClauses.cpp: reads the clauses that name data.
+bool readDataClauses(Analysis &A, Plan &P);
+
+/// How the compute construct `C` treats a variable that it uses.
+struct Treatment {
+  Transfer Arrives = Transfer::Mapped;
+  /// For a map that no clause asks for.
+  std::optional<unsigned> Implicit;
+  /// Whether a clause must name it and none does.
+  bool Missing = false;
+
+  bool isPrivate() const {
+    return Arrives == Transfer::Value || Arrives == Transfer::Pointer ||
+           Arrives == Transfer::Snapshot;
+  }
+};
+/// ImplicitData.cpp
+Treatment treatmentOf(const Analysis &A, const Construct &C,
+                      const clang::ValueDecl *Variable);
+/// ImplicitData.cpp: adds the copies and maps that `Uses` call for.
+bool applyImplicitRules(Analysis &A, Plan &P, llvm::ArrayRef<Use> Uses);
+
+/// Scratch.cpp: whether `C` plainly sets the scalar before each use of it.
+bool isScratch(Analysis &A, const Construct &C,
+               const clang::ValueDecl *Variable);
+/// Scratch.cpp: for a loop in `kernels` that is said to be independent, gives
+/// each thread the scalars that the dependence analysis could not vouch for.
+void privatiseScratch(Analysis &A, Plan &P, llvm::ArrayRef<Use> Uses);
+
+/// Whether a clause of this kind on `C` lists `D` itself, or a section of it.
+const Clause *findListing(const Construct &C, ClauseKind Kind,
+                          const clang::NamedDecl *D);
 
 /// Sharing.cpp: reads the data-sharing clauses, and the rules that need none.
 bool readSharingClauses(Analysis &A, Plan &P);

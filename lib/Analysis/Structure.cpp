@@ -27,9 +27,16 @@ static StringRef criticalName(const Construct &C) {
 static bool mayNestClosely(const Construct &Inner, const Construct &Outer) {
   if (Outer.is(Leaf::Atomic))
     return false;
+  if (Inner.Dir->Language != Outer.Dir->Language && Outer.nearest(Leaf::Target))
+    return Inner.is(Leaf::Atomic) || Inner.Dir->Name == "simd";
+  if (Inner.Dir->isOpenACC() || Outer.Dir->isOpenACC())
+    return true;
   if (Outer.is(Leaf::Simd))
-    return Inner.is(Leaf::Atomic) || Inner.Dir->Leaves.front() == Leaf::Simd ||
-           isSimdOrdered(Inner);
+    return Inner.is(Leaf::Atomic) || Inner.runsAlone() || isSimdOrdered(Inner);
+  if (Inner.Leaves.front() == Leaf::Teams)
+    return Outer.Leaves == std::vector{Leaf::Target} || Outer.is(Leaf::Data);
+  if (Inner.Leaves.front() == Leaf::Distribute)
+    return Outer.Leaves.back() == Leaf::Teams;
   if (Inner.isOutlined())
     return true;
   bool Exclusive = Outer.is(Leaf::Critical) || Outer.is(Leaf::Ordered);
@@ -55,6 +62,29 @@ static bool checkOrdered(const Construct &C, Reporter &Report) {
   return true;
 }
 
+static bool usesDevice(const Construct &C) {
+  using enum Leaf;
+  return llvm::any_of(ArrayRef{Target, Data, HostData, EnterData, ExitData,
+                               Update, Wait, DeviceControl},
+                      [&](Leaf L) { return C.is(L); });
+}
+
+bool checkStatement(const Construct &C, const ConstructTree &Tree,
+                    Reporter &Report) {
+  const Construct *Inner = Tree.find(C.Body);
+  bool WantsLoop = C.Dir->AppliesTo == Association::Loop;
+  if (Inner && Inner->Dir->Language != C.Dir->Language &&
+      (WantsLoop || (C.is(Leaf::Target) && Inner->sharesLoop())))
+    return Report.error(
+        Inner->Dir->Location,
+        "this loop has both " + C.Dir->quoted() + " and " +
+            Inner->Dir->quoted() +
+            "; choose one family, with -fopenmp or -fopenacc alone");
+  return !WantsLoop || isa<ForStmt, CXXForRangeStmt>(C.Body) ||
+         Report.error(C.Body->getBeginLoc(),
+                      C.Dir->quoted() + " must be followed by a 'for' loop");
+}
+
 bool checkNesting(const Construct &C, Reporter &Report) {
   const Directive &D = *C.Dir;
   if (D.AppliesTo == Association::Declarative)
@@ -67,6 +97,11 @@ bool checkNesting(const Construct &C, Reporter &Report) {
   if (C.is(Leaf::Sections) && !isa<CompoundStmt>(C.Body))
     return Report.error(C.Body->getBeginLoc(),
                         D.quoted() + " must be followed by a block in braces");
+  if (const Construct *Device =
+          C.Parent ? C.Parent->nearest(Leaf::Target) : nullptr;
+      Device && usesDevice(C))
+    return Report.error(D.Location, D.quoted() + " cannot be nested in " +
+                                        Device->Dir->quoted());
   bool Closely = true;
   for (const Construct *Outer = C.Parent;
        Outer && Outer->Function == C.Function; Outer = Outer->Parent) {
@@ -79,7 +114,8 @@ bool checkNesting(const Construct &C, Reporter &Report) {
       Report.note(Outer->Dir->Location, "the outer construct is here");
       return false;
     }
-    Closely &= !Outer->isOutlined() && !C.isOutlined();
+    Closely &= !Outer->isOutlined() && !C.isOutlined() &&
+               C.Leaves.front() != Leaf::Distribute;
   }
   return !C.is(Leaf::Ordered) || checkOrdered(C, Report);
 }
@@ -96,8 +132,8 @@ public:
   bool run() {
     if (!walk(C.Body, {}))
       return false;
-    for (const GotoStmt *Goto : Gotos)
-      if (!Labels.contains(Goto->getLabel()))
+    for (auto [Goto, Label] : Gotos)
+      if (!Labels.contains(Label))
         return refuse(Goto, "'goto' cannot leave ");
     return Labels.empty() || checkEntries(C.Function->getBody());
   }
@@ -110,6 +146,13 @@ private:
     bool Case = false;
   };
 
+  /// A label's address, as `asm goto` takes too, is as good as a jump to it.
+  static const LabelDecl *targetOf(const Stmt *S) {
+    if (const auto *Address = dyn_cast<AddrLabelExpr>(S))
+      return Address->getLabel();
+    return isa<GotoStmt>(S) ? cast<GotoStmt>(S)->getLabel() : nullptr;
+  }
+
   bool refuse(const Stmt *S, const Twine &What) {
     Report.error(S->getBeginLoc(), What + C.Dir->quoted());
     Report.note(C.Dir->Location, "the construct begins here");
@@ -117,7 +160,7 @@ private:
   }
 
   bool walk(const Stmt *S, Targets Inside) {
-    if (!S || isa<LambdaExpr>(S) || Tree.find(S))
+    if (!S || isa<LambdaExpr>(S) || (Tree.find(S) && Tree.find(S) != &C))
       return true;
     if (isa<ReturnStmt, CoreturnStmt>(S))
       return refuse(S, "'return' cannot leave ");
@@ -129,8 +172,8 @@ private:
       return refuse(S, "'continue' cannot leave ");
     if (isa<SwitchCase>(S) && !Inside.Case)
       return refuse(S, "a 'switch' cannot jump into ");
-    if (const auto *Goto = dyn_cast<GotoStmt>(S))
-      Gotos.push_back(Goto);
+    if (const LabelDecl *Label = targetOf(S))
+      Gotos.emplace_back(S, Label);
     if (const auto *Label = dyn_cast<LabelStmt>(S))
       Labels.insert(Label->getDecl());
     if (isa<SwitchStmt>(S))
@@ -148,8 +191,7 @@ private:
   bool checkEntries(const Stmt *S) {
     if (!S || S == C.Marker)
       return true;
-    if (const auto *Goto = dyn_cast<GotoStmt>(S);
-        Goto && Labels.contains(Goto->getLabel()))
+    if (Labels.contains(targetOf(S)))
       return refuse(S, "'goto' cannot jump into ");
     return llvm::all_of(S->children(),
                         [&](const Stmt *Child) { return checkEntries(Child); });
@@ -159,7 +201,7 @@ private:
   const LoopNest *Loops;
   const ConstructTree &Tree;
   Reporter &Report;
-  std::vector<const GotoStmt *> Gotos;
+  std::vector<std::pair<const Stmt *, const LabelDecl *>> Gotos;
   llvm::SmallPtrSet<const LabelDecl *, 4> Labels;
 };
 
@@ -171,10 +213,10 @@ bool checkBranches(const Construct &C, const LoopNest *Loops,
 }
 
 static bool checkValue(const Clause &Owner, const Expr *Value,
-                       const ParsedFile &File) {
+                       SourceLocation Where, const ParsedFile &File) {
   using enum ClauseKind;
   QualType T = Value->getType();
-  SourceLocation Where = Owner.Value.location();
+
   bool IsConstant = llvm::is_contained(
       {Collapse, Safelen, Simdlen, Aligned, Hint}, Owner.Kind);
   if (Value->isValueDependent() && Owner.Kind == Collapse)
@@ -183,7 +225,7 @@ static bool checkValue(const Clause &Owner, const Expr *Value,
   if (T->isDependentType() ||
       (File.isCxx() && T->isRecordType() && !IsConstant))
     return true;
-  if (Owner.Kind == If)
+  if (Owner.Kind == If || Owner.Kind == Self)
     return T->isScalarType() || T->isArrayType() ||
            File.Report.error(Where, "the condition has type " + quoted(T) +
                                         ", which is no scalar");
@@ -195,16 +237,34 @@ static bool checkValue(const Clause &Owner, const Expr *Value,
   if (IsConstant && !Constant && !Value->isValueDependent())
     return File.Report.error(Where, "'" + Owner.Name + "' needs a constant");
   if (Constant && !Constant->isStrictlyPositive() &&
-      !llvm::is_contained({Linear, Filter, Hint}, Owner.Kind))
+      !llvm::is_contained(
+          {Linear, Filter, Hint, Async, Wait, Device, DefaultAsync},
+          Owner.Kind))
     return File.Report.error(Where,
                              "'" + Owner.Name + "' needs a positive number");
   return true;
 }
 
 bool checkClauseValues(const Construct &C, const ParsedFile &File) {
+  const Clause *Safe = C.Dir->find(ClauseKind::Safelen);
+  if (const Clause *Preferred = C.Dir->find(ClauseKind::Simdlen);
+      Safe && Preferred) {
+    std::optional<llvm::APSInt> Limit = constantValue(C[Safe->Value], File.AST);
+    std::optional<llvm::APSInt> Length =
+        constantValue(C[Preferred->Value], File.AST);
+    if (Limit && Length && llvm::APSInt::compareValues(*Length, *Limit) > 0)
+      return File.Report.error(Preferred->Location,
+                               "'simdlen' cannot be more than 'safelen'");
+  }
   return C.Dir->AppliesTo == Association::Declarative ||
          llvm::all_of(C.Dir->Clauses, [&](const Clause &Each) {
-           return !Each.Value || checkValue(Each, C[Each.Value], File);
+           auto Check = [&](const Expression &E) {
+             return !E || checkValue(Each, C[E], E.location(), File);
+           };
+           return Check(Each.Value) &&
+                  llvm::all_of(Each.Arguments, [&](const Argument &One) {
+                    return Check(One.Value);
+                  });
          });
 }
 

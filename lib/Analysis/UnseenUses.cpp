@@ -80,11 +80,18 @@ public:
               File.Log.writtenAt(E.Tok.getLocation()))
         Seen.insert(Written->Begin);
     }
-    for (const RawToken &T : File.Source.tokens(Body))
-      if (T.Kind == tok::raw_identifier && !T.InDirective &&
-          !Seen.contains(T.Where.Begin) &&
+    for (Range Skipped : File.Record.Skipped)
+      for (const HashLine &Line : File.Source.hashLines(Skipped))
+        if (Line.word(0) == "define")
+          OtherDefinitions[Line.word(1)].push_back(&Line);
+    for (const RawToken &T : File.Source.tokens(Body)) {
+      if (T.Kind != tok::raw_identifier || T.InDirective)
+        continue;
+      readOtherDefinitions(T);
+      if (!Seen.contains(T.Where.Begin) &&
           File.Log.quoting(T.Where) == TokenLog::Quoting::None)
         read(T);
+    }
     return std::move(Result);
   }
 
@@ -114,6 +121,33 @@ private:
          IsVariable && looksDeclared(T) ? UseSite::UnseenAndFixed
                                         : UseSite::Unseen,
          File.location(Offset)});
+    Result.back().Branch = Offset;
+  }
+
+  /// Adds the names in the bodies that the macro at `T` has in skipped
+  /// branches.
+  void readOtherDefinitions(const RawToken &T) {
+    for (const HashLine *Line : OtherDefinitions.lookup(spelling(T))) {
+      ArrayRef<StringRef> Words = ArrayRef(Line->Words).drop_front(2);
+      ArrayRef<StringRef> Parameters;
+      if (!Words.empty() && Words.front() == "(" &&
+          Words.front().begin() == Line->word(1).end())
+        Parameters =
+            Words.take_until([](StringRef Word) { return Word == ")"; });
+      for (auto [I, Word] : llvm::enumerate(Words)) {
+        if (llvm::is_contained(Parameters, Word) ||
+            (I > 0 && (Words[I - 1] == "." || Words[I - 1] == "->")))
+          continue;
+        if (const NamedDecl *D = Visible.lookUp(Word, false, T.Where.Begin))
+          addHidden(D, T.Where.Begin, Line->Where.Begin);
+      }
+    }
+  }
+
+  void addHidden(const NamedDecl *D, unsigned Offset, unsigned Branch) {
+    Result.push_back({D, isa<VarDecl>(D) ? UseKind::Write : UseKind::Type,
+                      UseSite::UnseenAndFixed, File.location(Offset)});
+    Result.back().Branch = Branch;
   }
 
   /// Adds the names in the body of the macro `Name`, if there is one.
@@ -131,8 +165,7 @@ private:
       if (Word && Before != tok::period && Before != tok::arrow &&
           Macro->getParameterNum(Word) < 0 && !readMacro(Word, Offset, Visited))
         if (const NamedDecl *D = Visible.lookUp(Word->getName(), false, Offset))
-          Result.push_back({D, isa<VarDecl>(D) ? UseKind::Write : UseKind::Type,
-                            UseSite::UnseenAndFixed, File.location(Offset)});
+          addHidden(D, Offset, Offset);
       Before = Tok.getKind();
     }
     return true;
@@ -186,6 +219,7 @@ private:
   const ParsedFile &File;
   Range Body;
   Scopes Visible;
+  llvm::StringMap<std::vector<const HashLine *>> OtherDefinitions;
   std::vector<Use> Result;
 };
 

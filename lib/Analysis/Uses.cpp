@@ -6,6 +6,7 @@
 #include "depragma/Frontend/Marker.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
@@ -79,14 +80,15 @@ namespace {
 class Collector : public ConstDynamicRecursiveASTVisitor {
 public:
   /// With no `Tree`, goes into constructs too.
-  explicit Collector(const ConstructTree *Tree) : Tree(Tree) {
+  explicit Collector(const ConstructTree *Tree, const Construct *Own = nullptr)
+      : Tree(Tree), Own(Own) {
     ShouldWalkTypesOfTypeLocs = false;
   }
 
   CodeUses Result;
 
   bool dataTraverseStmtPre(const Stmt *S) override {
-    if (Tree && Tree->find(S))
+    if (Tree && Tree->find(S) && Tree->find(S) != Own)
       return false;
     Path.push_back(S);
     return true;
@@ -98,6 +100,12 @@ public:
   }
 
   bool TraverseDecl(const Decl *D) override {
+    const auto *Variable = dyn_cast_if_present<VarDecl>(D);
+    llvm::SaveAndRestore InStatic(InStaticInitialiser,
+                                  InStaticInitialiser ||
+                                      (Variable && Variable->isStaticLocal()));
+    llvm::SaveAndRestore InFunction(
+        InOtherFunction, InOtherFunction || isa_and_present<FunctionDecl>(D));
     return !D || (Tree && isMarker(D)) ||
            ConstDynamicRecursiveASTVisitor::TraverseDecl(D);
   }
@@ -110,6 +118,8 @@ public:
   bool VisitDeclRefExpr(const DeclRefExpr *Ref) override {
     const ValueDecl *Variable = namedVariable(Ref);
     if (!Variable) {
+      if (isa<FunctionDecl>(Ref->getDecl()))
+        Result.Functions.push_back(Ref);
       addName(Ref->getDecl(), Ref->getLocation());
       return true;
     }
@@ -129,6 +139,7 @@ public:
       Kind = UseKind::Observe;
     Result.Uses.push_back(
         {Variable, Kind, UseSite::Code, Ref->getLocation(), Ref});
+    Result.Uses.back().InStaticInitialiser = InStaticInitialiser;
     return true;
   }
 
@@ -136,6 +147,35 @@ public:
     if (const ValueDecl *Variable = namedVariable(Member))
       Result.Uses.push_back({Variable, classify(Path), UseSite::Code,
                              Member->getMemberLoc(), Member});
+    else if (isa<FunctionDecl>(Member->getMemberDecl()))
+      Result.Functions.push_back(Member);
+    return true;
+  }
+
+  bool VisitOverloadExpr(const OverloadExpr *Overloads) override {
+    Result.Functions.push_back(Overloads);
+    if (const auto *Member = dyn_cast<UnresolvedMemberExpr>(Overloads);
+        Member && Member->isImplicitAccess())
+      Result.This.push_back(Member);
+    return true;
+  }
+
+  bool VisitCXXThisExpr(const CXXThisExpr *This) override {
+    for (const Stmt *Outer : llvm::drop_begin(llvm::reverse(Path))) {
+      const auto *Member = dyn_cast<MemberExpr>(Outer);
+      if (Member && namedVariable(Member))
+        return true;
+      if (Member && Member->getMemberDecl()->getDeclName() &&
+          This->isImplicit()) {
+        Result.This.push_back(Member);
+        return true;
+      }
+      if (!isa<ImplicitCastExpr, ParenExpr>(Outer) &&
+          !(Member && !Member->getMemberDecl()->getDeclName()))
+        break;
+    }
+    if (!This->isImplicit())
+      Result.This.push_back(This);
     return true;
   }
 
@@ -154,8 +194,10 @@ public:
   }
 
   bool VisitPredefinedExpr(const PredefinedExpr *E) override {
-    if (llvm::none_of(Path, llvm::IsaPred<LambdaExpr>))
+    if (!InOtherFunction && llvm::none_of(Path, llvm::IsaPred<LambdaExpr>))
       Result.FunctionNames.push_back(E);
+    else
+      Result.HasOtherFunctionNames = true;
     return true;
   }
 
@@ -166,6 +208,7 @@ public:
 
   bool VisitCXXConstructExpr(const CXXConstructExpr *Construction) override {
     Result.Calls |= !Construction->getConstructor()->isTrivial();
+    Result.Constructors.push_back(Construction->getConstructor());
     return true;
   }
 
@@ -177,8 +220,11 @@ private:
   }
 
   const ConstructTree *Tree;
+  const Construct *Own;
   std::vector<const Stmt *> Path;
   llvm::SmallPtrSet<const Expr *, 4> Extents;
+  bool InStaticInitialiser = false;
+  bool InOtherFunction = false;
 };
 
 } // namespace
@@ -186,6 +232,12 @@ private:
 CodeUses collectUses(const Stmt *Code, const ConstructTree &Tree) {
   Collector Walk(&Tree);
   Walk.TraverseStmt(Code);
+  return std::move(Walk.Result);
+}
+
+CodeUses collectUses(const Construct &C, const ConstructTree &Tree) {
+  Collector Walk(&Tree, &C);
+  Walk.TraverseStmt(C.Body);
   return std::move(Walk.Result);
 }
 

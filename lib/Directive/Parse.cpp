@@ -81,6 +81,43 @@ static Expression expression(Tokens Run) {
 /// Where `Run` begins, or would.
 static SourceLocation start(Tokens Run) { return Run.begin()->getLocation(); }
 
+/// Keeps, of the clauses that follow a `device_type`, those for CPU threads.
+/// They replace the general ones of the same name.
+static void selectDeviceType(Directive &D) {
+  if (!D.isOpenACC() || D.is(Leaf::DeviceControl))
+    return;
+  auto IsOurs = [](const Clause &C) {
+    return C.hasModifier("host") || C.hasModifier("multicore");
+  };
+  auto IsLevel = [](const Clause &C) {
+    return llvm::is_contained({ClauseKind::Gang, ClauseKind::Worker,
+                               ClauseKind::Vector, ClauseKind::Seq},
+                              C.Kind);
+  };
+  bool Named = llvm::any_of(D.clauses(ClauseKind::DeviceType), IsOurs);
+  std::vector<Clause> General;
+  std::vector<Clause> Specific;
+  std::vector<Clause> *Into = &General;
+  for (Clause &C : D.Clauses) {
+    if (C.Kind == ClauseKind::DeviceType)
+      Into = (Named ? IsOurs(C) : C.hasModifier("*")) ? &Specific : nullptr;
+    // What concerns data is the same for every device, wherever it stands.
+    else if (!C.Items.empty() || C.Kind == ClauseKind::If ||
+             C.Kind == ClauseKind::Default)
+      General.push_back(std::move(C));
+    else if (Into)
+      Into->push_back(std::move(C));
+  }
+  for (const Clause &C : Specific)
+    llvm::erase_if(General, [&](const Clause &Old) {
+      return Old.Name == C.Name ||
+             (IsLevel(Old) && IsLevel(C) &&
+              (Old.Kind == ClauseKind::Seq || C.Kind == ClauseKind::Seq));
+    });
+  llvm::append_range(General, Specific);
+  D.Clauses = std::move(General);
+}
+
 namespace {
 
 class Parser {
@@ -100,6 +137,7 @@ public:
       if (!parseClause())
         return std::nullopt;
     }
+    selectDeviceType(D);
     unsigned Slot = 0;
     forEachExpression(D, [&](Clause &, Expression &E) { E.Slot = Slot++; });
     return std::move(D);
@@ -148,9 +186,12 @@ private:
 
   /// Parses what the directive's own name takes in parentheses.
   bool parseArgument() {
-    bool Optional = D.is(Leaf::Critical) || D.is(Leaf::Flush);
-    if (D.AppliesTo != Association::Declarative &&
-        !(Optional && atParenthesis()))
+    bool Required = D.is(Leaf::Threadprivate) || D.is(Leaf::DeclareReduction) ||
+                    D.is(Leaf::Cache);
+    bool Optional = D.is(Leaf::Critical) || D.is(Leaf::Flush) ||
+                    D.is(Leaf::Routine) || D.is(Leaf::Wait) ||
+                    D.Name == "declare target";
+    if (!Required && !(Optional && atParenthesis()))
       return true;
     Clause &C = D.Clauses.emplace_back();
     C.Name = D.Name;
@@ -160,12 +201,33 @@ private:
       return false;
     if (D.is(Leaf::DeclareReduction))
       return parseReductionDeclaration(C, Inside);
-    if (!D.is(Leaf::Critical))
-      return parseList(C, Inside);
-    if (Inside.size() != 1 || word(Inside[0]).empty())
-      return Report.error(start(Inside),
-                          "expected the critical section's name");
-    C.Word = word(Inside[0]);
+    if (D.is(Leaf::Critical) || D.is(Leaf::Routine))
+      return parseWord(C, Inside);
+    if (D.is(Leaf::Wait) || D.is(Leaf::Declare)) {
+      const ClauseForm *Form =
+          findClauseForm(D, D.is(Leaf::Wait) ? "wait" : "enter");
+      C.Kind = Form->Kind;
+      C.Name = Form->Name;
+      return parseArguments(C, *Form, Inside);
+    }
+    return parseArguments(
+        C, {"", C.Kind, Syntax::List, "", D.is(Leaf::Cache) ? "readonly" : ""},
+        Inside);
+  }
+
+  /// A name, which may be qualified, or a string, which keeps its quotes.
+  bool parseWord(Clause &C, Tokens Run) {
+    if (Run.size() == 1 && Run[0].is(tok::string_literal) &&
+        C.Kind == ClauseKind::Bind) {
+      C.Word = StringRef(Run[0].getLiteralData(), Run[0].getLength());
+      return true;
+    }
+    bool Qualified = Run.size() > 1 && D.isOpenACC() &&
+                     Run[Run.size() - 2].is(tok::coloncolon);
+    if ((Run.size() != 1 && !Qualified) || word(Run.back()).empty())
+      return Report.error(start(Run), "expected a name");
+    for (const Token &T : Run)
+      C.Word += T.is(tok::coloncolon) ? "::" : word(T);
     return true;
   }
 
@@ -196,14 +258,16 @@ private:
       return Report.error(NameToken.getLocation(), "clause '" + Name +
                                                        "' is not allowed on " +
                                                        D.quoted());
-    const ClauseForm *Form = findClauseForm(D.Language, Name);
+    const ClauseForm *Form = findClauseForm(D, Name);
     if (!Form)
       return Report.unsupported(NameToken.getLocation(),
                                 "clause '" + Name + "'");
     Clause &C = D.Clauses.emplace_back();
     C.Kind = Form->Kind;
-    C.Name = Name;
+    C.Name = Form->Name;
     C.Location = NameToken.getLocation();
+    if (Form->Optional && !atParenthesis())
+      return true;
     if (Form->Arguments == Syntax::Nothing) {
       if (!atParenthesis())
         return true;
@@ -220,9 +284,18 @@ private:
   bool parseArguments(Clause &C, const ClauseForm &Form, Tokens Inside) {
     if (Form.Arguments == Syntax::ListAndValue)
       return parseListAndValue(C, Inside);
+    if (Form.Arguments == Syntax::Name)
+      return parseWord(C, Inside);
+    if (Form.Arguments == Syntax::Names)
+      return parseNames(C, Inside);
+    if (Form.Arguments == Syntax::Arguments)
+      return parseLabelled(C, Form, Inside);
     std::vector<Tokens> Parts = splitAt(Inside, tok::colon);
     if (Parts.size() > 2)
       return Report.error(start(Parts[2]), "too many ':' in '" + C.Name + "'");
+    if (Form.Arguments == Syntax::KeywordAndModifier)
+      return parseKeyword(C, Form, Parts[0]) &&
+             (Parts.size() == 1 || parseModifier(C, Form, Parts[1]));
     std::vector<Tokens> Modifiers;
     if (Parts.size() == 2)
       Modifiers = splitAt(Parts[0], tok::comma);
@@ -259,13 +332,53 @@ private:
   }
 
   bool parseModifier(Clause &C, const ClauseForm &Form, Tokens Run) {
-    StringRef Name = Run.size() == 1 ? word(Run[0]) : "";
+    // `map(always to: x)` needs no comma, and `if` takes a directive's name.
+    if (C.Kind == ClauseKind::Map && Run.size() > 1 && !word(Run[1]).empty())
+      return parseModifier(C, Form, Run.take_front()) &&
+             parseModifier(C, Form, Run.drop_front());
+    std::string Name =
+        llvm::join(llvm::map_range(Run.take_until([](const Token &T) {
+                     return T.is(tok::l_paren);
+                   }),
+                                   word),
+                   "_");
     if (listed(Form.UntranslatedModifiers, Name))
       return Report.unsupported(start(Run),
                                 "modifier '" + Name + "' of '" + C.Name + "'");
     if (!listed(Form.Modifiers, Name))
       return Report.error(start(Run), "unknown modifier of '" + C.Name + "'");
-    C.Modifiers.push_back(Name.str());
+    C.Modifiers.push_back(Name);
+    return true;
+  }
+
+  bool parseNames(Clause &C, Tokens Inside) {
+    for (Tokens Part : splitAt(Inside, tok::comma)) {
+      if (Part.size() != 1 ||
+          (word(Part[0]).empty() && Part[0].isNot(tok::star)))
+        return Report.error(start(Part), "expected a device type or '*'");
+      C.Modifiers.push_back(Part[0].is(tok::star) ? "*" : word(Part[0]).str());
+    }
+    return true;
+  }
+
+  /// Colons part arguments too, in `wait(devnum: 0 : 1)` and `num_teams(1:4)`.
+  bool parseLabelled(Clause &C, const ClauseForm &Form, Tokens Inside) {
+    for (Tokens Part : splitAt(Inside, tok::comma)) {
+      std::vector<Tokens> Pieces = splitAt(Part, tok::colon);
+      for (size_t I = 0; I < Pieces.size(); ++I) {
+        Argument &New = C.Arguments.emplace_back();
+        if (I + 1 < Pieces.size() && Pieces[I].size() == 1 &&
+            listed(Form.Modifiers, word(Pieces[I][0])))
+          New.Label = word(Pieces[I++][0]);
+        if (I + 1 < Pieces.size() && New.Label != "devnum" && D.isOpenACC())
+          return Report.error(start(Pieces[I]),
+                              "unknown argument of '" + C.Name + "'");
+        bool Star = Pieces[I].size() == 1 && Pieces[I][0].is(tok::star) &&
+                    (C.Kind == ClauseKind::Tile || New.Label == "static");
+        if (!Star && !parseValue(New.Value, Pieces[I]))
+          return false;
+      }
+    }
     return true;
   }
 
@@ -351,10 +464,12 @@ private:
                             "this ']' closes nothing");
       std::vector<Tokens> Bounds =
           splitAt(Run.slice(Open + 1).drop_back(), tok::colon);
-      if (Bounds.size() > 2)
-        return Report.error(start(Bounds[2]),
+      if (Bounds.size() > (D.Name == "target update" ? 3 : 2))
+        return Report.error(start(Bounds.back()),
                             "an array section cannot have a stride here");
-      Subscript S{expression(Bounds[0]), {}, Bounds.size() == 2};
+      Subscript S{expression(Bounds[0]), {}, {}, Bounds.size() > 1};
+      if (Bounds.size() == 3)
+        S.Stride = expression(Bounds[2]);
       if (S.IsSection)
         S.Length = expression(Bounds[1]);
       else if (!parseValue(S.Lower, Bounds[0]))

@@ -20,6 +20,7 @@ static const ClauseForm OpenMPClauses[] = {
     {"acq_rel", ClauseKind::MemoryOrder},
     {"acquire", ClauseKind::MemoryOrder},
     {"aligned", ClauseKind::Aligned, Syntax::ListAndValue},
+    {"bind", ClauseKind::Bind, Syntax::Keyword, "teams parallel thread"},
     {"capture", ClauseKind::Capture},
     {"collapse", ClauseKind::Collapse, Syntax::Value},
     {"compare", ClauseKind::Compare},
@@ -27,17 +28,35 @@ static const ClauseForm OpenMPClauses[] = {
     {"copyprivate", ClauseKind::Copyprivate, Syntax::List},
     {"default", ClauseKind::Default, Syntax::Keyword,
      "shared none private firstprivate"},
+    {"defaultmap", ClauseKind::Defaultmap, Syntax::KeywordAndModifier,
+     "alloc to from tofrom firstprivate none default present",
+     "scalar aggregate pointer all"},
+    {"device", ClauseKind::Device, Syntax::Value, "", "device_num", "ancestor"},
+    {"device_type", ClauseKind::DeviceType, Syntax::Keyword, "host nohost any"},
+    {"dist_schedule", ClauseKind::DistSchedule, Syntax::KeywordAndValue,
+     "static"},
+    {"enter", ClauseKind::Map, Syntax::List},
     {"fail", ClauseKind::Fail, Syntax::Keyword, "seq_cst acquire relaxed"},
     {"filter", ClauseKind::Filter, Syntax::Value},
     {"firstprivate", ClauseKind::Firstprivate, Syntax::List},
+    {"from", ClauseKind::Map, Syntax::List, "", "present", "mapper iterator"},
+    {"has_device_addr", ClauseKind::DeviceAddress, Syntax::List},
     {"hint", ClauseKind::Hint, Syntax::Value},
-    {"if", ClauseKind::If, Syntax::Value, "", "parallel simd"},
+    {"if", ClauseKind::If, Syntax::Value, "",
+     "parallel simd teams target target_data target_enter_data "
+     "target_exit_data target_update"},
     {"initializer", ClauseKind::Initializer, Syntax::Value},
+    {"is_device_ptr", ClauseKind::DevicePointer, Syntax::List},
     {"lastprivate", ClauseKind::Lastprivate, Syntax::List, "", "",
      "conditional"},
     {"linear", ClauseKind::Linear, Syntax::ListAndValue},
+    {"link", ClauseKind::Map, Syntax::List},
+    {"map", ClauseKind::Map, Syntax::List, "",
+     "always close present alloc to from tofrom release delete",
+     "mapper iterator"},
     {"nontemporal", ClauseKind::Nontemporal, Syntax::List},
     {"nowait", ClauseKind::Nowait},
+    {"num_teams", ClauseKind::NumTeams, Syntax::Arguments},
     {"num_threads", ClauseKind::NumThreads, Syntax::Value, "", "", "strict"},
     {"order", ClauseKind::Order, Syntax::Keyword, "concurrent", "unconstrained",
      "reproducible"},
@@ -57,11 +76,95 @@ static const ClauseForm OpenMPClauses[] = {
     {"shared", ClauseKind::Shared, Syntax::List},
     {"simd", ClauseKind::Simd},
     {"simdlen", ClauseKind::Simdlen, Syntax::Value},
+    {"thread_limit", ClauseKind::ThreadLimit, Syntax::Value},
     {"threads", ClauseKind::Threads},
+    {"to", ClauseKind::Map, Syntax::List, "", "present", "mapper iterator"},
     {"update", ClauseKind::Update},
+    {"use_device_addr", ClauseKind::UseDevice, Syntax::List},
+    {"use_device_ptr", ClauseKind::UseDevice, Syntax::List},
     {"weak", ClauseKind::Weak},
     {"write", ClauseKind::Write},
 };
+
+static const ClauseForm OpenACCClauses[] = {
+    {"async", ClauseKind::Async, Syntax::Value, "", "", "", true},
+    {"attach", ClauseKind::Map, Syntax::List},
+    {"auto", ClauseKind::Auto},
+    {"bind", ClauseKind::Bind, Syntax::Name},
+    {"capture", ClauseKind::Capture},
+    {"collapse", ClauseKind::Collapse, Syntax::Value, "", "force"},
+    {"copy", ClauseKind::Map, Syntax::List},
+    {"copyin", ClauseKind::Map, Syntax::List, "", "readonly"},
+    {"copyout", ClauseKind::Map, Syntax::List, "", "zero"},
+    {"create", ClauseKind::Map, Syntax::List, "", "zero"},
+    {"default", ClauseKind::Default, Syntax::Keyword, "none present"},
+    {"default_async", ClauseKind::DefaultAsync, Syntax::Value},
+    {"delete", ClauseKind::Map, Syntax::List},
+    {"detach", ClauseKind::Map, Syntax::List},
+    {"device", ClauseKind::Map, Syntax::List},
+    {"device_num", ClauseKind::Device, Syntax::Value},
+    {"device_resident", ClauseKind::Map, Syntax::List},
+    {"device_type", ClauseKind::DeviceType, Syntax::Names},
+    {"deviceptr", ClauseKind::DevicePointer, Syntax::List},
+    {"finalize", ClauseKind::Finalize},
+    {"firstprivate", ClauseKind::Firstprivate, Syntax::List},
+    {"gang", ClauseKind::Gang, Syntax::Arguments, "", "num dim static", "",
+     true},
+    {"host", ClauseKind::Map, Syntax::List},
+    {"if", ClauseKind::If, Syntax::Value},
+    {"if_present", ClauseKind::IfPresent},
+    {"independent", ClauseKind::Independent},
+    {"link", ClauseKind::Map, Syntax::List},
+    {"no_create", ClauseKind::Map, Syntax::List},
+    {"nohost", ClauseKind::Nohost},
+    {"num_gangs", ClauseKind::NumTeams, Syntax::Arguments},
+    {"num_workers", ClauseKind::Width, Syntax::Value},
+    {"present", ClauseKind::Map, Syntax::List},
+    {"private", ClauseKind::Private, Syntax::List},
+    {"read", ClauseKind::Read},
+    {"reduction", ClauseKind::Reduction, Syntax::Reduction},
+    {"self", ClauseKind::Self, Syntax::Value, "", "", "", true},
+    {"seq", ClauseKind::Seq},
+    {"tile", ClauseKind::Tile, Syntax::Arguments},
+    {"update", ClauseKind::Update},
+    {"use_device", ClauseKind::UseDevice, Syntax::List},
+    {"vector", ClauseKind::Vector, Syntax::Value, "", "length", "", true},
+    {"vector_length", ClauseKind::Width, Syntax::Value},
+    {"wait", ClauseKind::Wait, Syntax::Arguments, "", "devnum queues", "",
+     true},
+    {"worker", ClauseKind::Worker, Syntax::Value, "", "num", "", true},
+    {"write", ClauseKind::Write},
+};
+
+static void classifyOpenACC(Directive &D) {
+  using enum Leaf;
+  StringRef Name = D.Name;
+  bool Combined = Name.consume_back(" loop");
+  D.Leaves = StringSwitch<std::vector<Leaf>>(Name)
+                 .Case("atomic", {Atomic})
+                 .Case("cache", {Cache})
+                 .Case("data", {Data})
+                 .Case("declare", {Declare})
+                 .Case("enter data", {EnterData})
+                 .Case("exit data", {ExitData})
+                 .Case("host_data", {HostData})
+                 .Case("kernels", {Target, Kernels})
+                 .Case("loop", {Loop})
+                 .Case("parallel", {Target, Teams})
+                 .Case("routine", {Routine})
+                 .Case("serial", {Target})
+                 .Case("update", {Update})
+                 .Case("wait", {Wait})
+                 .Default({DeviceControl});
+  if (Combined)
+    D.Leaves.push_back(Loop);
+  if (D.is(Loop))
+    D.AppliesTo = Association::Loop;
+  else if (D.is(Declare) || D.is(Routine))
+    D.AppliesTo = Association::Declarative;
+  else if (!D.is(Target) && !D.is(Data) && !D.is(HostData) && !D.is(Atomic))
+    D.AppliesTo = Association::StandAlone;
+}
 
 static std::optional<Leaf> openMPLeaf(omp::Directive D) {
   return StringSwitch<std::optional<Leaf>>(
@@ -70,7 +173,11 @@ static std::optional<Leaf> openMPLeaf(omp::Directive D) {
       .Case("barrier", Leaf::Barrier)
       .Case("critical", Leaf::Critical)
       .Case("declare reduction", Leaf::DeclareReduction)
+      .Cases({"declare target", "begin declare target", "end declare target"},
+             Leaf::Declare)
+      .Case("distribute", Leaf::Distribute)
       .Case("flush", Leaf::Flush)
+      .Case("loop", Leaf::Loop)
       .Case("for", Leaf::For)
       .Cases({"masked", "master"}, Leaf::Masked)
       .Case("ordered", Leaf::Ordered)
@@ -79,6 +186,12 @@ static std::optional<Leaf> openMPLeaf(omp::Directive D) {
       .Case("sections", Leaf::Sections)
       .Case("simd", Leaf::Simd)
       .Case("single", Leaf::Single)
+      .Case("target", Leaf::Target)
+      .Case("target data", Leaf::Data)
+      .Case("target enter data", Leaf::EnterData)
+      .Case("target exit data", Leaf::ExitData)
+      .Case("target update", Leaf::Update)
+      .Case("teams", Leaf::Teams)
       .Case("threadprivate", Leaf::Threadprivate)
       .Default(std::nullopt);
 }
@@ -108,8 +221,10 @@ NameMatch matchDirectiveName(Family F, ArrayRef<StringRef> Words) {
 }
 
 bool classify(Directive &D) {
-  if (D.Language == Family::OpenACC)
-    return false;
+  if (D.isOpenACC()) {
+    classifyOpenACC(D);
+    return true;
+  }
   omp::Directive Id = omp::getOpenMPDirectiveKind(D.Name);
   for (omp::Directive Part : omp::getLeafConstructsOrSelf(Id)) {
     std::optional<Leaf> L = openMPLeaf(Part);
@@ -132,11 +247,17 @@ bool classify(Directive &D) {
 
 bool isClauseName(Family F, StringRef Name) {
   if (F == Family::OpenACC)
-    return acc::getOpenACCClauseKind(Name) != acc::ACCC_unknown;
+    return acc::getOpenACCClauseKind(Name) != acc::ACCC_unknown ||
+           Name == "update";
   return omp::getOpenMPClauseKind(Name) != omp::OMPC_unknown;
 }
 
 bool isAllowed(const Directive &D, StringRef ClauseName) {
+  // LLVM's tables leave these to the parser.
+  if (D.isOpenACC() && D.is(Leaf::Atomic))
+    return is_contained({"read", "write", "update", "capture"}, ClauseName);
+  if (D.Name == "begin declare target")
+    return ClauseName == "device_type" || ClauseName == "indirect";
   if (D.Language == Family::OpenACC)
     return acc::isAllowedClauseForDirective(
         acc::getOpenACCDirectiveKind(D.Name),
@@ -147,11 +268,17 @@ bool isAllowed(const Directive &D, StringRef ClauseName) {
          omp::isAllowedClauseForDirective(Id, C, NewestOpenMPVersion);
 }
 
-const ClauseForm *findClauseForm(Family F, StringRef Name) {
-  if (F == Family::OpenMP)
-    for (const ClauseForm &Form : OpenMPClauses)
-      if (Form.Name == Name)
-        return &Form;
+const ClauseForm *findClauseForm(const Directive &D, StringRef Name) {
+  // This gives `pcopy` and its kin their modern names.
+  if (D.isOpenACC() && Name != "update")
+    Name =
+        acc::getOpenACCClauseName(acc::getOpenACCClauseKind(Name), UINT16_MAX);
+  if (D.isOpenACC() && D.is(Leaf::Update) && Name == "self")
+    Name = "host";
+  for (const ClauseForm &Form :
+       D.isOpenACC() ? ArrayRef<ClauseForm>(OpenACCClauses) : OpenMPClauses)
+    if (Form.Name == Name)
+      return &Form;
   return nullptr;
 }
 

@@ -27,6 +27,7 @@ Options:
                        folder OUT (default: one file to standard output)
   -i                   rewrite the files in place
   -j N                 translate N files at a time
+  --explain            with check: say what became of each loop, and why
   --line-directives    add #line, so that compilers name the original lines
   --openmp, --openacc  the directives to translate (default: those that FLAGS
                        turn on, or else both)
@@ -141,6 +142,7 @@ static bool *switchFor(StringRef Name, CommandLine &Line) {
   return StringSwitch<bool *>(Name)
       .Case("-i", &Line.InPlace)
       .Case("--line-directives", &Line.LineDirectives)
+      .Case("--explain", &Line.Explain)
       .Case("--cflags", &Line.CompileFlags)
       .Case("--libs", &Line.LinkFlags)
       .Case("--openmp", &Line.Named.OpenMP)
@@ -164,8 +166,7 @@ static Error parseOption(StringRef ActionName, ArrayRef<std::string> &Rest,
                               : "; the compiler's flags go after '--'"));
   if (Name == "-p")
     return usageError("'-p' is not supported yet; give the flags after '--'");
-  if (Name == "--explain")
-    return notYet("'--explain'");
+
   if (Switch != nullptr) {
     *Switch = true;
     return Word == Name ? Error::success()

@@ -173,8 +173,12 @@ Error translateFiles(const CommandLine &Line, const CompileCommand &Flags) {
       return fromStatus(ExitBadInput);
     Results.push_back(std::move(*Result));
   }
-  if (Line.Chosen == Action::Check)
-    return Error::success();
+  if (Line.Chosen == Action::Check) {
+    std::string Explanations;
+    for (const Translation &Result : Results)
+      Explanations += Line.Explain ? Result.Explanation : "";
+    return writeStandardOutput(Explanations);
+  }
   if (Destinations.empty())
     return writeStandardOutput(Results.front().Text);
 

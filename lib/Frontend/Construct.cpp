@@ -93,6 +93,7 @@ private:
   Construct &add(const Directive &D) {
     Construct &C = Tree.All.emplace_back();
     C.Dir = &D;
+    C.Leaves = D.Leaves;
     C.Block = Block;
     C.Function = Function;
     C.OuterFunction = OuterFunction;

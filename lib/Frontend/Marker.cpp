@@ -100,11 +100,11 @@ private:
 
   void addReductionClass(const Expression &Type) {
     add("struct $name { using __type = $ ;", {Type.Tokens});
-    add("static void __combine ( __type & omp_out , __type & omp_in ) { $ ; "
+    add("static void __combine ( __type omp_out , __type omp_in ) { $ ; "
         "}",
         {combiner()});
     if (ArrayRef<Token> Initializer = initializer(); !Initializer.empty()) {
-      add("static void __initial ( __type & omp_orig ) {");
+      add("static void __initial ( __type omp_orig ) {");
       add(declaresPrivateCopy(D) ? "__type $ ; }" : "__type omp_priv ; $ ; }",
           {Initializer});
     }

@@ -4,6 +4,8 @@
 #include "depragma/Frontend/ParsedFile.h"
 #include "depragma/Frontend/Recorder.h"
 #include "clang/AST/ASTConsumer.h"
+#include "clang/Basic/DiagnosticParse.h"
+#include "clang/Basic/DiagnosticSema.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
@@ -42,7 +44,16 @@ public:
     if (Report.failed())
       return;
     const SourceManager &SM = AST.getSourceManager();
-    SourceFile Source(SM.getBufferData(SM.getMainFileID()), AST.getLangOpts());
+    StringRef Contents = SM.getBufferData(SM.getMainFileID());
+    if (size_t Return = Contents.find('\r');
+        Return != StringRef::npos && !Contents.contains('\n')) {
+      if (!Record.Directives.empty())
+        Report.error(SM.getComposedLoc(SM.getMainFileID(), Return),
+                     "lines that end in a carriage return alone are not "
+                     "supported; convert the file's line ends");
+      return;
+    }
+    SourceFile Source(Contents, AST.getLangOpts());
     Use({AST, CI.getPreprocessor(), SM, Source, Record, Record.Log, Report,
          Enabled});
   }
@@ -74,11 +85,15 @@ public:
     Muted = true;
     if (std::exchange(Explained, D) == D)
       return;
-    std::string Message =
-        D->quoted() +
-        (D->AppliesTo == Association::Declarative
-             ? " must stand where a declaration can"
-             : " must stand in a function, where a statement can");
+    std::string Message = D->quoted();
+    if (D->Location != Info.getLocation())
+      Message += D->AppliesTo == Association::StandAlone
+                     ? " is no statement, so it needs braces around it here"
+                     : " must be followed by a statement";
+    else
+      Message += D->AppliesTo == Association::Declarative
+                     ? " must stand where a declaration can"
+                     : " must stand in a function, where a statement can";
     DiagnosticStorage Storage;
     TextDiagnosticPrinter::HandleDiagnostic(
         Level, Diagnostic(Info.getDiags(), Info.getLocation(), Info.getID(),
@@ -89,12 +104,26 @@ public:
 
 private:
   const Directive *brokenMarker(const Diagnostic &Info) const {
-    if (!Record || Info.getID() >= diag::DIAG_START_AST)
+    if (!Record || (Info.getID() >= diag::DIAG_START_AST &&
+                    Info.getID() != diag::err_unexpected_typedef))
       return nullptr;
     for (const Directive &D : llvm::reverse(Record->Directives))
       if (D.Location == Info.getLocation())
         return &D;
-    return nullptr;
+    // Or what follows the latest is no statement at all.
+    const Directive *Last =
+        Record->Directives.empty() ? nullptr : &Record->Directives.back();
+    if (!Last || Last->AppliesTo == Association::Declarative ||
+        (Info.getID() != diag::err_expected_expression &&
+         Info.getID() != diag::err_expected_statement &&
+         Info.getID() != diag::err_unexpected_typedef))
+      return nullptr;
+    ArrayRef<TokenLog::Entry> After(Record->Log.find(Last->Introducer) + 1,
+                                    Record->Log.entries().end());
+    return !After.empty() &&
+                   After.front().Tok.getLocation() == Info.getLocation()
+               ? Last
+               : nullptr;
   }
 
   const Directive *Explained = nullptr;

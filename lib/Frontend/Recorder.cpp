@@ -152,6 +152,16 @@ private:
       PP.RemovePragmaHandler(&Handler);
       PP.AddPragmaHandler(&Handler);
     }
+    // Clang wants a loop right after these, where a marker may be.
+    for (auto [Space, Name] : {std::pair("", "unroll"),
+                               {"", "nounroll"},
+                               {"GCC", "unroll"},
+                               {"GCC", "nounroll"},
+                               {"clang", "loop"}}) {
+      auto &Handler = IgnoredHints.emplace_back(Name);
+      PP.RemovePragmaHandler(Space, &Handler);
+      PP.AddPragmaHandler(Space, &Handler);
+    }
   }
 
   void noteMacroChange(const Token &Name) {
@@ -189,6 +199,7 @@ private:
   WrittenPragma Written;
   bool Installed = false;
   std::deque<DirectiveHandler> Handlers;
+  std::deque<EmptyPragmaHandler> IgnoredHints;
   tok::TokenKind Previous = tok::unknown;
   unsigned AttributeDepth = 0;
   SourceLocation Sentinel;

@@ -2,19 +2,26 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Frontend/Construct.h"
-#include "clang/AST/Attr.h"
+
 #include "clang/AST/StmtCXX.h"
 
 using namespace clang;
 
 namespace depragma {
 
-const Stmt *ignoreLoopHints(const Stmt *S) {
-  const auto *Attributed = dyn_cast<AttributedStmt>(S);
-  if (Attributed &&
-      llvm::all_of(Attributed->getAttrs(), llvm::IsaPred<LoopHintAttr>))
-    return Attributed->getSubStmt();
-  return S;
+std::vector<Range> findLoopHints(const Stmt *Loop, const ParsedFile &File,
+                                 const TextFinder &Finder) {
+  static constexpr StringRef Hints[] = {
+      "GCC ivdep", "GCC unroll", "GCC novector", "clang loop",
+      "unroll",    "nounroll",   "ivdep"};
+  std::vector<Range> Result;
+  const TokenLog::Entry *Entry = File.Log.find(Loop->getBeginLoc());
+  while (Entry && (--Entry)->Tok.is(tok::unknown))
+    if (llvm::any_of(Hints, [&](StringRef Hint) {
+          return StringRef(Entry->Pragma).starts_with(Hint);
+        }))
+      Result.insert(Result.begin(), Finder.tokens(Entry->Tok.getLocation()));
+  return Result;
 }
 
 /// The statement that `S` ends with.
@@ -55,7 +62,7 @@ Range TextFinder::statement(const Stmt *S) const {
   if (Last && !isa<CompoundStmt, CXXTryStmt>(lastStatement(S)))
     while (Last->Tok.isNot(tok::semi) && Last != &File.Log.entries().back())
       ++Last;
-  return between(entry(ignoreLoopHints(S)->getBeginLoc()), Last);
+  return between(entry(S->getBeginLoc()), Last);
 }
 
 Range TextFinder::commentedStatement(const Stmt *S) const {

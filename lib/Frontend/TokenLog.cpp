@@ -57,6 +57,10 @@ void TokenLog::recordMacroUse(const Token &Name, const MacroInfo &Macro,
       !SM.isWrittenInMainFile(SM.getExpansionLoc(Name.getLocation())))
     return;
   MacroUse Use{Name, std::nullopt};
+  Use.ExpandsToItself =
+      Macro.isObjectLike() && Macro.getNumTokens() == 1 &&
+      Macro.tokens()[0].is(tok::identifier) &&
+      Macro.tokens()[0].getIdentifierInfo() == Name.getIdentifierInfo();
   if (Args) {
     auto &Arguments = Use.Arguments.emplace();
     for (unsigned I = 0; I + (Args->isVarargsElidedUse() ? 1 : 0) <
@@ -163,9 +167,17 @@ Range TokenLog::textOf(const Entry &First, const Entry &Last,
 }
 
 std::optional<Range> TokenLog::writtenAt(SourceLocation Token) const {
-  while (Token.isMacroID() && SM.isMacroArgExpansion(Token))
-    Token = SM.getImmediateSpellingLoc(Token);
-  return Token.isFileID() ? expansionRange(Token) : std::nullopt;
+  while (Token.isMacroID()) {
+    SourceLocation Site = SM.getImmediateExpansionRange(Token).getBegin();
+    if (SM.isMacroArgExpansion(Token))
+      Token = SM.getImmediateSpellingLoc(Token);
+    else if (auto Use = Uses.find(Site);
+             Use != Uses.end() && Use->second.ExpandsToItself)
+      Token = Site;
+    else
+      return std::nullopt;
+  }
+  return expansionRange(Token);
 }
 
 static std::vector<TokenLog::Entry> asEntries(ArrayRef<Token> Tokens) {

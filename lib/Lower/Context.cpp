@@ -11,14 +11,26 @@ namespace depragma {
 Context::Context(const ParsedFile &File, const FilePlan &Plans, Edits &Out)
     : File(File), Plans(Plans), Out(Out), Free(File.AST.Idents, File.Source),
       Write(Free, File.Source.indentUnit()), Types(File) {
+  llvm::SmallPtrSet<const FunctionDecl *, 8> Functions;
+  for (const Construct &C : Plans.Tree.All)
+    if (C.OuterFunction && Functions.insert(C.OuterFunction).second)
+      for (const Decl *D : collectAllUses(C.OuterFunction).Declared)
+        if (isa<TypedefNameDecl, VarDecl>(D))
+          Types.noteLocal(cast<NamedDecl>(D));
   llvm::StringMap<unsigned> Counts;
   for (const Construct &C : Plans.Tree.All) {
+    if (C.is(Leaf::Declare))
+      GivenNames[&C] = Free.fresh("dp_declared_" + Twine(++Counts["declared"]));
     if (!C.isOutlined())
       continue;
     const IdentifierInfo *Function = C.OuterFunction->getIdentifier();
     std::string Stem =
         (Function ? Function->getName().rtrim('_') + "_" : "").str() +
-        "parallel";
+        (C.is(Leaf::Target) || C.is(Leaf::Teams)
+             ? StringRef(C.Dir->Name).split(' ').first
+         : C.Dir->isOpenACC() ? "loop"
+                              : "parallel")
+            .str();
     GivenNames[&C] = Free.fresh(Stem + "_" + Twine(++Counts[Stem]));
   }
   for (const DeclaredReduction &R : Plans.Reductions.declared()) {
@@ -84,7 +96,8 @@ std::string Context::lvalue(const ValueDecl *Variable,
   if (Plans.accessTo(Variable, Inside) == Access::Pointer)
     return dereferenced(Variable->getName());
   for (; Inside; Inside = Inside->Parent)
-    if (Plans[*Inside].findPrivate(Variable))
+    if (Plans[*Inside].findPrivate(Variable) ||
+        Plans[*Inside].findCapture(Variable))
       return Variable->getName().str();
   const DeclContext *Home = Variable->getDeclContext()->getRedeclContext();
   bool Qualifies = isCxx() && isa<VarDecl>(Variable) &&
@@ -109,16 +122,32 @@ std::string Context::original(const Construct &C,
                               const ValueDecl *Variable) const {
   if (isCxx())
     return nameFor(Variable, "original");
-  if (C.isOutlined() && !Variable->getType()->isVariablyModifiedType() &&
-      Types.canName(Variable->getType()))
-    return dereferenced(Write("dp_data->$name", Variable->getName()).str());
-  return dereferenced(nameFor(Variable, "original"));
+  bool IsField = C.isOutlined() &&
+                 !Variable->getType()->isVariablyModifiedType() &&
+                 Types.canName(Variable->getType());
+  std::string Name = IsField
+                         ? Write("dp_data->$name", Variable->getName()).str()
+                         : nameFor(Variable, "original");
+  return C.isOutlined() && Plans[C].findPrivate(Variable)->isPointee()
+             ? Name
+             : dereferenced(Name);
+}
+
+Text Context::outside(const Construct &C, const Expr *E) const {
+  const TokenLog::Entry *First = File.Log.find(E->getBeginLoc());
+  const TokenLog::Entry *Last = File.Log.find(E->getEndLoc());
+  Expression Written{{},
+                     std::prev(First)->Tok.getLocation(),
+                     std::next(Last)->Tok.getLocation()};
+  for (const TokenLog::Entry &Entry : ArrayRef(First, Last + 1))
+    Written.Tokens.push_back(Entry.Tok);
+  return spell(C, Written, E, false);
 }
 
 Text Context::spell(const Construct &C, const Expression &E,
-                    bool InRegion) const {
+                    const Expr *Resolved, bool InRegion) const {
   TokenLog::Replacements Replace;
-  for (const Use &U : collectUses(C[E], Plans.Tree).Uses) {
+  for (const Use &U : collectUses(Resolved, Plans.Tree).Uses) {
     const auto *Variable = dyn_cast<ValueDecl>(U.Decl);
     const PrivateCopy *Copy = InRegion ? Plans[C].findPrivate(U.Decl) : nullptr;
     if (Copy && Copy->InSetUp)
@@ -145,7 +174,8 @@ Text Context::statements(const Stmt *S, Range Where,
   Text Code = text(Where);
   const auto *Block = dyn_cast<CompoundStmt>(S);
   StringRef Written = File.Source[Where];
-  if (!Block || !Written.starts_with("{") || !Written.ends_with("}"))
+  if (!Block || (Block->size() > 1 && !Written.contains('\n')) ||
+      !Written.starts_with("{") || !Written.ends_with("}"))
     return Code;
   for (const Stmt *Child : Block->body()) {
     const auto *Declaration = dyn_cast<DeclStmt>(Child);
@@ -166,7 +196,10 @@ Text Context::statements(const Stmt *S, Range Where,
 
 Text Context::body(const Construct &C) const {
   const Plan &P = Plans[C];
-  return statements(C.Body, C.Statement, [&](StringRef Name) {
+  Text Hints;
+  for (Range Hint : P.Hints)
+    Hints.addLine(File.Source.text(Hint));
+  return Hints.addLine(statements(C.Body, C.Statement, [&](StringRef Name) {
     auto IsNamed = [&](const NamedDecl *D) { return D->getName() == Name; };
     return llvm::any_of(
                P.Captures,
@@ -177,19 +210,27 @@ Text Context::body(const Construct &C) const {
                         }) ||
            llvm::any_of(P.Redeclared, IsNamed) ||
            llvm::any_of(P.Broadcast, IsNamed);
-  });
+  }));
 }
 
 Text Context::block(const Construct &C, const Text &Code) const {
   std::vector<Text> Mentions;
   for (const ValueDecl *Variable : Plans[C].Mentions)
     Mentions.push_back("(void)" + lvalue(Variable, C.Parent));
+  for (const NamedDecl *D : C.enclosingRegion() ? ArrayRef<const NamedDecl *>()
+                                                : ArrayRef(Plans[C].Redeclared))
+    if (!isa<FunctionDecl>(D))
+      Mentions.push_back(
+          Write(isa<TypeDecl>(D) ? "(void)($type *)0" : "(void)&$variable",
+                D->getName()));
   return Write(R"(
     { $directive
       $mentions
       $code
     })",
-               comment(C.Dir->Spelling),
+               comment(C.Dir->Spelling.empty()
+                           ? "a loop with independent iterations"
+                           : C.Dir->Spelling),
                Mentions.empty() ? Text() : Write.list(Mentions, 8) + ";", Code);
 }
 

@@ -27,7 +27,8 @@ public:
   /// The generated name for one `Role` of a variable, as in `dp_i_first`.
   std::string nameFor(const clang::NamedDecl *Variable,
                       llvm::StringRef Role) const;
-  /// The name of an outlined region, or of a declared reduction's code.
+  /// The name of an outlined region or a `declare`, or of a declared
+  /// reduction's code.
   const std::string &nameOf(const Construct &Region) const {
     return GivenNames.find(&Region)->second;
   }
@@ -46,12 +47,15 @@ public:
 
   /// A clause's expression, to be evaluated where `C` sets itself up.
   Text clause(const Construct &C, const Expression &E) const {
-    return spell(C, E, C.isOutlined());
+    return spell(C, E, C[E], C.isOutlined());
   }
   /// The same, to be evaluated before `C` begins.
   Text clauseOutside(const Construct &C, const Expression &E) const {
-    return spell(C, E, false);
+    return spell(C, E, C[E], false);
   }
+
+  /// An expression in the code, to be evaluated before `C` begins.
+  Text outside(const Construct &C, const clang::Expr *E) const;
 
   /// The user's code with the edits made so far.
   Text text(Range Where) const { return Out.render(Where); }
@@ -69,7 +73,8 @@ public:
   Text block(const Construct &C, const Text &Code) const;
 
 private:
-  Text spell(const Construct &C, const Expression &E, bool InRegion) const;
+  Text spell(const Construct &C, const Expression &E,
+             const clang::Expr *Resolved, bool InRegion) const;
 
   llvm::DenseMap<const void *, std::string> GivenNames;
 };

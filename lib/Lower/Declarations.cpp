@@ -105,9 +105,14 @@ bool TypePrinter::canName(QualType T) const {
 
 /// False for sugar that must be taken off to print the type.
 bool TypePrinter::hasOwnName(const Type *T) const {
-  if (const auto *Typedef = dyn_cast<TypedefType>(T))
+  if (const auto *Typedef = dyn_cast<TypedefType>(T)) {
+    const TypedefNameDecl *Name = Typedef->getDecl();
+    bool MayBeHidden = !isLocal(Name) &&
+                       LocalNames.contains(Name->getIdentifier()) &&
+                       canName(Name->getUnderlyingType());
     return !T->isVariablyModifiedType() &&
-           (File.isCxx() || !isLocal(Typedef->getDecl()));
+           (File.isCxx() || (!isLocal(Name) && !MayBeHidden));
+  }
   return !isa<ParenType, AttributedType, MacroQualifiedType, TypeOfExprType,
               TypeOfType, AutoType, AdjustedType>(T) ||
          T->getLocallyUnqualifiedSingleStepDesugaredType().getTypePtr() == T;

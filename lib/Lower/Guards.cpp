@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Guards.h"
+#include "depragma/Analysis/Expressions.h"
 #include "depragma/Prepare/Prepare.h"
 #include <set>
 
@@ -21,6 +22,8 @@ public:
         for (const Conditional *Group :
              Source.straddling({C.DirectiveText.Begin, C.Statement.Begin}))
           separate(*Group);
+    for (const Construct &C : Cx.Plans.Tree.All)
+      guardDeclarations(Cx.Plans[C]);
     for (unsigned Offset : Cx.Plans.Untranslatable)
       guardAround(Offset);
     for (Range Skipped : File.Record.Skipped)
@@ -46,6 +49,44 @@ private:
     else if (Group.branches() == 1 &&
              StringRef(Cx.Out.apply(Group.branch(0)).str()).trim().empty())
       Cx.Out.remove(Group.where());
+  }
+
+  /// The types of these are written out, so they may have no other.
+  void guardDeclarations(const Plan &P) {
+    for (const Capture &Shared : P.Captures)
+      guardDeclaration(Shared.Variable, *P.Of);
+    for (const PrivateCopy &Copy : P.Privates)
+      guardDeclaration(Copy.Variable, *P.Of);
+    for (const NamedDecl *D : P.Redeclared)
+      guardDeclaration(D, *P.Of);
+  }
+
+  void guardDeclaration(const NamedDecl *D, const Construct &C) {
+    std::optional<Range> First = File.Log.expansionRange(D->getBeginLoc());
+    std::optional<Range> Name = File.Log.expansionRange(D->getLocation());
+    if (!First || !Name || File.Record.Skipped.empty())
+      return;
+    auto Names = [&](const RawToken &T) {
+      return Source[T.Where] == D->getName();
+    };
+    for (const Conditional &Group : Source.conditionals()) {
+      if (!Group.where().contains(First->Begin) ||
+          Group.where().contains(C.Statement.Begin))
+        continue;
+      for (size_t I = 0; I < Group.branches(); ++I)
+        if (Range Branch = Group.branch(I);
+            !Branch.empty() && (!Group.where().contains(Name->Begin) ||
+                                llvm::any_of(Source.tokens(Branch), Names)))
+          guardAround(Branch.Begin);
+    }
+    for (QualType T = WrittenType::of(D).Type; !T.isNull();) {
+      const auto *Typedef = dyn_cast<TypedefType>(T);
+      if (Typedef && isLocal(Typedef->getDecl()) && !File.isCxx())
+        return guardDeclaration(Typedef->getDecl(), C);
+      T = !Typedef && (T->isPointerType() || T->isArrayType())
+              ? WrittenType{T, {}}.element().Type.IgnoreParens()
+              : QualType();
+    }
   }
 
   bool isSentinel(StringRef Words) const {

@@ -31,10 +31,17 @@ static bool needsParentheses(const SourceFile &Source, const Rewrite &R) {
 }
 
 static void rewriteUse(const Context &Cx, const Rewrite &R) {
-  const auto *Variable = cast<ValueDecl>(R.What.Decl);
+  const auto *Variable = cast_if_present<ValueDecl>(R.What.Decl);
   const SourceFile &Source = Cx.File.Source;
   if (R.Becomes == Rewrite::To::Original) {
     Cx.Out.replace(R.Where, Cx.original(*R.What.SetsUp, Variable));
+  } else if (R.Becomes == Rewrite::To::DeviceGlobal) {
+    Cx.Out.replace(R.Where, "DP_GLOBAL(" + Source.text(R.Where) + ")");
+  } else if (R.Becomes == Rewrite::To::DeviceThis) {
+    Cx.Out.replace(R.Where,
+                   Cx.Write("dp_this") + (Source[R.Where] == "this"
+                                              ? Text()
+                                              : "->" + Source.text(R.Where)));
   } else if (R.Becomes == Rewrite::To::Unqualified) {
     Cx.Out.replace(R.Where, Variable->getName());
   } else if (Source[{R.Where.End, R.Where.End + 1}] == ".") {
@@ -69,10 +76,15 @@ static void makeSmallEdits(const Context &Cx) {
   for (Range Keyword : Cx.Plans.Registers)
     dropRegister(Cx, Keyword);
   for (const Construct &C : Cx.Plans.Tree.All)
-    if (C.Body || C.is(Leaf::Threadprivate) || !Cx.Plans[C].Function.empty())
+    if ((C.Body && C.Body != C.Marker) || C.is(Leaf::Threadprivate) ||
+        (C.is(Leaf::DeclareReduction) && !Cx.Plans[C].Function.empty()))
       Cx.Out.remove(C.DirectiveText);
-  for (const Construct &C : Cx.Plans.Tree.All)
+  for (const Construct &C : Cx.Plans.Tree.All) {
     host::replaceFunctionNames(Cx, Cx.Plans[C]);
+    for (Range Hint : Cx.Plans[C].Hints)
+      Cx.Out.remove(Hint);
+  }
+  host::lowerBoundCalls(Cx);
   guardConfigurations(Cx);
 }
 
@@ -91,7 +103,13 @@ static void addPrologue(const Context &Cx) {
       Locks.insert(Name->Word);
   // A file that was translated before may have some of this already.
   auto Has = [&](const Text &Line) {
-    return File.Source[File.Source.all()].contains(Line.str());
+    std::string Last = StringRef(Line.str()).rsplit('\n').second.str();
+    Last = Last.empty() ? Line.str() : Last;
+    return File.Record.IncludesRuntime &&
+           llvm::any_of(File.Source.tokens(), [&](const RawToken &T) {
+             return File.Source[{T.Where.Begin, File.Source.all().End}]
+                 .starts_with(Last);
+           });
   };
   Text Prologue = Cx.Write(R"(
     #include <depragma/rt.h>
@@ -152,7 +170,10 @@ private:
             withMacrosOf(Cx.File, C.DirectiveText, P.Function.Begin, Code)
                 .blame(Origin));
     } else if (!C.Body) {
-      replaceDirective(Cx, C, host::lowerSynchronisation(Cx, C));
+      replaceDirective(Cx, C,
+                       C.is(Leaf::Barrier) || C.is(Leaf::Flush)
+                           ? host::lowerSynchronisation(Cx, C)
+                           : host::lowerDeviceDirective(Cx, P));
     } else {
       Cx.Out.replace(C.Statement, statement(C, P).blame(C.is(Leaf::Atomic)
                                                             ? C.Statement.Begin
@@ -165,8 +186,16 @@ private:
       return host::lowerAtomic(Cx, P);
     if (C.is(Leaf::Critical) || C.is(Leaf::Ordered))
       return Cx.block(C, host::lowerSynchronisation(Cx, C));
-    if (!C.isOutlined())
-      return Cx.block(C, host::teamCode(Cx, P, host::privatise(Cx, P)));
+    if (C.is(Leaf::Data) || C.is(Leaf::HostData))
+      return Cx.block(C, host::lowerDataRegion(Cx, P));
+    if (!C.isOutlined()) {
+      host::PrivateCode Private = host::privatise(Cx, P);
+      Text Code = host::teamCode(Cx, P, Private);
+      bool JustTheLoop = C.runsAlone() && Private.Declarations.empty() &&
+                         Private.Originals.empty() && P.Mentions.empty();
+      return JustTheLoop ? Text(comment(C.Dir->Spelling)).addLine(Code)
+                         : Cx.block(C, Code);
+    }
     if (Cx.isCxx())
       return host::outlineLambda(Cx, P);
     host::OutlinedFunction Parts = host::outlineFunction(Cx, P);

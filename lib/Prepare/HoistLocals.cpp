@@ -14,6 +14,7 @@
 #include "depragma/Edit/Names.h"
 #include "depragma/Frontend/MacroState.h"
 #include "depragma/Prepare/Prepare.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -73,6 +74,12 @@ public:
       Text Code = S ? Out.render(From) : cutTag(cast<TagDecl>(D), From);
       if (S)
         Out.remove(From);
+      for (const Decl *Part : S ? SmallVector<const Decl *>(S->decls())
+                                : SmallVector<const Decl *>{D})
+        if (const auto *Packed = Part->getAttr<MaxFieldAlignmentAttr>())
+          Code = "#pragma pack(push, " +
+                 std::to_string(Packed->getAlignment() / 8) + ")\n" + Code +
+                 "\n#pragma pack(pop)";
       if (Text Effects = macroEffects(File, From); !Effects.empty())
         Out.insertLines(File.Source.lineStart(From.Begin), Effects);
       Hoisted.addLine(withMacrosOf(File, From, Around.Begin, Code));
@@ -119,12 +126,33 @@ private:
       if (isa<TypeDecl, EnumConstantDecl>(U.Decl) ||
           (Variable && Variable->isStaticLocal()))
         need(U.Decl);
-      else
+      else if (!replaceByType(U))
         File.Report.error(U.Location,
                           "a parallel region needs this declaration outside "
                           "the function, where it cannot use " +
                               quoted(U.Decl));
     }
+  }
+
+  /// Where only a variable's type is asked for, any lvalue of it will do.
+  bool replaceByType(const Use &U) {
+    const auto *Ref = dyn_cast_if_present<DeclRefExpr>(U.Ref);
+    if (!Ref || Ref->isNonOdrUse() != NOUR_Unevaluated ||
+        Ref->getType()->isVariablyModifiedType())
+      return false;
+    QualType T = Ref->getType().getCanonicalType();
+    const Type *Innermost = T.getTypePtr();
+    while (Innermost->isPointerType() || Innermost->isArrayType())
+      Innermost = Innermost->getPointeeOrArrayElementType();
+    const TagDecl *Tag = Innermost->getAsTagDecl();
+    if (Tag && (isLocal(Tag) || !Tag->getIdentifier()))
+      return false;
+    Out.replace(Finder.expression(Ref),
+                "(*(" +
+                    File.AST.getPointerType(T).getAsString(
+                        File.AST.getPrintingPolicy()) +
+                    ")0)");
+    return true;
   }
 
   static bool areRivals(const NamedDecl *A, const Decl *Other) {
@@ -189,8 +217,10 @@ private:
       Name = Tag->getName();
     if (Name.empty()) {
       Name = Free.fresh(Function->getName() + "_" + Tag->getKindName());
-      Out.insert(Finder.tokens(Tag->getBraceRange().getBegin()).Begin,
-                 Name + " ");
+      unsigned Brace = Finder.tokens(Tag->getBraceRange().getBegin()).Begin;
+      Out.insert(Brace,
+                 (File.Source[{Brace - 1, Brace}].trim().empty() ? "" : " ") +
+                     Name + " ");
     }
     // Attributes after the brace, such as `packed`, are the type's.
     const TokenLog::Entry *Last = File.Log.find(Tag->getEndLoc());

@@ -12,6 +12,11 @@
 using namespace clang;
 
 namespace depragma {
+/// Whether `Loc` is in `omp.h` or `openacc.h`, which are system headers.
+static bool isOurs(const ParsedFile &File, SourceLocation Loc) {
+  return File.SM.isInSystemHeader(File.SM.getExpansionLoc(Loc));
+}
+
 namespace {
 
 /// Reports the clashes that renaming within this file cannot end.
@@ -20,7 +25,8 @@ public:
   explicit ClashFinder(const ParsedFile &File) : File(File) {}
 
   bool VisitNamedDecl(const NamedDecl *D) override {
-    if (!D->getIdentifier() || !isRuntimeName(D->getName()))
+    if (!D->getIdentifier() || !isRuntimeName(D->getName()) ||
+        isOurs(File, D->getLocation()))
       return true;
     bool InMainFile = File.Log.expansionRange(D->getLocation()).has_value();
     if (InMainFile) {
@@ -49,7 +55,31 @@ private:
 
 } // namespace
 
+/// The generated code names these members of the runtime's structs.
+static void refuseMemberMacros(const ParsedFile &File) {
+  for (auto [Offset, Name] : File.Record.MacroChanges) {
+    if (!llvm::is_contained({"begin", "end", "last"}, Name->getName()))
+      continue;
+    for (const Directive &D : File.Record.Directives) {
+      const MacroInfo *Macro =
+          File.PP
+              .getMacroDefinitionAtLoc(Name,
+                                       File.SM.getExpansionLoc(D.Location))
+              .getMacroInfo();
+      if (!Macro || Macro->isFunctionLike() ||
+          (D.AppliesTo != Association::Loop && !D.is(Leaf::Sections)))
+        continue;
+      File.Report.error(Macro->getDefinitionLoc(),
+                        "a macro called '" + Name->getName() +
+                            "' would break the code for " + D.quoted() +
+                            "; rename it");
+      return;
+    }
+  }
+}
+
 void renameReserved(const ParsedFile &File, Edits &Out) {
+  refuseMemberMacros(File);
   auto IsReserved = [](StringRef Name) {
     return Name.starts_with_insensitive("dp_") && isRuntimeName(Name);
   };
@@ -61,7 +91,9 @@ void renameReserved(const ParsedFile &File, Edits &Out) {
   ClashFinder Finder(File);
   Finder.TraverseAST(File.AST);
   for (auto [Offset, Macro] : File.Record.MacroChanges) {
-    if (!IsReserved(Macro->getName()))
+    const MacroInfo *Definition = File.PP.getMacroInfo(Macro);
+    if (!IsReserved(Macro->getName()) ||
+        (Definition && isOurs(File, Definition->getDefinitionLoc())))
       continue;
     if (!File.Source[{Offset, File.Source.all().End}].starts_with(
             Macro->getName()))

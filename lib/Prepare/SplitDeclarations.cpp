@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "depragma/Edit/Names.h"
 #include "depragma/Prepare/Prepare.h"
 
 using namespace clang;
@@ -37,22 +38,36 @@ static void split(const ParsedFile &File, const VarDecl *Variable,
   const Entry *First = File.Log.find(Variable->getBeginLoc());
   const Entry *Start =
       declaratorStart(File.Log.find(Group.front()->getLocation()), First);
-  if (std::any_of(First, Start,
-                  [](const Entry &E) { return E.Tok.is(tok::l_brace); })) {
-    File.Report.error(Variable->getLocation(),
-                      "give this threadprivate variable a declaration apart "
-                      "from its type's definition");
-    return;
-  }
   Range Specifiers =
       File.Log.textOf(*First, *std::prev(Start), InTheWay.Macros);
+  std::string Repeated = File.Source[Specifiers].str();
+  // A type that is defined here is only named by the later declarations.
+  if (const Entry *Open = std::find_if(
+          First, Start, [](const Entry &E) { return E.Tok.is(tok::l_brace); });
+      Open != Start) {
+    const Entry *Close = std::prev(Start);
+    while (Close->Tok.isNot(tok::r_brace))
+      --Close;
+    Range Body = File.Log.textOf(*Open, *Close, InTheWay.Macros);
+    std::string Name;
+    if (std::prev(Open)->Tok.isNot(tok::identifier)) {
+      Name = Names(File.AST.Idents, File.Source)
+                 .get(Variable->getName() + "_type");
+      Out.insert(Body.Begin,
+                 (Open->Tok.hasLeadingSpace() ? "" : " ") + Name + " ");
+    }
+    Repeated = (File.Source[{Specifiers.Begin, Body.Begin}].rtrim() +
+                (Name.empty() ? "" : " ") + Name +
+                File.Source[{Body.End, Specifiers.End}])
+                   .str();
+  }
   for (const Decl *Next : llvm::drop_begin(Group)) {
     const Entry *Comma = File.Log.find(Next->getLocation());
     while (Comma->Tok.isNot(tok::comma))
       --Comma;
     Range Where = File.Log.textOf(*Comma, *Comma, InTheWay.Macros);
     unsigned Declarator = std::next(Comma)->Where.Begin;
-    Text Again = File.Source[Specifiers].str() + " ";
+    Text Again = Repeated + " ";
     if (File.Source[{Where.End, Declarator}].trim(" \t").empty()) {
       Out.replace({Where.Begin, Declarator}, ";\n" + Again);
     } else {

@@ -78,6 +78,8 @@ dp_address dp_find_snapshot(const dp_offload *on, dp_address host) {
   return host;
 }
 
+int dp_off_host(void) { return (dp_traits_here() & DP_OWN_MEMORY) != 0; }
+
 dp_address dp_find_global(dp_address host, const char *name,
                           const char *where) {
   // Routines ask in inner loops, where the table's lock would be contended.

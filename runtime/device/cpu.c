@@ -9,7 +9,7 @@
 
 static dp_address allocate(size_t bytes) {
   void *memory;
-  return posix_memalign(&memory, DP_APART, bytes) ? 0 : (dp_address)memory;
+  return posix_memalign(&memory, DP_OWN_LINES, bytes) ? 0 : (dp_address)memory;
 }
 
 static void release(dp_address memory) { free((void *)memory); }

@@ -38,7 +38,7 @@ typedef struct dp_kernel {
 
 /// Every operation is complete when it returns, and any thread may call it.
 typedef struct dp_driver {
-  /// Aligned to DP_APART. Gives 0 if there is no room.
+  /// Aligned to DP_OWN_LINES. Gives 0 if there is no room.
   dp_address (*allocate)(size_t bytes);
   void (*release)(dp_address memory);
   size_t (*capacity)(void);

@@ -39,7 +39,7 @@ _Static_assert(sizeof(league) <= 8 * (size_t)(DP_NEAR_WORDS + DP_FAR_WORDS),
 
 /// Launches in progress, other than those inside another. Relaxed: it only
 /// guides a choice.
-static _Alignas(DP_APART) atomic_int launches;
+static _Alignas(DP_OWN_LINES) atomic_int launches;
 
 static dp_mutex reduction_lock;
 

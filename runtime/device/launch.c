@@ -10,7 +10,7 @@ typedef struct queued_kernel {
   dp_job job;
   const dp_driver *driver;
   dp_kernel kernel;
-  _Alignas(DP_APART) char data[];
+  _Alignas(DP_OWN_LINES) char data[];
 } queued_kernel;
 
 static void run_queued(dp_job *job) {

@@ -239,7 +239,8 @@ static void take_snapshots(const dp_offload *on, dp_region *region) {
     if (!needs_snapshot(on, piece) ||
         (!(piece->kind & DP_FIRSTPRIVATE) && is_named_again(region, piece)))
       continue;
-    size_t padding = piece->begin % DP_APART, bytes = piece->end - piece->begin;
+    size_t padding = piece->begin % DP_OWN_LINES,
+           bytes = piece->end - piece->begin;
     char *room = dp_private_alloc(padding + bytes);
     memcpy(room + padding, (const void *)piece->begin, bytes);
     piece->snapshot = (dp_address)room;

@@ -68,7 +68,7 @@ static void release(dp_device *device, dp_block *block) {
 
 dp_block *dp_block_make(dp_device *device, const char *where, const char *name,
                         dp_address begin, dp_address end) {
-  dp_address host = begin - begin % DP_APART;
+  dp_address host = begin - begin % DP_OWN_LINES;
   dp_block *block = allocate(device, end - host);
   if (!block)
     dp_stop(where, "the device has no room for '%s' (%zu bytes)", name,

@@ -53,7 +53,7 @@ void dp_fence(void) { atomic_thread_fence(memory_order_seq_cst); }
 enum { STRIPE_BITS = 6 };
 
 typedef struct lone_mutex {
-  _Alignas(DP_APART) dp_mutex mutex;
+  _Alignas(DP_OWN_LINES) dp_mutex mutex;
 } lone_mutex;
 
 static lone_mutex stripes[1 << STRIPE_BITS];

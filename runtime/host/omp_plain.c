@@ -59,23 +59,23 @@ QUERY(int, omp_get_initial_device)
 QUERY(int, omp_is_initial_device)
 PROCEDURE(omp_set_default_device, (int a), a)
 QUERY(int, omp_get_default_device)
-FUNCTION(void *, omp_target_alloc, (dp_size a, int b), a, b)
+FUNCTION(void *, omp_target_alloc, (__SIZE_TYPE__ a, int b), a, b)
 PROCEDURE(omp_target_free, (void *a, int b), a, b)
 FUNCTION(int, omp_target_is_present, (const void *a, int b), a, b)
 FUNCTION(int, omp_target_is_accessible,
-         (const void *a, dp_size b, int c), a, b, c)
+         (const void *a, __SIZE_TYPE__ b, int c), a, b, c)
 FUNCTION(void *, omp_get_mapped_ptr, (const void *a, int b), a, b)
 FUNCTION(void *, omp_target_memset,
-         (void *a, int b, dp_size c, int d), a, b, c, d)
+         (void *a, int b, __SIZE_TYPE__ c, int d), a, b, c, d)
 FUNCTION(int, omp_target_memcpy,
-         (void *a, const void *b, dp_size c, dp_size d, dp_size e, int f,
+         (void *a, const void *b, __SIZE_TYPE__ c, __SIZE_TYPE__ d, __SIZE_TYPE__ e, int f,
           int g), a, b, c, d, e, f, g)
 FUNCTION(int, omp_target_memcpy_rect,
-         (void *a, const void *b, dp_size c, int d, const dp_size *e,
-          const dp_size *f, const dp_size *g, const dp_size *h,
-          const dp_size *i, int j, int k), a, b, c, d, e, f, g, h, i, j, k)
+         (void *a, const void *b, __SIZE_TYPE__ c, int d, const __SIZE_TYPE__ *e,
+          const __SIZE_TYPE__ *f, const __SIZE_TYPE__ *g, const __SIZE_TYPE__ *h,
+          const __SIZE_TYPE__ *i, int j, int k), a, b, c, d, e, f, g, h, i, j, k)
 FUNCTION(int, omp_target_associate_ptr,
-         (const void *a, const void *b, dp_size c, dp_size d, int e), a, b, c,
+         (const void *a, const void *b, __SIZE_TYPE__ c, __SIZE_TYPE__ d, int e), a, b, c,
           d, e)
 FUNCTION(int, omp_target_disassociate_ptr, (const void *a, int b), a, b)
 QUERY(double, omp_get_wtime)

@@ -8,12 +8,12 @@
 
 /// Zeros mean "nobody has started", so no thread has to be first and set it up.
 typedef struct dp_share {
-  _Alignas(DP_APART) _Atomic dp_count next; ///< The first unclaimed work.
+  _Alignas(DP_OWN_LINES) _Atomic dp_count next; ///< The first unclaimed work.
   _Atomic dp_count turn; ///< Where the chunk that may run `ordered` starts.
   _Atomic uint32_t bell; ///< Odd while threads sleep on the turn.
 } dp_share;
 
-enum { DP_SHARES_PER_BLOCK = DP_APART / sizeof(dp_count) };
+enum { DP_SHARES_PER_BLOCK = DP_OWN_LINES / sizeof(dp_count) };
 
 /// The shares of consecutive loops. Blocks form a queue that grows as far as
 /// the fastest thread is ahead of the slowest, so neither waits for the other.

@@ -34,8 +34,8 @@ static _Noreturn void out_of_memory(size_t bytes) {
 void *dp_private_alloc(dp_size bytes) {
   if (bytes > SIZE_MAX / 2)
     out_of_memory(bytes);
-  size_t lines = bytes ? (bytes + DP_APART - 1) / DP_APART : 1;
-  void *memory = aligned_alloc(DP_APART, lines * DP_APART);
+  size_t lines = bytes ? (bytes + DP_OWN_LINES - 1) / DP_OWN_LINES : 1;
+  void *memory = aligned_alloc(DP_OWN_LINES, lines * DP_OWN_LINES);
   if (!memory)
     out_of_memory(bytes);
   return memory;

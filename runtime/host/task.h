@@ -13,10 +13,10 @@
 
 extern __thread DP_FAST_TLS dp_frame *dp_current;
 
-typedef struct dp_task {
-  const struct dp_gang *gang;   ///< Null outside any launch.
-  const struct dp_task *parent; ///< Null for an initial task.
-  struct dp_team **inner;       ///< Holds the team for regions started here.
+typedef struct depragma_task {
+  const struct dp_gang *gang;         ///< Null outside any launch.
+  const struct depragma_task *parent; ///< Null for an initial task.
+  struct dp_team **inner; ///< Holds the team for regions started here.
   /// The outermost active team around this task, which counts the threads of
   /// the contention group.
   struct dp_team *outermost;

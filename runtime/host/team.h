@@ -34,7 +34,7 @@ enum { DP_NEAR_WORDS = 5, DP_FAR_WORDS = 24 };
 
 /// The edge above a member.
 typedef struct dp_link {
-  _Alignas(DP_APART) dp_signal down;
+  _Alignas(DP_OWN_LINES) dp_signal down;
   dp_signal up;
   /// The `single` constructs claimed in this region. Only member 1's is used:
   /// in a team of two, the last thread into a barrier then holds it already.
@@ -57,26 +57,26 @@ typedef struct dp_counts {
 #define DP_FIRST_COUNT ((uint32_t)-64 * DP_SIGNAL_STEP)
 
 typedef struct dp_child {
-  struct dp_member *member;
+  struct depragma_member *member;
   dp_counts counts;
 } dp_child;
 
 /// An array or object, lent to another thread to be merged.
 typedef struct dp_offer {
-  _Alignas(DP_APART) dp_signal made;
+  _Alignas(DP_OWN_LINES) dp_signal made;
   dp_signal taken;
   void *data;
 } dp_offer;
 
-typedef struct dp_member {
+typedef struct depragma_member {
   dp_link link;
   dp_offer offer;
   /// Its parent reads this while it waits, if the list fits no parcel.
-  _Alignas(DP_APART) dp_deposits deposits;
+  _Alignas(DP_OWN_LINES) dp_deposits deposits;
 
   // The rest is the member's own. The primary thread sets it up, and adds
   // children, between regions.
-  _Alignas(DP_APART) struct dp_team *team;
+  _Alignas(DP_OWN_LINES) struct dp_team *team;
   int number;
   int child_count; ///< In this region.
   uint64_t shape;  ///< The team's, when this member last ran.
@@ -101,11 +101,11 @@ typedef struct dp_team {
   dp_member **members;
   int member_count;
 
-  _Alignas(DP_APART) dp_block_queue loops;
-  _Alignas(DP_APART) void *const *broadcast;
+  _Alignas(DP_OWN_LINES) dp_block_queue loops;
+  _Alignas(DP_OWN_LINES) void *const *broadcast;
   /// In an outermost team, the workers of the regions nested in it. Kept only
   /// where a limit depends on it.
-  _Alignas(DP_APART) atomic_int nested_workers;
+  _Alignas(DP_OWN_LINES) atomic_int nested_workers;
 } dp_team;
 
 /// The team of the regions that this thread starts outside any active one.

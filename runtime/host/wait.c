@@ -22,7 +22,7 @@ enum {
 };
 
 /// Workers that are not asleep, in all teams. Relaxed: it only guides a choice.
-static _Alignas(DP_APART) atomic_int workers_awake;
+static _Alignas(DP_OWN_LINES) atomic_int workers_awake;
 
 static _Thread_local DP_FAST_TLS bool is_worker;
 static _Thread_local DP_FAST_TLS int waits_without_yield;
@@ -48,7 +48,7 @@ static bool is_crowded(int cpus) {
 static void yield_or_move(int64_t now) {
   // The last thread to yield on each CPU. Relaxed: it only guides a choice.
   static struct {
-    _Alignas(DP_APART) _Atomic(const void *) thread;
+    _Alignas(DP_OWN_LINES) _Atomic(const void *) thread;
   } visitors[512];
   static _Thread_local DP_FAST_TLS int64_t moved_at;
   const void *self = &moved_at;

@@ -7,7 +7,7 @@
 #ifndef DP_OMP_H
 #define DP_OMP_H
 
-#include "depragma/rt/team.h"
+#include "depragma/rt/frame.h"
 
 DP_BEGIN_C
 
@@ -134,19 +134,21 @@ DP_OMP(void, omp_set_default_device, (int));
 DP_OMP(int, omp_get_default_device, (void));
 
 /* Device memory */
-DP_OMP(void *, omp_target_alloc, (dp_size, int));
+DP_OMP(void *, omp_target_alloc, (__SIZE_TYPE__, int));
 DP_OMP(void, omp_target_free, (void *, int));
 DP_OMP(int, omp_target_is_present, (const void *, int));
-DP_OMP(int, omp_target_is_accessible, (const void *, dp_size, int));
+DP_OMP(int, omp_target_is_accessible, (const void *, __SIZE_TYPE__, int));
 DP_OMP(void *, omp_get_mapped_ptr, (const void *, int));
-DP_OMP(void *, omp_target_memset, (void *, int, dp_size, int));
+DP_OMP(void *, omp_target_memset, (void *, int, __SIZE_TYPE__, int));
 DP_OMP(int, omp_target_memcpy,
-       (void *, const void *, dp_size, dp_size, dp_size, int, int));
+       (void *, const void *, __SIZE_TYPE__, __SIZE_TYPE__, __SIZE_TYPE__, int,
+        int));
 DP_OMP(int, omp_target_memcpy_rect,
-       (void *, const void *, dp_size, int, const dp_size *, const dp_size *,
-        const dp_size *, const dp_size *, const dp_size *, int, int));
+       (void *, const void *, __SIZE_TYPE__, int, const __SIZE_TYPE__ *,
+        const __SIZE_TYPE__ *, const __SIZE_TYPE__ *, const __SIZE_TYPE__ *,
+        const __SIZE_TYPE__ *, int, int));
 DP_OMP(int, omp_target_associate_ptr,
-       (const void *, const void *, dp_size, dp_size, int));
+       (const void *, const void *, __SIZE_TYPE__, __SIZE_TYPE__, int));
 DP_OMP(int, omp_target_disassociate_ptr, (const void *, int));
 
 /* Time, resources and the environment */
@@ -159,11 +161,11 @@ DP_OMP(void, omp_display_env, (int));
 /* For inlining only: the library has the definitions that have addresses. */
 #ifndef DP_OMP_OUT_OF_LINE
 extern __inline__ __attribute__((__gnu_inline__)) int omp_get_thread_num(void) {
-  return dp_thread_num();
+  return depragma_current->dp_number;
 }
 extern __inline__ __attribute__((__gnu_inline__)) int
 omp_get_num_threads(void) {
-  return dp_team_size();
+  return depragma_current->dp_team_size;
 }
 #endif
 

@@ -7,7 +7,7 @@
 #ifndef DP_OPENACC_H
 #define DP_OPENACC_H
 
-#include "depragma/rt/base.h"
+#include "depragma/rt/frame.h"
 
 #include <stddef.h>
 

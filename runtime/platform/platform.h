@@ -14,7 +14,7 @@
 
 /// Data this far apart never shares a cache line, nor a pair of lines that the
 /// processor fetches together.
-#define DP_APART 128
+#define DP_OWN_LINES 128
 
 /// glibc keeps room for such variables even in a library that is opened late;
 /// musl does not.

@@ -48,6 +48,10 @@ clang::QualType typeOf(const clang::ValueDecl *Variable);
 /// Whether `D` is declared in a function's body or among its parameters.
 bool isLocal(const clang::NamedDecl *D);
 
+/// The type that a parameter such as `double a[N][M]` is declared with, if that
+/// gives its size. Null for any other variable, or none.
+const clang::ArrayType *declaredArray(const clang::ValueDecl *Variable);
+
 /// Whether C++ lets the variable stand where a constant is needed.
 bool isConstant(const clang::ValueDecl *Variable);
 

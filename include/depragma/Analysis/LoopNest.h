@@ -53,7 +53,7 @@ struct Loop {
   Range Declaration, Name;
   /// Where that initialiser begins.
   unsigned DeclaratorEnd = 0;
-  /// Lines such as `#pragma GCC ivdep` before it.
+  /// Lines such as `#pragma unroll` before it.
   std::vector<Range> Hints;
 };
 
@@ -70,6 +70,12 @@ struct LoopNest {
 };
 
 const clang::Stmt *loopBody(const clang::Stmt *Loop);
+
+/// How many nested loops `C`'s clauses apply to.
+unsigned loopDepth(const Construct &C, const clang::ASTContext &AST);
+
+/// The loops in `S` that only braces separate from it.
+std::vector<const clang::Stmt *> directLoops(const clang::Stmt *S);
 
 /// Reads the `Depth` loops that `C` applies to, or reports why it cannot.
 std::optional<LoopNest> analyseLoops(const Construct &C, unsigned Depth,

@@ -9,6 +9,8 @@
 #define DEPRAGMA_ANALYSIS_PLAN_H
 
 #include "depragma/Analysis/AtomicForm.h"
+#include "depragma/Analysis/Dependence.h"
+#include "depragma/Analysis/DeviceData.h"
 #include "depragma/Analysis/Reductions.h"
 #include "depragma/Analysis/Uses.h"
 #include <map>
@@ -21,13 +23,16 @@ enum class Access {
   Direct,
   /// The name is a copy, since nothing changes the variable meanwhile.
   Copy,
+  /// The name is a copy of the device's own copy.
+  Loaded,
   /// The name points to the array's first element.
   Decayed,
   /// The name points to the variable, and each use becomes `(*name)`.
   Pointer,
   /// The same, through a macro of that name.
   Macro,
-  /// The name is a new reference, for what a lambda cannot capture.
+  /// The name is a new reference: to the device's copy, or to what a lambda
+  /// cannot capture.
   Rebound,
 };
 
@@ -38,7 +43,12 @@ struct Capture {
   bool DropsRestrict = false;
   /// Whether only text that the parser never saw uses it.
   bool MayBeUnused = false;
+  /// On a device, how the variable gets there.
+  Transfer Arrives = Transfer::Unchanged;
 };
+
+/// Whose copies a reduction combines.
+enum class ReductionScope { Thread, Team, AllTeams };
 
 /// A variable of which a construct gives each thread a copy.
 struct PrivateCopy {
@@ -51,6 +61,9 @@ struct PrivateCopy {
   bool Last = false;
   const Clause *Linear = nullptr;
   std::optional<Reducer> Reduces;
+  ReductionScope Among = ReductionScope::Team;
+  /// On a device, how the original gets there.
+  Transfer Arrives = Transfer::Unchanged;
   /// A loop's counter, which the generated loop declares.
   bool IsCounter = false;
 
@@ -62,6 +75,7 @@ struct PrivateCopy {
   bool InSetUp = false;
   bool IsUsed = false;
   bool IsRead = false;
+  bool Escapes = false;
   /// For a section: the copy is a pointer to just that part.
   bool OnlySection = false;
 
@@ -69,7 +83,14 @@ struct PrivateCopy {
     return !ByValue && !InPlace &&
            (First || Last || Linear || Reduces || InSetUp);
   }
-  bool isSection() const { return Item && !Item->Subscripts.empty(); }
+  llvm::ArrayRef<Subscript> subscripts() const {
+    return Item ? llvm::ArrayRef(Item->Subscripts)
+                : llvm::ArrayRef<Subscript>();
+  }
+  bool isSection() const { return !subscripts().empty(); }
+  /// Whether it is of what a pointer points to, so that the pointer's value
+  /// stands in for the original.
+  bool isPointee() const;
 };
 
 /// A use in code whose text changes.
@@ -81,6 +102,10 @@ struct Rewrite {
     Original,
     /// The bare name, for `this->name` or `scope::name`.
     Unqualified,
+    /// `DP_GLOBAL(name)`, in a function that a device may run.
+    DeviceGlobal,
+    /// The device's copy of `this`, for the keyword or before a member's name.
+    DeviceThis,
   };
   Use What;
   To Becomes = To::Dereference;
@@ -88,10 +113,36 @@ struct Rewrite {
   Range Where;
 };
 
+/// What became of a loop, and why.
+struct LoopDecision {
+  const clang::Stmt *Loop = nullptr;
+  /// As in "runs in order".
+  std::string Outcome;
+  std::string Reason;
+};
+
+/// A call, on a device, of a routine that `bind` replaces there.
+struct BoundCall {
+  Range Callee;
+  /// The `bind` clause's name or string.
+  std::string Target;
+  /// Where to declare the target, if it is not declared by the call.
+  std::optional<unsigned> DeclareAt;
+  const clang::NamedDecl *Routine = nullptr;
+};
+
 struct Plan {
   const Construct *Of = nullptr;
   std::optional<LoopNest> Loops;
   std::optional<AtomicForm> Atomic;
+  /// Of a loop that analysis made parallel: its scalars, and the check.
+  std::optional<Dependences> Proof;
+  /// Whether such a loop is worth several threads only if it is long.
+  bool MayBeShort = false;
+  /// Lines such as `#pragma unroll`, if it keeps its loop as written.
+  std::vector<Range> Hints;
+  /// The data that it moves, explicitly or not.
+  std::vector<DataItem> Data;
   std::vector<PrivateCopy> Privates;
   /// The variables of `copyin` or `copyprivate`.
   std::vector<const clang::ValueDecl *> Broadcast;
@@ -111,6 +162,11 @@ struct Plan {
   std::vector<const clang::NamedDecl *> Redeclared;
   /// Its uses of `__func__` and the like.
   std::vector<const clang::PredefinedExpr *> FunctionNames;
+  bool HasOtherFunctionNames = false;
+  /// Its uses of `this`, other than to name data members.
+  std::vector<const clang::Expr *> This;
+  /// Whether its teams or gangs have work to divide.
+  bool UsesAllCores = false;
   /// Whether it, or anything it calls, may wait for another thread.
   bool MaySynchronise = false;
   /// In C, the function that the generated declarations go around.
@@ -132,15 +188,19 @@ struct Plan {
 };
 
 struct FilePlan {
-  FilePlan(const ConstructTree &Tree, const ParsedFile &File)
+  FilePlan(ConstructTree &Tree, const ParsedFile &File)
       : Tree(Tree), Reductions(Tree, File) {}
 
-  const ConstructTree &Tree;
+  ConstructTree &Tree;
   ReductionTable Reductions;
   std::map<const Construct *, Plan> Plans;
   std::vector<Rewrite> Rewrites;
   /// Threadprivate variables, by their first declarations.
   llvm::DenseSet<const clang::Decl *> Threadprivate;
+  /// Variables that `declare` or `declare target` puts on devices.
+  llvm::DenseSet<const clang::Decl *> OnDevices;
+  std::vector<BoundCall> BoundCalls;
+  std::vector<LoopDecision> Decisions;
   /// Where the keyword for thread storage goes.
   std::vector<unsigned> ThreadLocalAt;
   /// Each `register` on a variable whose address is now needed.

@@ -8,6 +8,10 @@
 
 namespace depragma {
 
+/// Checks that a loop's directive, and only one family's, is on a loop.
+bool checkStatement(const Construct &C, const ConstructTree &Tree,
+                    Reporter &Report);
+
 /// Checks `C` against the constructs around it (OpenMP 5.2, section 17.1).
 bool checkNesting(const Construct &C, Reporter &Report);
 

@@ -45,8 +45,13 @@ struct Use {
   /// The construct that evaluates it before making its private copies, as a
   /// loop does with its bounds.
   const Construct *SetsUp = nullptr;
-  /// Whether its text is in an inner region, and so that region's concern.
+  /// Whether an inner construct has given the name a meaning of its own, so
+  /// that the text is that construct's concern.
   bool Outlined = false;
+  /// Whether it is in the initialiser of a static, which C wants constant.
+  bool InStaticInitialiser = false;
+  /// For an unseen use: an offset in the skipped branch that holds it.
+  unsigned Branch = 0;
 
   bool mayWrite() const {
     return Kind == UseKind::Write || Kind == UseKind::Escape;
@@ -57,13 +62,23 @@ struct Use {
 struct CodeUses {
   std::vector<Use> Uses;
   llvm::SmallPtrSet<const clang::Decl *, 16> Declared;
+  /// Where `this` is used other than to name a data member: at the keyword, or
+  /// at the name of a member function that is called on it.
+  std::vector<const clang::Expr *> This;
+  /// Each name of a function.
+  std::vector<const clang::Expr *> Functions;
+  /// The constructors that it runs.
+  std::vector<const clang::FunctionDecl *> Constructors;
   /// Each `__func__` and the like.
   std::vector<const clang::PredefinedExpr *> FunctionNames;
+  /// Whether a lambda or a local class in it has such a use of its own.
+  bool HasOtherFunctionNames = false;
   /// Whether it calls anything but the compiler's built-in functions.
   bool Calls = false;
 };
 
 CodeUses collectUses(const clang::Stmt *Code, const ConstructTree &Tree);
+CodeUses collectUses(const Construct &C, const ConstructTree &Tree);
 /// The same with the constructs' statements and clauses included.
 CodeUses collectAllUses(const clang::Decl *Code);
 

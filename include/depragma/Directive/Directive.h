@@ -20,21 +20,43 @@
 namespace depragma {
 
 /// What a directive is made of. A combined one has several, outermost first.
+/// Both families share these: a gang is a team, and `acc parallel` is `target
+/// teams`.
 enum class Leaf {
   Atomic,
   Barrier,
+  Cache,
   Critical,
+  Data,
+  /// `acc declare`, and the forms of `declare target`.
+  Declare,
   DeclareReduction,
+  /// `init`, `shutdown` and `set`.
+  DeviceControl,
+  Distribute,
+  EnterData,
+  ExitData,
   Flush,
   For,
+  HostData,
+  /// A loop that one thread runs from start to end.
+  InOrder,
+  Kernels,
+  /// A loop for which analysis is yet to pick other leaves.
+  Loop,
   Masked,
   Ordered,
   Parallel,
+  Routine,
   Section,
   Sections,
   Simd,
   Single,
+  Target,
+  Teams,
   Threadprivate,
+  Update,
+  Wait,
 };
 
 /// What a directive applies to.
@@ -44,23 +66,44 @@ enum class ClauseKind {
   Aligned,
   /// What stands in parentheses after the directive's own name.
   Argument,
+  Async,
+  Auto,
+  Bind,
   Capture,
   Collapse,
   Compare,
   Copyin,
   Copyprivate,
   Default,
+  DefaultAsync,
+  Defaultmap,
+  Device,
+  /// `has_device_addr`
+  DeviceAddress,
+  /// `deviceptr` and `is_device_ptr`
+  DevicePointer,
+  DeviceType,
+  DistSchedule,
   Fail,
   Filter,
+  Finalize,
   Firstprivate,
+  Gang,
   Hint,
   If,
+  IfPresent,
+  Independent,
   Initializer,
   Lastprivate,
   Linear,
+  /// Any clause that moves or allocates data. Its name and modifiers say how.
+  Map,
   MemoryOrder,
+  Nohost,
   Nontemporal,
   Nowait,
+  /// `num_teams` and `num_gangs`
+  NumTeams,
   NumThreads,
   Order,
   Ordered,
@@ -70,12 +113,23 @@ enum class ClauseKind {
   Reduction,
   Safelen,
   Schedule,
+  Self,
+  Seq,
   Shared,
   Simd,
   Simdlen,
+  ThreadLimit,
   Threads,
+  Tile,
   Update,
+  /// `use_device`, `use_device_ptr` and `use_device_addr`
+  UseDevice,
+  Vector,
+  Wait,
   Weak,
+  /// `num_workers` and `vector_length`
+  Width,
+  Worker,
   Write,
 };
 
@@ -93,9 +147,15 @@ struct Expression {
   }
 };
 
-/// `[Lower]`, or the section `[Lower:Length]`.
+/// One of several arguments, as in `gang(static: 4)`. `*` has no value.
+struct Argument {
+  std::string Label;
+  Expression Value;
+};
+
+/// `[Lower]`, or the section `[Lower:Length:Stride]`.
 struct Subscript {
-  Expression Lower, Length;
+  Expression Lower, Length, Stride;
   bool IsSection = false;
 };
 
@@ -108,16 +168,22 @@ struct Clause {
   ClauseKind Kind = ClauseKind::Argument;
   std::string Name;
   clang::SourceLocation Location;
-  /// Keywords before a colon.
+  /// Keywords before a colon; for `device_type`, the types.
   std::vector<std::string> Modifiers;
   /// A keyword, name or reduction identifier: `dynamic`, `+`.
   std::string Word;
   /// A condition, count, chunk size, step, combiner or initialiser.
   Expression Value;
+  std::vector<Argument> Arguments;
   std::vector<ListItem> Items;
   /// Of `declare reduction`.
   std::vector<Expression> Types;
 
+  const Argument *labelled(llvm::StringRef Label) const {
+    auto Found = llvm::find_if(
+        Arguments, [&](const Argument &Each) { return Each.Label == Label; });
+    return Found == Arguments.end() ? nullptr : &*Found;
+  }
   bool hasModifier(llvm::StringRef M) const {
     return llvm::is_contained(Modifiers, M);
   }
@@ -138,6 +204,7 @@ struct Directive {
   std::string Spelling;
 
   bool is(Leaf L) const { return llvm::is_contained(Leaves, L); }
+  bool isOpenACC() const { return Language == Family::OpenACC; }
   auto clauses(ClauseKind Kind) const {
     return llvm::make_filter_range(
         Clauses, [Kind](const Clause &C) { return C.Kind == Kind; });
@@ -176,11 +243,14 @@ void forEachExpression(DirectiveType &D, Visitor Visit) {
         Visit(C, E);
     };
     Offer(C.Value);
+    for (auto &Each : C.Arguments)
+      Offer(Each.Value);
     for (auto &Item : C.Items) {
       Offer(Item.Base);
       for (auto &S : Item.Subscripts) {
         Offer(S.Lower);
         Offer(S.Length);
+        Offer(S.Stride);
       }
     }
   }

@@ -29,6 +29,14 @@ enum class Syntax {
   ListAndValue,
   /// `(modifiers, identifier: list)`
   Reduction,
+  /// `(label: expression, ...)`, the labels being optional
+  Arguments,
+  /// `(name)` or `("name")`
+  Name,
+  /// `(name, ...)`, where `*` is a name
+  Names,
+  /// `(keyword: modifier)`, the modifier being optional
+  KeywordAndModifier,
 };
 
 struct ClauseForm {
@@ -39,6 +47,8 @@ struct ClauseForm {
   llvm::StringRef Keywords = "";
   llvm::StringRef Modifiers = "";
   llvm::StringRef UntranslatedModifiers = "";
+  /// Whether the parentheses may be left out.
+  bool Optional = false;
 };
 
 /// The longest directive name at the start of `Words`, and how many it takes.
@@ -55,7 +65,7 @@ bool classify(Directive &D);
 bool isClauseName(Family F, llvm::StringRef Name);
 bool isAllowed(const Directive &D, llvm::StringRef ClauseName);
 /// Null for a clause that we do not translate.
-const ClauseForm *findClauseForm(Family F, llvm::StringRef Name);
+const ClauseForm *findClauseForm(const Directive &D, llvm::StringRef Name);
 
 /// What may have been meant, or nothing if no name is close.
 llvm::StringRef nearestDirectiveWord(Family F, llvm::StringRef Misspelt);

@@ -23,6 +23,7 @@ struct CommandLine {
   std::optional<std::string> Output;
   bool InPlace = false;
   bool LineDirectives = false;
+  bool Explain = false;
   bool CompileFlags = false;
   bool LinkFlags = false;
   unsigned Jobs = 1;

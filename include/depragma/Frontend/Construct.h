@@ -7,19 +7,23 @@
 #include "depragma/Frontend/ParsedFile.h"
 #include "clang/AST/Stmt.h"
 #include "llvm/ADT/SetVector.h"
+#include <list>
 
 namespace depragma {
 
 /// A directive and the statement that it applies to, in a template as written.
 struct Construct {
   const Directive *Dir = nullptr;
+  /// The directive's, until analysis has decided what a `loop` is to be.
+  std::vector<Leaf> Leaves;
   /// The clauses' expressions, by slot.
   std::vector<const clang::Expr *> Resolved;
   /// The same for each instantiation of the template that it is in.
   std::vector<std::vector<const clang::Expr *>> Instances;
 
   /// Null for a declarative directive, which has `Declarations`.
-  const clang::IfStmt *Marker = nullptr;
+  /// For a construct that analysis adds, it is the statement itself.
+  const clang::Stmt *Marker = nullptr;
   std::vector<const clang::Decl *> Declarations;
   /// The statement, which may be another construct's marker. Null if none.
   const clang::Stmt *Body = nullptr;
@@ -32,8 +36,8 @@ struct Construct {
   const clang::FunctionDecl *OuterFunction = nullptr;
 
   /// By the text, and so through lambdas too.
-  const Construct *Parent = nullptr;
-  std::vector<const Construct *> Children;
+  Construct *Parent = nullptr;
+  std::vector<Construct *> Children;
 
   Range DirectiveText;
   /// The statement, from after any further directives to its `;` or `}`.
@@ -42,18 +46,31 @@ struct Construct {
   const clang::Expr *operator[](const Expression &E) const {
     return E ? Resolved[E.Slot] : nullptr;
   }
-  bool is(Leaf L) const { return Dir->is(L); }
+  bool is(Leaf L) const { return llvm::is_contained(Leaves, L); }
   /// Whether its statement becomes a function of its own.
-  bool isOutlined() const { return is(Leaf::Parallel); }
-  bool isOnlySimd() const { return Dir->Leaves.front() == Leaf::Simd; }
+  bool isOutlined() const {
+    return is(Leaf::Parallel) || is(Leaf::Teams) || is(Leaf::Target);
+  }
+  /// Whether it divides a loop's iterations among threads or teams.
+  bool sharesLoop() const { return is(Leaf::For) || is(Leaf::Distribute); }
+  /// Whether it is a loop that the thread which meets it runs by itself.
+  bool runsAlone() const {
+    return Leaves.front() == Leaf::Simd || Leaves.front() == Leaf::InOrder;
+  }
+  /// The nearest construct with the leaf `L`, starting from this one.
+  const Construct *nearest(Leaf L) const {
+    return is(L) ? this : Parent ? Parent->nearest(L) : nullptr;
+  }
   /// The nearest outlined construct around this one.
   const Construct *enclosingRegion() const;
 };
 
 struct ConstructTree {
   /// Parents come before their children.
-  std::deque<Construct> All;
-  llvm::DenseMap<const clang::Stmt *, const Construct *> ByMarker;
+  std::list<Construct> All;
+  llvm::DenseMap<const clang::Stmt *, Construct *> ByMarker;
+  /// The directives of the constructs that analysis adds or splits.
+  std::deque<Directive> Derived;
 
   const Construct *find(const clang::Stmt *Marker) const {
     return ByMarker.lookup(Marker);
@@ -103,8 +120,10 @@ private:
   Obstacles &InTheWay;
 };
 
-/// `S` without the `#pragma unroll` and the like that Clang wraps it in.
-const clang::Stmt *ignoreLoopHints(const clang::Stmt *S);
+/// The lines such as `#pragma GCC ivdep` that come before `Loop`.
+std::vector<Range> findLoopHints(const clang::Stmt *Loop,
+                                 const ParsedFile &File,
+                                 const TextFinder &Finder);
 
 /// Finds each directive's marker in the AST.
 ConstructTree findConstructs(const ParsedFile &File, Obstacles &InTheWay);

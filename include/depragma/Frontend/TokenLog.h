@@ -87,6 +87,8 @@ private:
   struct MacroUse {
     clang::Token Name;
     std::optional<std::vector<std::vector<clang::Token>>> Arguments;
+    /// As after `#define name name`.
+    bool ExpandsToItself = false;
   };
 
   void noteQuoting(const clang::MacroInfo &Macro, const MacroUse &Use);

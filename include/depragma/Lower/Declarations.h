@@ -35,6 +35,11 @@ public:
   std::string declare(WrittenType T, llvm::StringRef Declarator,
                       llvm::ArrayRef<std::string> Extents = {}) const;
 
+  /// Keeps `declare` from using a typedef that `D` may hide.
+  void noteLocal(const clang::NamedDecl *D) {
+    LocalNames.insert(D->getIdentifier());
+  }
+
   /// Whether `declare` can name `T`: it has no unnamed class in it.
   bool canName(clang::QualType T) const;
 
@@ -42,10 +47,13 @@ public:
   std::vector<std::string> measureExtents(clang::QualType T,
                                           std::string Lvalue) const;
 
-private:
-  std::string declareLeaf(WrittenType T, llvm::StringRef Declarator) const;
+  /// A constant array's size, as written if that can be repeated.
   std::string arraySize(const clang::ArrayType *Array,
                         clang::TypeLoc Source) const;
+
+private:
+  std::string declareLeaf(WrittenType T, llvm::StringRef Declarator) const;
+
   /// The text of `R`, if it means the same anywhere near its function.
   std::optional<llvm::StringRef> portableText(clang::SourceRange R) const;
   bool hasOwnName(const clang::Type *T) const;
@@ -53,6 +61,7 @@ private:
   const ParsedFile &File;
   clang::PrintingPolicy Policy;
   std::vector<unsigned> FunctionStarts;
+  llvm::DenseSet<const clang::IdentifierInfo *> LocalNames;
 };
 
 } // namespace depragma

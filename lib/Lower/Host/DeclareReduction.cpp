@@ -22,6 +22,15 @@ static std::string spell(const Context &Cx, const Expression &E,
         llvm::is_contained(Pointers, Tok.getIdentifierInfo()->getName()))
       Replace[Tok.getLocation()] =
           dereferenced(Tok.getIdentifierInfo()->getName());
+  // To the user they are variables, and here they are references.
+  for (ArrayRef<Token> Rest = E.Tokens; Rest.size() >= 4;
+       Rest = Rest.drop_front())
+    if (Rest[0].is(tok::kw_decltype) && Rest[2].is(tok::identifier) &&
+        Rest[2].getIdentifierInfo()->getName().starts_with("omp_") &&
+        Rest[3].is(tok::r_paren))
+      for (const Token &Tok : Rest.take_front(4))
+        Replace[Tok.getLocation()] =
+            Tok.is(tok::kw_decltype) ? Cx.Free.get("dp_reduced") : "";
   return Cx.File.Log.spell(E, Replace);
 }
 

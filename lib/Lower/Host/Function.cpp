@@ -32,12 +32,12 @@ public:
     for (const PrivateCopy &Copy : P.Privates)
       if (Copy.ByValue && Copy.IsUsed)
         addCapture({Copy.Variable, Access::Copy, /*DropsRestrict=*/true,
-                    !Copy.IsRead});
+                    !Copy.IsRead, Copy.Arrives});
     for (const Capture &Shared : P.Captures)
       addCapture(Shared);
     for (const PrivateCopy &Copy : P.Privates)
       if (Copy.needsOriginal())
-        addOriginal(Copy.Variable);
+        addOriginal(Copy);
     for (const ValueDecl *Variable : P.Broadcast)
       addField("const void *" + Variable->getName().str(),
                "DP_ADDRESS(" + Variable->getName().str() + ")");
@@ -58,7 +58,7 @@ private:
                             StringRef Local) {
     std::string Field = Variable->getName().str();
     if (!Cx.Types.canName(T.Type)) {
-      addField("void *" + Field, Value);
+      addField("void *" + Field, "(void *)" + Value);
       return ("__typeof__(" + Field + ") " + Star + Local).str();
     }
     std::vector<std::string> Extents = extentsInRegion(Cx, Variable);
@@ -80,32 +80,43 @@ private:
     const ValueDecl *Variable = Shared.Variable;
     StringRef Local = Variable->getName();
     WrittenType T = WrittenType::of(Variable);
+    std::string Host = Shared.Arrives == Transfer::SharedCopy
+                           ? Cx.nameFor(Variable, "shared")
+                           : Cx.lvalue(Variable, C.Parent);
+    std::string Value =
+        onDevice(Cx, Shared.Arrives,
+                 Shared.How == Access::Copy || Shared.How == Access::Decayed
+                     ? Host
+                     : addressOf(Host));
     std::string Declaration;
     if (Shared.How == Access::Copy)
       Declaration = addTypedField(
-          Variable, Shared.DropsRestrict ? T.withoutRestrict() : T, "",
-          Cx.lvalue(Variable, C.Parent), Local);
-    else if (Shared.How == Access::Decayed)
-      Declaration = addTypedField(Variable, T.element(), "*",
-                                  Cx.lvalue(Variable, C.Parent), Local);
+          Variable, Shared.DropsRestrict ? T.withoutRestrict() : T, "", Value,
+          Local);
     else
-      Declaration = addTypedField(Variable, T, "*",
-                                  Cx.address(Variable, C.Parent), Local);
-    Unpack.addLine(Write("$unused$declaration = dp_data->$field;",
-                         Shared.MayBeUnused ? "DP_UNUSED " : "", Declaration,
-                         Local));
+      Declaration = addTypedField(
+          Variable, Shared.How == Access::Decayed ? T.element() : T, "*", Value,
+          Local);
+    bool Loads = Shared.How == Access::Loaded;
+    Unpack.addLine(Write("$unused$declaration = $star$data->$field;",
+                         Shared.MayBeUnused ? "DP_UNUSED " : "",
+                         Loads ? Cx.Types.declare(T, Local) : Declaration,
+                         Loads ? "*" : "", Write("dp_data"), Local));
     if (Shared.How == Access::Macro) {
       Defines.addLine(Write("#define $name (*$name)", Local));
       Undefines.addLine(Write("#undef $name", Local));
     }
   }
 
-  void addOriginal(const ValueDecl *Variable) {
+  void addOriginal(const PrivateCopy &Copy) {
+    const ValueDecl *Variable = Copy.Variable;
     std::string Local = Cx.nameFor(Variable, "original");
-    std::string Declaration =
-        addTypedField(Variable, WrittenType::of(Variable), "*",
-                      Cx.address(Variable, C.Parent), Local);
-    if (Cx.original(C, Variable) == dereferenced(Local))
+    std::string Host = Copy.isPointee() ? Cx.lvalue(Variable, C.Parent)
+                                        : Cx.address(Variable, C.Parent);
+    std::string Declaration = addTypedField(
+        Variable, WrittenType::of(Variable).withoutRestrict(),
+        Copy.isPointee() ? "" : "*", onDevice(Cx, Copy.Arrives, Host), Local);
+    if (StringRef(Cx.original(C, Variable)).contains(Local))
       Unpack.addLine(Write("$declaration = dp_data->$field;", Declaration,
                            Variable->getName()));
   }
@@ -133,16 +144,26 @@ private:
   }
 
   Text launch() const {
-    Text Options = launchOptions(Cx, C);
-    Text Code = Write("dp_parallel($function, 0, $options);", Name, Options);
-    if (!Fields.empty())
-      Code = Write(R"(
-        struct $type dp_data = {$values};
-        dp_parallel($arguments);)",
-                   Struct, Write.list(Values, Struct.size() + 24),
-                   Write.list({Name, Write("&dp_data"),
-                               Options + " | " + Write("DP_BY_VALUE(dp_data)")},
-                              16));
+    Text Data = Write("struct $type dp_data = {$values};", Struct,
+                      Write.list(Values, Struct.size() + 24));
+    Text Code = Fields.empty() ? Text() : Data;
+    Text Pointer = Fields.empty() ? "0" : Write("&dp_data");
+    if (C.is(Leaf::Target) || C.is(Leaf::Teams)) {
+      Code.addLine(
+          Write("dp_run($arguments);",
+                Write.list({Write("&dp_on"), Name, Pointer,
+                            Fields.empty() ? "0" : Write("sizeof dp_data"),
+                            grid(Cx, P)},
+                           12)));
+      Code = beginOffload(Cx, P).addLine(Code).addLine(endOffload(Cx, P));
+    } else {
+      Text Options =
+          launchOptions(Cx, P) +
+          (Fields.empty() ? Text() : " | " + Write("DP_BY_VALUE(dp_data)"));
+      Code = beforeLaunch(Cx, P).addLine(Code).addLine(
+          Write("dp_parallel($arguments);",
+                Write.list({Name, Pointer, Options}, 16)));
+    }
     return Cx.block(C, Code.addLine(macroEffects(Cx.File, C.Statement)));
   }
 
@@ -168,7 +189,29 @@ private:
         Fields.empty() ? Write("(void)dp_arg;")
                        : Write("const struct $type *dp_data = dp_arg;", Struct),
         redeclarations(Cx, P), Unpack, CopyIn, Defines, Body, Undefines);
-    return withMacrosOf(Cx.File, C.Statement, P.Function.End, Function);
+    return withMacrosOf(Cx.File, C.Statement, P.Function.End,
+                        withDiagnosticPragmas(Function));
+  }
+
+  /// Repeats the warning switches that the user's function has set by now.
+  Text withDiagnosticPragmas(const Text &Code) const {
+    std::vector<Text> Levels(1);
+    for (const TokenLog::Entry &E :
+         Cx.File.Log.entries({P.Function.Begin, C.Statement.Begin})) {
+      auto [Tool, Switch] = StringRef(E.Pragma).split(" diagnostic ");
+      if (Switch == "push")
+        Levels.emplace_back();
+      else if (Switch == "pop" && Levels.size() > 1)
+        Levels.pop_back();
+      else if (Tool == "GCC" && Switch != "pop" && !Switch.empty())
+        Levels.back().addLine("#pragma " + E.Pragma);
+    }
+    Text Switches = join(Levels, "\n");
+    return Switches.empty() ? Code
+                            : Text("#pragma GCC diagnostic push")
+                                  .addLine(Switches)
+                                  .addLine(Code)
+                                  .addLine("#pragma GCC diagnostic pop");
   }
 
   const Context &Cx;

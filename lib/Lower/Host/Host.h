@@ -61,7 +61,9 @@ std::string memoryOrder(const Directive &D, llvm::StringRef Default);
 Text lowerAtomic(const Context &Cx, const Plan &P);
 
 /// Region.cpp: what both languages' regions have in common.
-Text launchOptions(const Context &Cx, const Construct &C);
+Text launchOptions(const Context &Cx, const Plan &P);
+/// What must come before a launch on the host's own threads.
+Text beforeLaunch(const Context &Cx, const Plan &P);
 /// The variables and typedefs whose extents a region must be told.
 std::vector<const clang::NamedDecl *> variablyModified(const Plan &P);
 std::vector<std::string> measureExtents(const Context &Cx, const Construct &C,
@@ -79,6 +81,34 @@ struct FunctionNameCode {
 FunctionNameCode keepFunctionNames(const Context &Cx, const Plan &P);
 /// The attributes that the enclosing function's code needs to compile.
 std::string inheritedAttributes(const Construct &C);
+
+/// Maps.cpp: lists `Data`, and calls `Function` on `Device` and that list.
+Text applyMaps(const Context &Cx, const Construct &C,
+               llvm::ArrayRef<DataItem> Data, llvm::StringRef Function,
+               const Text &Device);
+Text wholeVariableMap(const Context &Cx, const Construct &C,
+                      const DataItem &Data);
+
+/// Offload.cpp: declares `dp_on`, waits, and calls `Function` on the maps.
+Text beginOffload(const Context &Cx, const Plan &P,
+                  llvm::StringRef Function = "dp_map_begin");
+Text endOffload(const Context &Cx, const Plan &P);
+Text chooseDevice(const Context &Cx, const Construct &C);
+/// How many gangs or teams to start, of how many threads.
+Text grid(const Context &Cx, const Plan &P);
+/// Whether one `if` is for both `target` and `parallel`. It is then `dp_if`.
+bool sharesCondition(const Construct &C);
+/// Where a device finds what `Pointer` points to.
+std::string onDevice(const Context &Cx, Transfer Arrives,
+                     llvm::StringRef Pointer);
+/// An integer from a clause, evaluated outside `C`, as a `dp_index`.
+Text indexValue(const Context &Cx, const Construct &C, const Expression &E);
+
+/// DeviceDirectives.cpp: `data` and `host_data`; those with no statement; and
+/// calls to routines with `bind`.
+Text lowerDataRegion(const Context &Cx, const Plan &P);
+Text lowerDeviceDirective(const Context &Cx, const Plan &P);
+void lowerBoundCalls(const Context &Cx);
 
 /// A C region's three parts.
 struct OutlinedFunction {

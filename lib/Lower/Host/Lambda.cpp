@@ -28,35 +28,26 @@ public:
     for (const NamedDecl *D : variablyModified(P))
       for (auto [Name, Extent] :
            llvm::zip(extentsInRegion(Cx, D), measureExtents(Cx, C, D)))
-        Outside.addLine(Write("const dp_size $name = $extent;", Name, Extent));
+        hand("const dp_size " + Name, Extent);
     Inside = redeclarations(Cx, P);
-    for (const PrivateCopy &Copy : P.Privates) {
-      if (Copy.ByValue && Copy.IsUsed)
-        addParameter({Copy.Variable, Access::Copy, /*DropsRestrict=*/true,
-                      !Copy.IsRead});
-      else if (Copy.needsOriginal() &&
-               typeOf(Copy.Variable)->isVariablyModifiedType())
-        rebind(Copy.Variable, Cx.original(C, Copy.Variable));
-    }
+    for (const PrivateCopy &Copy : P.Privates)
+      addPrivate(Copy);
     for (const Capture &Shared : P.Captures)
-      Shared.How == Access::Copy
-          ? addParameter(Shared)
-          : rebind(Shared.Variable, Shared.Variable->getName());
+      addCapture(Shared);
+    if (OnDevice && !P.This.empty())
+      hand(Write("decltype(this) dp_this").str(),
+           onDevice(Cx, Transfer::Pointer, "this"));
     for (const ValueDecl *Variable : P.Broadcast)
-      Outside.addLine(Write("const void *$source = DP_ADDRESS($variable);",
-                            Cx.nameFor(Variable, "original"),
-                            Cx.lvalue(Variable, C.Parent)));
+      hand("const void *" + Cx.nameFor(Variable, "original"),
+           "DP_ADDRESS(" + Cx.lvalue(Variable, C.Parent) + ")");
     Inside.addLine(copyIn(Cx, P, [&](const ValueDecl *Variable) {
       return Cx.nameFor(Variable, "original");
     }));
 
     FunctionNameCode Names = keepFunctionNames(Cx, P);
-    Outside.addLine(Names.Outside);
     Text Body =
         Names.Before.addLine(teamCode(Cx, P, Private)).addLine(Names.After);
     const std::string &Name = Cx.nameOf(C);
-    Arguments.insert(Arguments.begin(), {Name, launchOptions(Cx, C)});
-    Text Launch = Write("dp_parallel($arguments);", Write.list(Arguments, 16));
     return Cx.block(C, Write(R"(
       $outside
       auto $name = [&]($parameters) $attributes{
@@ -64,42 +55,137 @@ public:
         $body
       };
       $launch)",
-                             Outside, Name,
+                             Outside.addLine(Names.Outside), Name,
                              Write.list(Parameters, Name.size() + 18),
-                             inheritedAttributes(C), Inside, Body, Launch));
+                             inheritedAttributes(C), Inside, Body, launch()));
   }
 
 private:
-  void addParameter(const Capture &Shared) {
-    const ValueDecl *Variable = Shared.Variable;
-    bool KeepType =
-        !Shared.DropsRestrict || !Variable->getType().isRestrictQualified();
-    Parameters.emplace_back((Shared.MayBeUnused ? "DP_UNUSED " : "") +
-                            declareLike(Cx, C, Variable, Variable->getName(),
-                                        /*KeepConst=*/KeepType));
-    Arguments.emplace_back(Variable->getName());
+  Text launch() {
+    if (!OnDevice && !C.is(Leaf::Teams)) {
+      Arguments.insert(Arguments.begin(), {Cx.nameOf(C), launchOptions(Cx, P)});
+      return beforeLaunch(Cx, P).addLine(
+          Write("dp_parallel($arguments);", Write.list(Arguments, 16)));
+    }
+    Arguments.insert(Arguments.begin(),
+                     {Write("&dp_on"), Cx.nameOf(C), grid(Cx, P)});
+    return beginOffload(Cx, P)
+        .addLine(Write("dp_run($arguments);", Write.list(Arguments, 12)))
+        .addLine(endOffload(Cx, P));
   }
 
-  /// Declares `Name` in the lambda as a reference to what it cannot capture.
-  void rebind(const ValueDecl *Variable, StringRef Name) {
+  void addParameter(const std::string &Declaration, const std::string &Value) {
+    Parameters.emplace_back(Declaration);
+    Arguments.emplace_back(Value);
+  }
+
+  /// Gives the lambda a value. A launch on a device may outlive its caller's
+  /// frame, so there nothing is captured.
+  void hand(const std::string &Declaration, const std::string &Value) {
+    if (OnDevice)
+      addParameter("DP_UNUSED " + Declaration, Value);
+    else
+      Outside.addLine(Write("$declaration = $value;", Declaration, Value));
+  }
+
+  void addPrivate(const PrivateCopy &Copy) {
+    const ValueDecl *Variable = Copy.Variable;
+    if (Copy.ByValue && Copy.IsUsed)
+      addValue({Variable, Access::Copy, /*DropsRestrict=*/true, !Copy.IsRead,
+                Copy.Arrives},
+               Variable->getName());
+    else if (Copy.needsOriginal() && OnDevice && Copy.isPointee())
+      addValue(
+          {Variable, Access::Copy, /*DropsRestrict=*/true, false, Copy.Arrives},
+          Cx.original(C, Variable));
+    else if (Copy.needsOriginal() &&
+             (OnDevice || typeOf(Variable)->isVariablyModifiedType()))
+      addReference({Variable, Access::Rebound, false, false, Copy.Arrives},
+                   Cx.original(C, Variable));
+  }
+
+  void addCapture(const Capture &Shared) {
+    StringRef Name = Shared.Variable->getName();
+    std::string Lvalue = Cx.lvalue(Shared.Variable, C.Parent);
+    if (Shared.Arrives == Transfer::ByType)
+      addParameter(
+          Write("DP_UNUSED depragma::argument_t<decltype(($variable))> $name",
+                Lvalue, Name)
+              .str(),
+          Write("depragma::argument(&dp_on, $variable)", Lvalue).str());
+    else if (Shared.How == Access::Rebound)
+      addReference(Shared, Name);
+    else
+      addValue(Shared, Name);
+  }
+
+  std::string referenceTo(const Capture &Shared) const {
+    std::string Host = Shared.Arrives == Transfer::SharedCopy
+                           ? Cx.nameFor(Shared.Variable, "shared")
+                           : Cx.lvalue(Shared.Variable, C.Parent);
+    bool Mapped = Shared.Arrives == Transfer::Mapped ||
+                  Shared.Arrives == Transfer::SharedCopy;
+    return Write("depragma::$function(&dp_on, $variable)",
+                 Mapped ? "mapped" : "snapshot", Host)
+        .str();
+  }
+
+  void addValue(const Capture &Shared, StringRef Name) {
+    const ValueDecl *Variable = Shared.Variable;
+    std::string Value =
+        Shared.How == Access::Loaded
+            ? referenceTo(Shared)
+            : onDevice(Cx, Shared.Arrives, Cx.lvalue(Variable, C.Parent));
+    bool KeepType =
+        (!Shared.DropsRestrict || !Variable->getType().isRestrictQualified()) &&
+        !Variable->getType()->isReferenceType();
+    std::string Declaration =
+        (Shared.MayBeUnused ? "DP_UNUSED " : "") +
+        declareLike(Cx, C, Variable, Name, /*KeepConst=*/KeepType);
+    if (!typeOf(Variable)->isVariablyModifiedType())
+      return addParameter(Declaration, Value);
+    std::string Handle = Cx.nameFor(Variable, "outer");
+    hand("void *" + Handle, "(void *)" + Value);
+    Inside.addLine(Write("$declaration = ($type)$handle;", Declaration,
+                         declareLike(Cx, C, Variable, ""), Handle));
+  }
+
+  /// Declares `Name` in the lambda as a reference to the device's copy, or to
+  /// what a lambda cannot capture.
+  void addReference(const Capture &Shared, StringRef Name) {
+    const ValueDecl *Variable = Shared.Variable;
     std::string Handle = Cx.nameFor(Variable, "outer");
     std::string Lvalue = Cx.lvalue(Variable, C.Parent);
-    if (!typeOf(Variable)->isVariablyModifiedType()) {
+    if (typeOf(Variable)->isVariablyModifiedType()) {
+      hand("void *" + Handle,
+           onDevice(Cx, Shared.Arrives, "DP_ADDRESS(" + Lvalue + ")"));
+      Inside.addLine(
+          Write("DP_UNUSED $reference = *($pointer)$handle;",
+                declareLike(Cx, C, Variable, ("&" + Name).str(), true),
+                declareLike(Cx, C, Variable, "*", true), Handle));
+    } else if (OnDevice) {
+      // A member, or what a lambda has captured, may be const only here.
+      bool MayBeConst =
+          !isa<VarDecl>(Variable) ||
+          (isLocal(Variable) && Variable->getDeclContext() != C.Function);
+      if (MayBeConst)
+        Outside.addLine(Write("auto &$handle = $variable;", Handle, Lvalue));
+      addParameter((Shared.MayBeUnused ? "DP_UNUSED " : "") +
+                       (MayBeConst ? "decltype(" + Handle + ") " + Name.str()
+                                   : declareLike(Cx, C, Variable,
+                                                 ("&" + Name).str(), true)),
+                   referenceTo(Shared));
+    } else {
       Outside.addLine(Write("auto &$handle = $variable;", Handle, Lvalue));
       Inside.addLine(Write("DP_UNUSED auto &$name = $handle;", Name, Handle));
-      return;
     }
-    Outside.addLine(
-        Write("void *$handle = DP_ADDRESS($variable);", Handle, Lvalue));
-    Inside.addLine(Write("DP_UNUSED $reference = *($pointer)$handle;",
-                         declareLike(Cx, C, Variable, ("&" + Name).str(), true),
-                         declareLike(Cx, C, Variable, "*", true), Handle));
   }
 
   const Context &Cx;
   const Writer &Write;
   const Plan &P;
   const Construct &C;
+  bool OnDevice = C.is(Leaf::Target);
   Text Outside, Inside;
   std::vector<Text> Parameters, Arguments;
 };
@@ -107,7 +193,25 @@ private:
 } // namespace
 
 Text outlineLambda(const Context &Cx, const Plan &P) {
-  return LambdaWriter(Cx, P).run();
+  const Construct &C = *P.Of;
+  Text Code = LambdaWriter(Cx, P).run();
+  // At compile time there are no threads. The statement as written means the
+  // same, if no clause asks for a copy that it could tell from the original.
+  bool SameWhenSerial = C.Children.empty() &&
+                        llvm::all_of(P.Privates, [](const PrivateCopy &Copy) {
+                          return Copy.Reduces || Copy.IsCounter;
+                        });
+  if (!C.Function->isConstexprSpecified() || !SameWhenSerial)
+    return Code;
+  return Cx.Write(R"(
+    {
+      if (__builtin_is_constant_evaluated()) {
+        $serial
+      } else $parallel
+    })",
+                  Cx.File.Source.text(C.Statement)
+                      .dedented(Cx.File.Source.indentAt(C.Statement.Begin)),
+                  Code);
 }
 
 } // namespace depragma::host

@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Counter.h"
+#include "Schedule.h"
 #include "depragma/Analysis/Expressions.h"
 
 using namespace clang;
@@ -64,20 +65,34 @@ public:
 
   Text run() {
     const PrivateCopy *Own = P.findPrivate(Loops[0].Counter);
-    CountsItself =
-        Loops.size() == 1 && Loops[0].CountsItself && !(Own && Own->Last);
+    CountsItself = Loops.size() == 1 && Loops[0].CountsItself &&
+                   !(Own && Own->Last) && !Tile;
     Text SetUp = linearSteps(Cx, P);
     for (const Loop &L : Loops)
       if (!L.DependsOnOuter && !CountsItself)
         SetUp.addLine(counter(L).setUp());
+    Text Start;
     Text Work;
     if (P.Loops->isRectangular()) {
-      std::vector<Text> Trips;
-      for (const Loop &L : Loops)
-        Trips.emplace_back(counter(L).trips());
-      Schedule = schedule(CountsItself ? counter(Loops[0]).ownRange()
-                                       : "0, " + join(Trips, " * "));
-      Work = eachRange(rectangle());
+      std::vector<Text> Counts;
+      for (size_t Level = 0; Level < Loops.size(); ++Level) {
+        if (Tile)
+          SetUp.addLine(tileSetUp(Level));
+        Counts.emplace_back(Tile ? Cx.nameFor(Loops[Level].Counter, "tiles")
+                                 : counter(Loops[Level]).trips());
+      }
+      Schedule Deal(Cx, C,
+                    CountsItself ? counter(Loops[0]).ownRange()
+                                 : "0, " + join(Counts, " * "),
+                    /*Walks=*/false);
+      Start = Deal.start();
+      Work = Deal.run(Write(
+          R"(
+        $nth
+        $code
+        $last)",
+          linearValues(Cx, P).empty() ? Text() : firstNumber(),
+          Tile ? tiles() : rectangle(), ifLast(Deal.isLast(Mine + ".last"))));
     } else {
       Work = walk();
     }
@@ -87,7 +102,7 @@ public:
                      [](const PrivateCopy &Copy) { return Copy.InSetUp; }) &&
         !C.isOutlined();
     if (Hides)
-      SetUp.addLine(std::exchange(Schedule, {}));
+      SetUp.addLine(std::exchange(Start, {}));
     return Write(R"(
       $setup
       $originals
@@ -95,37 +110,11 @@ public:
       $schedule
       $work)",
                  SetUp, C.isOutlined() ? Text() : Private.Originals,
-                 Private.Declarations, Schedule, Work);
+                 Private.Declarations, Start, Work);
   }
 
 private:
   Counter counter(const Loop &L) const { return {Cx, C, L}; }
-
-  bool isOneBlock() const {
-    const Clause *S = C.Dir->find(ClauseKind::Schedule);
-    return !C.Dir->find(ClauseKind::Ordered) && P.Loops->isRectangular() &&
-           (!S || ((S->Word == "static" || S->Word == "auto") && !S->Value));
-  }
-
-  Text schedule(const Text &Iterations) const {
-    if (isOneBlock())
-      return Write("dp_range dp_mine = dp_static_range($iterations);",
-                   Iterations);
-    const Clause *S = C.Dir->find(ClauseKind::Schedule);
-    std::string Kind = "DP_" + StringRef(S ? S->Word : "static").upper();
-    if (C.Dir->find(ClauseKind::Ordered))
-      Kind += " | DP_ORDERED";
-    else if (S && S->Word != "static" &&
-             (S->hasModifier("monotonic") || !P.Loops->isRectangular()))
-      Kind += " | DP_MONOTONIC";
-    Text Chunk = "DP_DEFAULT_CHUNK";
-    if (S && S->Value)
-      Chunk = C[S->Value]->getType()->isSignedIntegerType()
-                  ? Cx.clause(C, S->Value)
-                  : "(dp_index)" + parenthesised(Cx.clause(C, S->Value));
-    return Write("dp_loop dp_work = dp_loop_start($iterations, $kind, $chunk);",
-                 Iterations, Kind, Chunk);
-  }
 
   Text ifLast(const Text &Condition) const {
     Text Stores = Private.LastValues;
@@ -143,22 +132,6 @@ private:
         $stores
       })",
                                   Condition, Stores);
-  }
-
-  /// Runs `Code` for each range that the schedule gives this thread.
-  Text eachRange(const Text &Code) const {
-    Text All = Write(R"(
-      $nth
-      $code
-      $last)",
-                     linearValues(Cx, P).empty() ? Text() : firstNumber(), Code,
-                     ifLast(Mine + ".last"));
-    return isOneBlock() ? All
-                        : Write(R"(
-      for (dp_range dp_mine; dp_loop_next(&dp_work, &dp_mine);) {
-        $code
-      })",
-                                All);
   }
 
   Text firstNumber() const {
@@ -237,6 +210,53 @@ private:
                  innermost(Write("dp_row")));
   }
 
+  /// The first size is the innermost loop's. A loop with none has tiles of one.
+  Text tileSetUp(size_t Level) const {
+    size_t Index = Loops.size() - 1 - Level;
+    const Expression *Size = Index < Tile->Arguments.size()
+                                 ? &Tile->Arguments[Index].Value
+                                 : nullptr;
+    const ValueDecl *Variable = Loops[Level].Counter;
+    return Write(R"(
+      const dp_index $size = $value;
+      const dp_index $tiles = DP_TRIPS((dp_index)0, <, $trips, $size);)",
+                 Cx.nameFor(Variable, "tile"),
+                 !Size    ? "1"
+                 : !*Size ? "DP_DEFAULT_TILE"
+                          : "(dp_index)" + parenthesised(Cx.clause(C, *Size)),
+                 Cx.nameFor(Variable, "tiles"), counter(Loops[Level]).trips());
+  }
+
+  /// The schedule deals out tiles, and each is run in order.
+  Text tiles() const {
+    Text Parts;
+    Text Code = innermost(Cx.nameFor(Loops.back().Counter, "part"));
+    Text Number = Write("dp_tile_number");
+    for (const Loop &L : llvm::reverse(Loops)) {
+      std::string Part = Cx.nameFor(L.Counter, "part");
+      std::string Count = Cx.nameFor(L.Counter, "tiles");
+      Parts.addLine(Write(
+          "const dp_range $part = dp_tile($number % $count, $size, $trips);",
+          Part, Number, Count, Cx.nameFor(L.Counter, "tile"),
+          counter(L).trips()));
+      Number += " / " + Count;
+      std::string K = Cx.nameFor(L.Counter, "number");
+      if (&L != &Loops.back())
+        Code = Write(R"(
+          for (dp_index $k = $part.begin; $k < $part.end; $k++) {
+            $counter
+            $inner
+          })",
+                     K, Part, counter(L).declareAt(K), Code);
+    }
+    return Write(R"(
+      for (dp_index dp_tile_number = dp_mine.begin; dp_tile_number < dp_mine.end; dp_tile_number++) {
+        $parts
+        $code
+      })",
+                 Parts, Code);
+  }
+
   /// Runs `Row` for each iteration of the loops from `Level` to the last but
   /// one, with the last one's trip count set.
   Text eachRow(size_t Level, const Text &Row, bool NotesFinalValues) const {
@@ -286,17 +306,21 @@ private:
       })",
                      Trips, innermost(Write("dp_row")));
     Text Finish = Write("dp_walk_finish(&dp_path)");
-    Text Last = ifLast(Finish);
+    Schedule Deal(Cx, C, Write("0, dp_total"), /*Walks=*/true);
+    Text Last = ifLast(Deal.isLast(Finish));
+    Text Path =
+        Write(R"(
+      dp_walk dp_path = dp_walk_start(&dp_work);
+      $rows
+      $finish)",
+              eachRow(0, Row, false), Last.empty() ? Finish + ";" : Last);
     return Write(R"(
       $finals
       dp_index dp_total = 0;
       $count
       $schedule
-      dp_walk dp_path = dp_walk_start(&dp_work);
-      $rows
-      $finish)",
-                 Finals, Count, schedule(Write("0, dp_total")),
-                 eachRow(0, Row, false), Last.empty() ? Finish + ";" : Last);
+      $path)",
+                 Finals, Count, Deal.start(), Deal.run(Path));
   }
 
   const Context &Cx;
@@ -306,7 +330,7 @@ private:
   ArrayRef<Loop> Loops;
   const PrivateCode &Private;
   Text Mine;
-  Text Schedule;
+  const Clause *Tile = C.Dir->find(ClauseKind::Tile);
   bool CountsItself = false;
 };
 

@@ -66,7 +66,7 @@ static Text nameOriginal(const Context &Cx, const Construct &C,
                          const ValueDecl *Variable) {
   std::string Name = Cx.nameFor(Variable, "original");
   bool Variably = typeOf(Variable)->isVariablyModifiedType();
-  if (Cx.isCxx() && !Variably)
+  if (Cx.isCxx() && !Variably && !C.is(Leaf::Target))
     return Cx.Write("auto &$name = $original;", Name,
                     Cx.lvalue(Variable, C.Parent));
   // A region is handed its originals.
@@ -104,7 +104,10 @@ static Text declareCopy(const Context &Cx, const Construct &C,
                     "depragma::private_t<decltype(" + Original + ")>",
                     Cx.nameFor(Variable, "copy"), Original, Name);
 
-  std::string Declaration = declareLike(Cx, C, Variable, Name);
+  std::string Declaration = declareLike(
+      Cx, C, Variable, Name, /*KeepConst=*/Copy.First && !Copy.Last &&
+                                 !T->isArrayType() && T.isConstQualified() &&
+                                 !Variable->getType()->isReferenceType());
   if (unsigned Bits = Variable->hasAttr<AlignedAttr>() && !T->isDependentType()
                           ? Variable->getMaxAlignment()
                           : 0)
@@ -128,6 +131,31 @@ static Text declareCopy(const Context &Cx, const Construct &C,
                             : ";");
 }
 
+/// OpenACC's `private(p[0:n])`: the pointer leads to storage of its own.
+static void addSection(const Context &Cx, const Construct &C,
+                       const PrivateCopy &Copy, PrivateCode &Code) {
+  const ValueDecl *Variable = Copy.Variable;
+  const Subscript &S = Copy.subscripts().front();
+  Text Lower = S.Lower ? parenthesised(Cx.clause(C, S.Lower)) : "0";
+  std::string Storage = Cx.nameFor(Variable, "copy");
+  std::string Count = Cx.nameFor(Variable, "count");
+  Code.Declarations.addLine(
+      Cx.Write(R"(
+    const dp_size $count = (dp_size)$length;
+    DP_UNUSED $declaration;
+    void *$storage = dp_private_alloc($count * sizeof *$name);
+    $name = (__typeof__($name))$storage - $lower;)",
+               Count, S.Length ? parenthesised(Cx.clause(C, S.Length)) : "1",
+               declareLike(Cx, C, Variable, Variable->getName()), Storage,
+               Variable->getName(), Lower));
+  if (Copy.First)
+    Code.Declarations.addLine(Cx.Write("__builtin_memcpy($storage, $original + "
+                                       "$lower, $count * sizeof *$name);",
+                                       Storage, Cx.original(C, Variable), Lower,
+                                       Count, Variable->getName()));
+  Code.Finish.addLine(Cx.Write("dp_private_free($storage);", Storage));
+}
+
 static Text storeLast(const Context &Cx, const Construct &C,
                       const ValueDecl *Variable) {
   QualType T = typeOf(Variable);
@@ -141,7 +169,7 @@ static Text storeLast(const Context &Cx, const Construct &C,
 PrivateCode privatise(const Context &Cx, const Plan &P) {
   const Construct &C = *P.Of;
   PrivateCode Code;
-  Text Reductions;
+
   for (const PrivateCopy &Copy : P.Privates) {
     const ValueDecl *Variable = Copy.Variable;
     if (Copy.needsOriginal() &&
@@ -154,10 +182,11 @@ PrivateCode privatise(const Context &Cx, const Plan &P) {
           "$declaration = $start;",
           declareLike(Cx, C, Variable, Cx.nameFor(Variable, "start")), Start));
     }
-    if (Copy.ByValue || Copy.InPlace || (Copy.IsCounter && !C.isOnlySimd()))
+    if (Copy.ByValue || Copy.InPlace || (Copy.IsCounter && C.sharesLoop()))
       continue;
-    if (Copy.Reduces) {
-      addReduction(Cx, P, Copy, Code);
+    if (Copy.Reduces || Copy.isSection()) {
+      Copy.Reduces ? addReduction(Cx, P, Copy, Code)
+                   : addSection(Cx, C, Copy, Code);
       continue;
     }
     // A constructor runs even for a copy that is never used.

@@ -43,8 +43,8 @@ public:
       : Cx(Cx), Write(Cx.Write), C(C), Copy(Copy), How(*Copy.Reduces),
         Code(Code), Variable(Copy.Variable), Name(Variable->getName()),
         Original(Cx.original(C, Variable)), Op(builtin(How.Builtin)),
-        Alone(C.isOnlySimd()),
-        Element(reducedType(typeOf(Variable), Copy.Item->Subscripts.size(),
+        Alone(Copy.Among != ReductionScope::Team),
+        Element(reducedType(typeOf(Variable), Copy.subscripts().size(),
                             Cx.File.AST)) {}
 
   void run() {
@@ -55,6 +55,22 @@ public:
   }
 
 private:
+  /// Adds code that combines into the original by itself. Other gangs may be
+  /// doing the same.
+  void finish(const Text &Combine) {
+    bool Locks = Copy.Among == ReductionScope::AllTeams;
+    Code.Finish.addLine(Locks ? "dp_gang_lock();" : "")
+        .addLine(Combine)
+        .addLine(Locks ? "dp_gang_unlock();" : "");
+  }
+
+  /// Of the runtime's three functions for a scalar, the one for this scope.
+  StringRef action() const {
+    return Copy.Among == ReductionScope::Thread ? "combine"
+           : Copy.Among == ReductionScope::Team ? "reduce"
+                                                : "gang_reduce";
+  }
+
   std::string declaredInC(StringRef Role) const {
     return Cx.Free.get(Cx.nameOf(*How.Declared.front()) + "_" + Role);
   }
@@ -67,10 +83,9 @@ private:
         $initialise(&$name, $original);)",
                                       Declaration, declaredInC("initialise"),
                                       Name, addressOf(Original)));
-      Code.Finish.addLine(
-          Write(Alone ? "$combine($original, &$name);"
-                      : "dp_reduce_with($combine, $original, &$name, 1);",
-                declaredInC("combine"), addressOf(Original), Name));
+      finish(Write(Alone ? "$combine($original, &$name);"
+                         : "dp_reduce_with($combine, $original, &$name, 1);",
+                   declaredInC("combine"), addressOf(Original), Name));
       return;
     }
     Text Identity = Op.Identity.empty()
@@ -78,9 +93,9 @@ private:
                         : Text(Op.Identity);
     Code.Declarations.addLine(
         Write("$declaration = $identity;", Declaration, Identity));
-    Code.Finish.addLine(Write(Alone ? "dp_combine($op, $original, $name);"
-                                    : "dp_reduce($op, $original, $name);",
-                              Op.InC, addressOf(Original), Name));
+    Code.Finish.addLine(Write("$action($op, $original, $name);",
+                              "dp_" + action().str(), Op.InC,
+                              addressOf(Original), Name));
   }
 
   std::string reducerClass(const DeclaredReduction &R) const {
@@ -125,8 +140,7 @@ private:
                                     declareLike(Cx, C, Variable, Name),
                                     Initial));
     Code.Finish.addLine(Write("depragma::$action<$reducer>($original, $name);",
-                              Alone ? "combine" : "reduce", Reducer, Original,
-                              Name));
+                              action(), Reducer, Original, Name));
   }
 
   /// The reduced part of the array, as a run of innermost elements.
@@ -142,7 +156,7 @@ private:
     std::vector<Text> Factors;
     std::string Prefix = Original;
     QualType T = typeOf(Variable);
-    ArrayRef<Subscript> Written = Copy.Item->Subscripts;
+    ArrayRef<Subscript> Written = Copy.subscripts();
     for (size_t I = 0; I < Written.size() || T->isArrayType(); ++I) {
       const Subscript *S = I < Written.size() ? &Written[I] : nullptr;
       Text Lower = S && S->Lower ? Cx.clause(C, S->Lower) : "0";
@@ -178,8 +192,7 @@ private:
     std::string Storage = Cx.nameFor(Variable, "copy");
     std::string Count = Cx.nameFor(Variable, "count");
     Text Target = Write("&$original$subscripts", Original, Reduced.Subscripts);
-    Text Pointer = Write("__typeof__($original$subscripts) *$storage", Original,
-                         Reduced.Subscripts, Storage);
+
     // The bounds are evaluated once, before the copy hides the name.
     std::string First = Cx.nameFor(Variable, "part");
     Text &Out = Code.Declarations;
@@ -203,9 +216,9 @@ private:
     if (How.Declared.empty()) {
       Out.addLine(Write("dp_fill_identity($op, $storage, $count);", Op.InC,
                         Storage, Count));
-      Code.Finish.addLine(Write("$action($op, $first, $storage, $count);",
-                                Alone ? "dp_combine_array" : "dp_reduce_array",
-                                Op.InC, First, Storage, Count));
+      finish(Write("$action($op, $first, $storage, $count);",
+                   Alone ? "dp_combine_array" : "dp_reduce_array", Op.InC,
+                   First, Storage, Count));
     } else {
       auto ForEach = [&](StringRef Role, StringRef To, StringRef From) {
         return Write(R"(
@@ -214,10 +227,10 @@ private:
                      Count, declaredInC(Role), To, From);
       };
       Out.addLine(ForEach("initialise", Storage, First));
-      Code.Finish.addLine(
-          Alone ? ForEach("combine", First, Storage)
-                : Write("dp_reduce_with($combine, $first, $storage, $count);",
-                        declaredInC("combine"), First, Storage, Count));
+      finish(Alone
+                 ? ForEach("combine", First, Storage)
+                 : Write("dp_reduce_with($combine, $first, $storage, $count);",
+                         declaredInC("combine"), First, Storage, Count));
     }
     if (Copy.OnlySection)
       Code.Finish.addLine(Write("dp_private_free($storage);", Storage));
@@ -246,8 +259,7 @@ private:
       Code.Declarations.addLine(Write("DP_UNUSED __typeof__($original) &$name "
                                       "= *(__typeof__(&$original))$whole;",
                                       Original, Name, Whole));
-    Code.Finish.addLine(
-        Write("$storage.$action();", Storage, Alone ? "combine" : "reduce"));
+    finish(Write("$storage.$action();", Storage, Alone ? "combine" : "reduce"));
   }
 
   const Context &Cx;
@@ -260,7 +272,7 @@ private:
   StringRef Name;
   std::string Original;
   Builtin Op;
-  /// For `simd`, no other thread takes part.
+  /// Whether it combines its copy by itself, and not up a team's tree.
   bool Alone;
   QualType Element;
 };

@@ -4,25 +4,88 @@
 #include "Host.h"
 #include "depragma/Analysis/Expressions.h"
 #include "depragma/Edit/Print.h"
+#include "depragma/Lower/OverlapCheck.h"
 #include "clang/AST/Attr.h"
 
 using namespace clang;
 
 namespace depragma::host {
 
-Text launchOptions(const Context &Cx, const Construct &C) {
+/// What must hold for a loop that analysis made parallel to get threads.
+static Text checks(const Context &Cx, const Plan &P) {
+  const Construct &C = *P.Of;
+  const Loop &L = P.Loops->Loops.front();
+  std::vector<Text> Terms;
+  if (P.MayBeShort && L.First && L.Bound &&
+      typeOf(L.Counter)->isIntegerType()) {
+    Text Low = "(dp_index)" + parenthesised(Cx.outside(C, L.First.Value));
+    Text High = "(dp_index)" + parenthesised(Cx.outside(C, L.Bound.Value));
+    if (L.Test == OO_Greater || L.Test == OO_GreaterEqual ||
+        (L.Test == OO_ExclaimEqual && L.Subtracts))
+      std::swap(Low, High);
+    Terms.push_back(Cx.Write("$high - $low >= DP_LONG_LOOP", High, Low));
+  }
+  for (const std::string &Term :
+       printCheck(P.Proof->Check, [&](const ValueDecl *Variable) {
+         return Cx.lvalue(Variable, C.Parent);
+       }))
+    Terms.emplace_back(Term);
+  return join(Terms, " &&\n");
+}
+
+static Text evaluateOptions(const Context &Cx, const Plan &P);
+
+/// Whether a clause changes a variable, which the region may be about to copy.
+static bool optionsComeFirst(const Context &Cx, const Construct &C) {
+  return !C.is(Leaf::Target) && !C.is(Leaf::Teams) &&
+         llvm::any_of(C.Dir->Clauses, [&](const Clause &Each) {
+           return (Each.Kind == ClauseKind::If ||
+                   Each.Kind == ClauseKind::NumThreads) &&
+                  C[Each.Value]->HasSideEffects(
+                      Cx.File.AST, /*IncludePossibleEffects=*/false);
+         });
+}
+
+Text launchOptions(const Context &Cx, const Plan &P) {
+  return optionsComeFirst(Cx, *P.Of) ? Cx.Write("dp_options")
+                                     : evaluateOptions(Cx, P);
+}
+
+Text beforeLaunch(const Context &Cx, const Plan &P) {
+  if (!P.Proof)
+    return optionsComeFirst(Cx, *P.Of)
+               ? Cx.Write("const dp_launch dp_options = $options;",
+                          evaluateOptions(Cx, P))
+               : Text();
+  // A loop that runs no iteration still sets its counter.
+  const Loop &L = P.Loops->Loops.front();
+  const PrivateCopy *Counter = P.findPrivate(L.Counter);
+  Text Code;
+  if (Counter && Counter->Last && !Counter->InSetUp)
+    Code = Cx.Write("$counter = $first;", Cx.lvalue(L.Counter, P.Of->Parent),
+                    Cx.outside(*P.Of, L.First.Value));
+  Text Condition = checks(Cx, P);
+  return Condition.empty() ? Code
+                           : Code.addLine(Cx.Write(R"(
+    const int dp_if =
+      $condition;)",
+                                                   Condition));
+}
+
+static Text evaluateOptions(const Context &Cx, const Plan &P) {
+  const Construct &C = *P.Of;
   const Directive &D = *C.Dir;
   Text Options = "DP_DEFAULT_THREADS";
-  if (const Clause *Threads = D.find(ClauseKind::NumThreads)) {
-    Text Count = Cx.clauseOutside(C, Threads->Value);
-    Options = Cx.Write("dp_threads($count)",
-                       C[Threads->Value]->getType()->isSignedIntegerType()
-                           ? Count
-                           : "(dp_index)" + parenthesised(Count));
-  }
-  if (const Clause *If = D.condition("parallel"))
-    Options = Cx.Write("($condition ? $team : DP_ONE_THREAD)",
-                       parenthesised(Cx.clauseOutside(C, If->Value)), Options);
+  if (const Clause *Threads = D.find(ClauseKind::NumThreads))
+    Options = Cx.Write("dp_threads($count)", indexValue(Cx, C, Threads->Value));
+  const Clause *If = D.condition("parallel");
+  bool Evaluated = sharesCondition(C) || (P.Proof && !checks(Cx, P).empty());
+  if (If || Evaluated)
+    Options =
+        Cx.Write("($condition ? $team : DP_ONE_THREAD)",
+                 Evaluated ? Cx.Write("dp_if")
+                           : parenthesised(Cx.clauseOutside(C, If->Value)),
+                 Options);
   if (const Clause *Bind = D.find(ClauseKind::ProcBind))
     Options +=
         " | DP_BIND_" +

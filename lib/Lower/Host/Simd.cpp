@@ -30,12 +30,14 @@ static bool needsOneLane(const Context &Cx, const Plan &P) {
   bool EvaluatedTwice = Condition && C.isOutlined() &&
                         Condition->Modifiers.empty() &&
                         C[Condition->Value]->HasSideEffects(Cx.File.AST, false);
-  return HasOrdered(C, HasOrdered) || EvaluatedTwice ||
+  // A lane cannot have its own copy of a section.
+  return HasOrdered(C, HasOrdered) ||
+         llvm::any_of(P.Privates, std::mem_fn(&PrivateCopy::isSection)) ||
+         EvaluatedTwice ||
          llvm::any_of(P.Privates, [](const PrivateCopy &Copy) {
            QualType T = typeOf(Copy.Variable);
-           return Copy.Reduces &&
-                  (!Copy.Reduces->Declared.empty() || Copy.isSection() ||
-                   T->isRecordType() || T->isArrayType());
+           return Copy.Reduces && (!Copy.Reduces->Declared.empty() ||
+                                   T->isRecordType() || T->isArrayType());
          });
 }
 
@@ -49,7 +51,8 @@ static Text privateClause(const Plan &P, const PrivateCopy &Copy) {
     return {};
   if (Copy.Last)
     return "lastprivate(" + Name + ")";
-  return Copy.IsUsed && !Copy.First && P.Of->Dir->find(ClauseKind::Private)
+  return Copy.IsUsed && Copy.Item && !Copy.isSection() && !Copy.First &&
+                 P.Of->Dir->find(ClauseKind::Private)
              ? "private(" + Name + ")"
              : "";
 }
@@ -87,8 +90,8 @@ Text simdRequest(const Context &Cx, const Plan &P) {
     if (Each.Kind == Aligned || Each.Kind == Nontemporal)
       Clauses.push_back(hintClause(Cx, P, Each));
     else if (Each.Kind == Safelen || Each.Kind == Simdlen ||
-             &Each == C.Dir->condition("simd") ||
-             (Each.Kind == Collapse && C.isOnlySimd()))
+             (!C.Dir->isOpenACC() && &Each == C.Dir->condition("simd")) ||
+             (Each.Kind == Collapse && !C.sharesLoop()))
       Clauses.push_back(Each.Name + "(" + Cx.clause(C, Each.Value) + ")");
   }
   return "DP_SIMD(" + join(Clauses, " ") + ")";
@@ -97,9 +100,9 @@ Text simdRequest(const Context &Cx, const Plan &P) {
 Text lowerSimd(const Context &Cx, const Plan &P, const PrivateCode &Private) {
   Text Linear = linearValues(Cx, P);
   prefixBody(Cx, P.Loops->Loops.back(), Linear);
-  for (Range Hint : P.Loops->Loops.front().Hints)
-    Cx.Out.remove(Hint);
-  return Cx.Write(R"(
+
+  return Cx.Write(
+      R"(
     $steps
     $originals
     $copies
@@ -107,10 +110,10 @@ Text lowerSimd(const Context &Cx, const Plan &P, const PrivateCode &Private) {
     $request
     $loop
     $last)",
-                  linearSteps(Cx, P), Private.Originals, Private.Declarations,
-                  Linear.empty() ? Text() : Cx.Write("dp_index dp_nth = 0;"),
-                  simdRequest(Cx, P), Cx.text(P.Of->Statement),
-                  Private.LastValues);
+      linearSteps(Cx, P), P.Of->isOutlined() ? Text() : Private.Originals,
+      Private.Declarations,
+      Linear.empty() ? Text() : Cx.Write("dp_index dp_nth = 0;"),
+      simdRequest(Cx, P), Cx.text(P.Of->Statement), Private.LastValues);
 }
 
 } // namespace depragma::host

@@ -94,7 +94,7 @@ static Text single(const Context &Cx, const Plan &P,
 
 static Text work(const Context &Cx, const Plan &P, const PrivateCode &Private) {
   const Construct &C = *P.Of;
-  if (C.is(Leaf::For))
+  if (C.sharesLoop())
     return shareLoop(Cx, P, Private);
   if (C.is(Leaf::Simd))
     return lowerSimd(Cx, P, Private);
@@ -110,14 +110,15 @@ static Text work(const Context &Cx, const Plan &P, const PrivateCode &Private) {
     if ($condition) {
       $body
     })",
-                               maskedCondition(Cx, C),
-                               Cx.statements(C.Body, C.Statement)));
+                               maskedCondition(Cx, C), Cx.body(C)));
 }
 
 Text teamCode(const Context &Cx, const Plan &P, const PrivateCode &Private) {
   const Construct &C = *P.Of;
-  bool Waits = !C.isOutlined() && !C.isOnlySimd() && !C.is(Leaf::Masked) &&
-               !C.Dir->find(ClauseKind::Nowait);
+  bool Waits =
+      !C.isOutlined() &&
+      (C.is(Leaf::For) || C.is(Leaf::Sections) || C.is(Leaf::Single)) &&
+      !C.Dir->find(ClauseKind::Nowait);
   return work(Cx, P, Private)
       .addLine(Private.Finish)
       .addLine(Waits ? "dp_barrier();" : "");

@@ -18,6 +18,8 @@
 #include "rt/cxx.h"
 #include "rt/gang.h"
 #include "rt/map.h"
+#include "rt/overlap.h"
+#include "rt/tile.h"
 #include "rt/trips.h"
 
 #endif

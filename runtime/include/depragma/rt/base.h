@@ -4,15 +4,13 @@
 #ifndef DP_RT_BASE_H
 #define DP_RT_BASE_H
 
+#include "frame.h"
+
 #ifdef __cplusplus
-#define DP_BEGIN_C extern "C" {
-#define DP_END_C }
 #define DP_CAST(type, value) static_cast<type>(value)
 #define DP_STATIC_ASSERT(test, message) static_assert(test, message)
 #define DP_THREAD_LOCAL thread_local
 #else
-#define DP_BEGIN_C
-#define DP_END_C
 #define DP_CAST(type, value) ((type)(value))
 #define DP_STATIC_ASSERT(test, message)                                        \
   __extension__ _Static_assert(test, message)
@@ -20,7 +18,6 @@
 #endif
 
 #define DP_UNUSED __attribute__((__unused__))
-#define DP_EXPORT __attribute__((__visibility__("default")))
 /* A function of the runtime library. */
 #define DP_API extern DP_EXPORT __attribute__((__nothrow__))
 /* A function that exists only inlined, and so has no address. It is not static

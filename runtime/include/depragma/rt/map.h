@@ -213,6 +213,12 @@ DP_API dp_address dp_find_global(dp_address dp_host, const char *dp_name,
                       ? dp_find_global(DP_PLACE_OF(x), #x, DP_HERE)            \
                       : DP_PLACE_OF(x))
 
+/* Whether this code runs on a device other than the host. */
+DP_API int dp_off_host(void) __attribute__((__const__));
+
+/* What to call for a routine that has a `bind` clause. */
+#define DP_BOUND(routine, bound) (dp_off_host() ? bound : routine)
+
 DP_END_C
 
 #endif

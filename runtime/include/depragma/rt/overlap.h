@@ -6,6 +6,10 @@
 
 #include "base.h"
 
+/* An innermost loop in `kernels` that is run again and again gets threads only
+ * from this many iterations on. Below that, starting them costs more. */
+#define DP_LONG_LOOP 2048
+
 /* A loop's ranges are estimates that may reach outside their arrays, so they
  * are worked out in integers and not in pointers. */
 DP_INLINE dp_count dp_element_address(dp_count dp_base, dp_size dp_bytes,

@@ -8,19 +8,8 @@
 
 DP_BEGIN_C
 
-/* One thread's part in one region: OpenMP's implicit task. Only the runtime and
- * the inline functions here look inside. */
-typedef struct dp_frame {
-  int dp_number;
-  int dp_team_size;
-  struct dp_frame *dp_outer;   /* The same thread's enclosing frame. */
-  struct dp_member *dp_member; /* Null in a team of one. */
-  struct dp_task *dp_task;     /* Null until the runtime first needs it... */
-  dp_count dp_room[12];        /* ...and builds it here. */
-} dp_frame;
-
-/* Never null: outside any region it is a team of one. */
-extern DP_EXPORT __thread dp_frame *dp_current;
+typedef struct depragma_frame dp_frame;
+#define dp_current depragma_current
 
 DP_INLINE int dp_thread_num(void) { return dp_current->dp_number; }
 DP_INLINE int dp_team_size(void) { return dp_current->dp_team_size; }

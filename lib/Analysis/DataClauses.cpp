@@ -1,0 +1,267 @@
+//===- DataClauses.cpp - Reads the clauses that name data -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// OpenACC 3.3, section 2.7, and OpenMP 5.2, section 5.8.3.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Steps.h"
+#include "depragma/Analysis/Expressions.h"
+#include "clang/AST/ExprCXX.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace clang;
+
+namespace depragma {
+
+using Form = DataItem::Form;
+
+static unsigned flagsOfWord(StringRef Word) {
+  return llvm::StringSwitch<unsigned>(Word)
+      .Cases({"copy", "tofrom"}, MapTo | MapFrom)
+      .Cases({"copyin", "device", "to", "enter"}, MapTo)
+      .Cases({"copyout", "host", "from"}, MapFrom)
+      .Case("present", MapPresent)
+      .Case("no_create", MapNoCreate)
+      .Case("attach", MapAttach)
+      .Case("detach", MapDetach)
+      .Case("always", MapAlways)
+      .Case("zero", MapZero)
+      .Default(0);
+}
+
+static unsigned flagsOf(const Directive &D, const Clause &Owner) {
+  unsigned Flags = flagsOfWord(Owner.Name);
+  bool HasType = Owner.Name != "map";
+  for (StringRef Word : Owner.Modifiers) {
+    Flags |= Word == "delete" ? MapFinalize : flagsOfWord(Word);
+    HasType |= !llvm::is_contained({"always", "close", "present"}, Word);
+  }
+  if (!HasType)
+    Flags |= MapTo | MapFrom;
+  if (D.is(Leaf::EnterData))
+    Flags &= ~MapFrom;
+  if (D.is(Leaf::ExitData))
+    Flags &= ~MapTo;
+  if (D.find(ClauseKind::Finalize))
+    Flags |= MapFinalize;
+  if (D.is(Leaf::Update) &&
+      (D.isOpenACC() ? D.find(ClauseKind::IfPresent) != nullptr
+                     : (Flags & MapPresent) == 0))
+    Flags |= MapIfPresent;
+  return Flags;
+}
+
+/// Finds the outermost struct that the item's base is a member of, with no
+/// pointer between them.
+static void findOwner(DataItem &Result, const Expr *Base) {
+  for (const MemberExpr *Member = nullptr;
+       (Member = dyn_cast<MemberExpr>(Base));) {
+    Base = Member->getBase()->IgnoreImpCasts();
+    Result.Owner = Base;
+    ArrayRef<Token> Tokens = Result.Item->Base.Tokens;
+    Result.OwnerTokens =
+        Member->isImplicitAccess()
+            ? 0
+            : Tokens
+                  .take_until([&](const Token &T) {
+                    return T.getLocation() == Member->getOperatorLoc();
+                  })
+                  .size();
+    if (Member->isArrow())
+      return;
+  }
+}
+
+namespace {
+
+class DataReader {
+public:
+  DataReader(Analysis &A, Plan &P)
+      : A(A), P(P), C(*P.Of), Report(A.File.Report) {}
+
+  bool run() {
+    for (const Clause &Each : C.Dir->Clauses)
+      for (const ListItem &Item : Each.Items)
+        if (namesData(Each) && !isForAllTime(Item) &&
+            !(Each.Kind == ClauseKind::Map ? readMap(Each, Item)
+                                           : readAddress(Each, Item)))
+          return false;
+    if (!C.is(Leaf::Update))
+      for (size_t I = 0, Written = P.Data.size(); I < Written; ++I)
+        bringPointerAlong(P.Data[I]);
+    return true;
+  }
+
+private:
+  /// A static variable in `declare` is put on the device once, and stays.
+  bool isForAllTime(const ListItem &Item) const {
+    const auto *Variable =
+        dyn_cast_if_present<VarDecl>(namedVariable(C[Item.Base]));
+    return C.is(Leaf::Declare) && Variable && Variable->isStaticLocal();
+  }
+
+  bool readAddress(const Clause &Owner, const ListItem &Item) {
+    const ValueDecl *Variable = namedVariable(C[Item.Base]);
+    if (!Variable)
+      return Report.error(Item.Base.location(),
+                          "'" + Owner.Name + "' takes the names of variables");
+    QualType T = typeOf(Variable);
+    if (Owner.Kind == ClauseKind::DevicePointer && !T->isPointerType() &&
+        !T->isArrayType() && !T->isDependentType())
+      return Report.error(Item.Base.location(),
+                          quoted(Variable) + " must be a pointer to be in '" +
+                              Owner.Name + "'");
+    bool OfPointee = (T->isPointerType() && (Owner.Name != "use_device_addr" ||
+                                             !Item.Subscripts.empty())) ||
+                     (T->isDependentType() && Owner.Name == "use_device_ptr");
+    if (Owner.Kind == ClauseKind::UseDevice && !P.findCapture(Variable))
+      P.Captures.push_back({Variable, Access::Direct, false, false,
+                            OfPointee ? Transfer::Pointer : Transfer::Mapped});
+    return true;
+  }
+
+  bool readMap(const Clause &Owner, const ListItem &Item) {
+    const Expr *Base = C[Item.Base];
+    SourceLocation Where = Item.Base.location();
+    QualType T = Base->getType();
+    DataItem New{Form::Written, flagsOf(*C.Dir, Owner), &Item,
+                 namedVariable(Base)};
+    if (isa<CXXThisExpr>(Base) && Item.Subscripts.empty()) {
+      P.Data.push_back({Form::This, New.Flags});
+      return true;
+    }
+    if (Item.Subscripts.empty() && !Base->isLValue() && !T->isDependentType())
+      return Report.error(Where,
+                          "'" + Owner.Name +
+                              "' takes variables, members and array sections");
+    if (Base->refersToBitField() || T->isFunctionType())
+      return Report.error(Where, "a bit-field or a function cannot be in '" +
+                                     Owner.Name + "'");
+    if (New.Variable && A.Result.isThreadprivate(New.Variable))
+      return Report.error(Where,
+                          quoted(New.Variable) +
+                              " is threadprivate, so it cannot go to a device");
+    bool OfPointer = (New.Flags & (MapAttach | MapDetach)) != 0;
+    if (OfPointer && !T->isPointerType() && !T->isDependentType())
+      return Report.error(Where, "'" + Owner.Name + "' takes pointers");
+    QualType Element = elementType(Item, T);
+    if (Element.isNull())
+      return false;
+    // Such data may be in read-only memory, and cannot have changed.
+    if (Element.isConstant(A.File.AST) && !T->isPointerType() &&
+        !C.is(Leaf::Update))
+      New.Flags &= ~MapFrom;
+
+    findOwner(New, Base);
+    const auto *Variable = dyn_cast_if_present<VarDecl>(New.Variable);
+    bool Automatic = Variable && Variable->hasLocalStorage() &&
+                     !Variable->getType()->isReferenceType();
+    New.Attaches = T->isPointerType() && !Item.Subscripts.empty() &&
+                   Base->isLValue() && !C.is(Leaf::Update) &&
+                   (!Automatic || isMappedWhole(Variable));
+    if (C.Dir->isOpenACC() && Item.Subscripts.empty() && T->isPointerType() &&
+        !OfPointer)
+      New.Is = meaningOfPointer(New);
+    P.Data.push_back(New);
+    return true;
+  }
+
+  /// Checks the subscripts, and gives the type that they lead to.
+  QualType elementType(const ListItem &Item, QualType T) {
+    for (const Subscript &S : Item.Subscripts) {
+      for (const Expression *Bound : {&S.Lower, &S.Length, &S.Stride})
+        if (*Bound && !C[*Bound]->isTypeDependent() &&
+            !C[*Bound]->getType()->isIntegralOrUnscopedEnumerationType())
+          return refuse(Bound->location(),
+                        "the bounds of an array section must be integers");
+      if (T->isDependentType() && !T->isPointerType())
+        return T;
+      if (!T->isPointerType() && !T->isArrayType())
+        return refuse(
+            Item.Base.location(),
+            "a section needs an array or a pointer, and this has type " +
+                quoted(T));
+      if (S.IsSection && !S.Length &&
+          (T->isPointerType() || T->isIncompleteArrayType()) &&
+          !(&S == Item.Subscripts.data() &&
+            declaredArray(namedVariable(C[Item.Base]))))
+        return refuse(Item.Base.location(),
+                      "this section needs a length, since the size of the "
+                      "array is not known");
+      T = T->isPointerType() ? T->getPointeeType()
+                             : A.File.AST.getAsArrayType(T)->getElementType();
+    }
+    if (T->isIncompleteType() && !T->isVoidType() && !T->isDependentType())
+      return refuse(Item.Base.location(),
+                    "the size of this data is not known, since " + quoted(T) +
+                        " is incomplete");
+    return T;
+  }
+
+  QualType refuse(SourceLocation Where, const Twine &Message) {
+    Report.error(Where, Message);
+    return {};
+  }
+
+  /// OpenACC programs name a pointer and mean its data.
+  Form meaningOfPointer(const DataItem &Item) const {
+    if (Item.Variable && A.Result.OnDevices.contains(Item.Variable))
+      return Form::Written;
+    if (declaredArray(Item.Variable))
+      return Form::DeclaredArray;
+    return Item.Flags & MapPresent ? Form::Pointee : Form::Written;
+  }
+
+  bool isMappedWhole(const ValueDecl *Variable) const {
+    return llvm::any_of(A.Result.Tree.All, [&](const Construct &Other) {
+      return Other.OuterFunction == C.OuterFunction &&
+             llvm::any_of(
+                 Other.Dir->clauses(ClauseKind::Map), [&](const Clause &Each) {
+                   return Each.Name != "present" &&
+                          llvm::any_of(Each.Items, [&](const ListItem &Item) {
+                            return Item.Subscripts.empty() &&
+                                   namedVariable(Other[Item.Base]) == Variable;
+                          });
+                 });
+    });
+  }
+
+  /// For `s.p[0:n]` to be of use on the device, `s.p` must be there too.
+  void bringPointerAlong(DataItem Section) {
+    if (!Section.Attaches || !Section.Owner || isa<CXXThisExpr>(Section.Owner))
+      return;
+    bool HasMembers = llvm::any_of(P.Data, [&](const DataItem &Other) {
+      return Other.Owner && !Other.Attaches && Other.Is == Form::Written &&
+             areSameExpression(Other.Owner, Section.Owner, A.File.AST);
+    });
+    DataItem Extra = Section;
+    Extra.Attaches = false;
+    if (HasMembers) {
+      Extra.Is = Form::BasePointer;
+      Extra.Flags = C.is(Leaf::ExitData) ? Section.Flags & MapFinalize : MapTo;
+    } else if (C.is(Leaf::Target) &&
+               Section.Owner->getType()->isPointerType()) {
+      Extra.Is = Form::OwnerObject;
+      Extra.Flags =
+          MapTo | MapImplicit |
+          (Section.Owner->getType()->getPointeeType().isConstQualified()
+               ? 0
+               : MapFrom);
+    } else {
+      return;
+    }
+    P.Data.push_back(Extra);
+  }
+
+  Analysis &A;
+  Plan &P;
+  const Construct &C;
+  Reporter &Report;
+};
+
+} // namespace
+
+bool readDataClauses(Analysis &A, Plan &P) { return DataReader(A, P).run(); }
+
+} // namespace depragma

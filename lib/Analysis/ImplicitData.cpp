@@ -1,0 +1,287 @@
+//===- ImplicitData.cpp - Data that no clause speaks of -------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// OpenACC 3.3, section 2.6.2, and OpenMP 5.2, section 5.8.1: scalars are
+// firstprivate, except in `kernels`; arrays and structs are copied in and out;
+// a pointer is changed to point to the device's data.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Steps.h"
+#include "depragma/Analysis/Expressions.h"
+#include "clang/AST/DeclCXX.h"
+#include "llvm/ADT/MapVector.h"
+
+using namespace clang;
+
+namespace depragma {
+
+using Form = DataItem::Form;
+
+static constexpr unsigned BothWays = MapTo | MapFrom | MapImplicit;
+
+/// What `P`'s clauses say of `Variable` itself, or of its members.
+static const DataItem *findItem(const Plan &P, const ValueDecl *Variable,
+                                bool Whole) {
+  for (const DataItem &Item : P.Data) {
+    bool IsPart = Item.Owner && !Item.Attaches &&
+                  namedVariable(Item.Owner) == Variable &&
+                  !typeOf(Variable)->isPointerType();
+    bool OfPointee = Item.Is == Form::Pointee ||
+                     Item.Is == Form::DeclaredArray ||
+                     (Item.Item && !Item.Item->Subscripts.empty() &&
+                      !typeOf(Variable)->isArrayType());
+    if (Item.Item &&
+        (IsPart || (Item.Variable == Variable && !(Whole && OfPointee))))
+      return &Item;
+  }
+  return nullptr;
+}
+
+/// The same for the OpenACC `data` constructs and `declare`s around `C`.
+static bool hasVisibleClause(const Analysis &A, const Construct &C,
+                             const ValueDecl *Variable, bool Whole) {
+  auto Names = [&](const Construct &Other) {
+    return Other.Dir->isOpenACC() &&
+           (findItem(A.Result[Other], Variable, Whole) ||
+            (!Whole &&
+             findListing(Other, ClauseKind::DevicePointer, Variable)));
+  };
+  for (const Construct *Outer = C.Parent; Outer; Outer = Outer->Parent)
+    if (Names(*Outer))
+      return true;
+  return llvm::any_of(A.Declarations, [&](const Construct *Other) {
+    return Other->Function == C.Function &&
+           Other->DirectiveText.Begin < C.DirectiveText.Begin && Names(*Other);
+  });
+}
+
+/// Whether a loop in `Around` reduces into `Variable` for the whole region, so
+/// that the result must come out of it.
+static bool isReducedByLoop(const Analysis &A, const Construct &Around,
+                            const ValueDecl *Variable, bool OneGang) {
+  return llvm::any_of(Around.Children, [&](const Construct *Loop) {
+    const std::optional<Dependences> &Proof = A.Result[*Loop].Proof;
+    bool Found =
+        Proof && llvm::any_of(Proof->Scalars, [&](const ScalarRole &Role) {
+          return Role.Variable == Variable &&
+                 Role.Is == ScalarRole::Kind::Reduction;
+        });
+    if (findListing(*Loop, ClauseKind::Reduction, Variable) ||
+        (Found && Loop->Marker == Loop->Body))
+      return Loop->sharesLoop() || OneGang ||
+             isReducedByLoop(A, *Loop, Variable, false);
+    return !findListing(*Loop, ClauseKind::Private, Variable) &&
+           !Loop->sharesLoop() && isReducedByLoop(A, *Loop, Variable, false);
+  });
+}
+
+static StringRef defaultOf(const Construct &C, StringRef Category) {
+  if (!C.Dir->isOpenACC()) {
+    for (const Clause &Each : C.Dir->clauses(ClauseKind::Defaultmap))
+      if (Each.Modifiers.empty() || Each.hasModifier("all") ||
+          Each.hasModifier(Category))
+        return Each.Word;
+    return "default";
+  }
+  for (const Construct *Outer = &C; Outer; Outer = Outer->Parent)
+    if (const Clause *Default = Outer->Dir->isOpenACC()
+                                    ? Outer->Dir->find(ClauseKind::Default)
+                                    : nullptr)
+      return Default->Word == "present" && Category != "aggregate"
+                 ? "default"
+                 : StringRef(Default->Word);
+  return "default";
+}
+
+static Treatment byDefault(const Analysis &A, const Construct &C,
+                           const ValueDecl *Variable) {
+  QualType T = typeOf(Variable);
+  bool IsPointer = T->isPointerType() && !T->isFunctionPointerType();
+  StringRef Rule = defaultOf(C, IsPointer           ? "pointer"
+                                : T->isScalarType() ? "scalar"
+                                                    : "aggregate");
+  bool IsOpenACC = C.Dir->isOpenACC();
+  bool Missing =
+      Rule == "none" &&
+      !(IsOpenACC && hasVisibleClause(A, C, Variable, /*Whole=*/false));
+  if (Rule == "firstprivate")
+    return {T->isScalarType() ? Transfer::Value : Transfer::Snapshot, {}};
+  if (Rule == "present" && (IsOpenACC || !IsPointer))
+    return {Transfer::Mapped, MapPresent | MapImplicit};
+  if (llvm::is_contained({"alloc", "to", "from", "tofrom"}, Rule))
+    return {Transfer::Mapped, MapImplicit |
+                                  (Rule.starts_with("to") ? MapTo : 0) |
+                                  (Rule.ends_with("from") ? MapFrom : 0)};
+  if (IsPointer)
+    return {Transfer::Pointer, {}, Missing};
+  bool MayBeScalar =
+      T->isDependentType() && !T->isArrayType() && !T->isRecordType();
+  if (!T->isScalarType() && !MayBeScalar)
+    return {Transfer::Mapped, BothWays, Missing};
+  // A member is a part of `*this`, whatever its type.
+  bool OneGang =
+      !A.Result[C].UsesAllCores && !C.Dir->find(ClauseKind::NumTeams);
+  if (isa<FieldDecl>(Variable) && !isLocal(Variable) && MayBeScalar)
+    return {Transfer::ByType, {}, Missing};
+  if (C.is(Leaf::Kernels) || (isa<FieldDecl>(Variable) && !isLocal(Variable)) ||
+      (IsOpenACC && isReducedByLoop(A, C, Variable, OneGang)))
+    return {Transfer::Mapped, BothWays, Missing};
+  return {MayBeScalar ? Transfer::ByType : Transfer::Value, {}, Missing};
+}
+
+Treatment treatmentOf(const Analysis &A, const Construct &C,
+                      const ValueDecl *Variable) {
+  QualType T = typeOf(Variable);
+  const Plan &P = A.Result[C];
+  if (findListing(C, ClauseKind::DevicePointer, Variable))
+    return {T->isArrayType() ? Transfer::Unchanged : Transfer::Value, {}};
+  if (findListing(C, ClauseKind::DeviceAddress, Variable))
+    return {T->isPointerType() ? Transfer::Value : Transfer::Unchanged, {}};
+  if (findItem(P, Variable, /*Whole=*/true))
+    return {Transfer::Mapped, {}};
+  if (A.Result.OnDevices.contains(Variable))
+    return {Transfer::Mapped,
+            T->isIncompleteType() ? std::nullopt : std::optional(BothWays)};
+  if (findItem(P, Variable, /*Whole=*/false))
+    return {T->isPointerType() ? Transfer::Pointer : Transfer::ByType, {}};
+  if (A.Result.isThreadprivate(Variable) || isConstant(Variable) ||
+      A.File.SM.isInSystemHeader(Variable->getLocation()))
+    return {Transfer::Unchanged, {}};
+  if (T->isIncompleteType() && !T->isDependentType())
+    return {Transfer::Mapped, {}};
+  if (C.Dir->isOpenACC() && hasVisibleClause(A, C, Variable, /*Whole=*/true))
+    return {Transfer::Mapped, BothWays};
+  return byDefault(A, C, Variable);
+}
+
+namespace {
+
+class ImplicitRules {
+public:
+  ImplicitRules(Analysis &A, Plan &P) : A(A), P(P), C(*P.Of) {}
+
+  bool run(ArrayRef<Use> Uses) {
+    llvm::MapVector<const ValueDecl *, std::vector<Use>> ByVariable;
+    bool UsesMembers = !P.This.empty();
+    for (const Use &U : Uses)
+      if (isa<VarDecl, BindingDecl, FieldDecl>(U.Decl))
+        ByVariable[cast<ValueDecl>(U.Decl)].push_back(U);
+    for (PrivateCopy &Copy : P.Privates)
+      placeOriginal(Copy,
+                    llvm::any_of(ByVariable.lookup(Copy.Variable),
+                                 [&](const Use &U) { return U.SetsUp == &C; }));
+    for (auto &[Variable, Own] : ByVariable) {
+      if (P.findPrivate(Variable))
+        continue;
+      UsesMembers |= isMember(Variable) && !typeOf(Variable)->isPointerType() &&
+                     !findItem(P, Variable, /*Whole=*/false);
+      if (!place(Variable, Own))
+        return false;
+    }
+    if (UsesMembers && llvm::none_of(P.Data, [](const DataItem &Item) {
+          return Item.Is == Form::This;
+        })) {
+      const auto *Method = dyn_cast<CXXMethodDecl>(C.OuterFunction);
+      P.Data.push_back({Form::This, Method && Method->isConst()
+                                        ? BothWays & ~MapFrom
+                                        : BothWays});
+    }
+    return true;
+  }
+
+private:
+  static bool isMember(const ValueDecl *Variable) {
+    return isa<FieldDecl>(Variable) && !isLocal(Variable);
+  }
+
+  void addMap(const ValueDecl *Variable, unsigned Flags,
+              const ListItem *Item = nullptr) {
+    if (typeOf(Variable).isConstant(A.File.AST) && !Item)
+      Flags &= ~MapFrom;
+    P.Data.push_back({Form::Written, Flags, Item, Variable});
+  }
+
+  /// A reduction's original is mapped, and a firstprivate one's is copied.
+  void placeOriginal(PrivateCopy &Copy, bool InSetUp) {
+    QualType T = typeOf(Copy.Variable);
+    const ListItem *Section = Copy.isSection() ? Copy.Item : nullptr;
+    if (Copy.Reduces || Copy.Last || (InSetUp && !Copy.First)) {
+      Copy.Arrives = Transfer::Mapped;
+      if (!findItem(P, Copy.Variable, /*Whole=*/false))
+        addMap(Copy.Variable, BothWays, Section);
+    } else if (Copy.First && T->isScalarType() && !Section) {
+      // In OpenACC no pointer of the host's is of any use on the device.
+      Copy.Arrives = C.Dir->isOpenACC() && T->isPointerType() &&
+                             !T->isFunctionPointerType()
+                         ? Transfer::Pointer
+                         : Transfer::Value;
+    } else if (Copy.First &&
+               (Section || T.isTriviallyCopyableType(A.File.AST) ||
+                T->isVariableArrayType() ||
+                (C.Dir->find(ClauseKind::Async) && T->isDependentType()))) {
+      Copy.Arrives = Transfer::Snapshot;
+      addMap(Copy.Variable, MapSnapshot, Section);
+    }
+  }
+
+  bool place(const ValueDecl *Variable, ArrayRef<Use> Uses) {
+    Treatment How = treatmentOf(A, C, Variable);
+    bool Writes = llvm::any_of(Uses, [](const Use &U) { return U.mayWrite(); });
+    bool IsScratch = Writes && isScratch(A, C, Variable);
+    if (How.Missing && !(IsScratch && C.Dir->isOpenACC()) &&
+        Uses.front().Kind != UseKind::Type)
+      return A.File.Report.error(
+          Uses.front().Location,
+          quoted(Variable) + " must be in a data clause, because of '" +
+              (C.Dir->isOpenACC() ? "default(none)'" : "defaultmap(none)'"));
+    if (How.Arrives == Transfer::Pointer && Writes &&
+        (isMember(Variable) || (C.is(Leaf::Kernels) && !IsScratch)) &&
+        !findItem(P, Variable, /*Whole=*/false))
+      How = {Transfer::Mapped, BothWays};
+    if (How.Arrives == Transfer::ByType && Writes &&
+        (isMember(Variable) || C.is(Leaf::Kernels)) &&
+        llvm::any_of(Uses,
+                     [](const Use &U) { return U.Kind == UseKind::Write; }))
+      How = {Transfer::Mapped, BothWays};
+    // One copy is for all the threads that an OpenMP region starts at once.
+    if (How.Arrives == Transfer::Value && Writes && !C.Dir->isOpenACC() &&
+        (C.is(Leaf::Teams) || C.is(Leaf::Parallel))) {
+      How.Arrives = Transfer::SharedCopy;
+      P.Data.push_back({Form::SharedCopy, MapTo, nullptr, Variable});
+    }
+    if (How.isPrivate()) {
+      PrivateCopy &Copy = P.Privates.emplace_back();
+      Copy.Variable = Variable;
+      Copy.First = !IsScratch;
+      Copy.Arrives = How.Arrives;
+      if (How.Arrives == Transfer::Snapshot)
+        addMap(Variable, MapSnapshot);
+      return true;
+    }
+    if (How.Arrives == Transfer::Unchanged)
+      return true;
+    if (How.Arrives == Transfer::ByType &&
+        !findItem(P, Variable, /*Whole=*/false) && !isMember(Variable))
+      P.Data.push_back({Form::ByType, BothWays, nullptr, Variable});
+    if (How.Implicit && !isMember(Variable))
+      addMap(Variable, !Writes && typeOf(Variable)->isScalarType() &&
+                               (*How.Implicit & MapTo)
+                           ? MapTo | MapImplicit | MapReadOnly
+                           : *How.Implicit);
+    P.Captures.push_back({Variable, Access::Direct, false, false, How.Arrives});
+    return true;
+  }
+
+  Analysis &A;
+  Plan &P;
+  const Construct &C;
+};
+
+} // namespace
+
+bool applyImplicitRules(Analysis &A, Plan &P, ArrayRef<Use> Uses) {
+  return ImplicitRules(A, P).run(Uses);
+}
+
+} // namespace depragma

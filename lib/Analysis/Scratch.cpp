@@ -1,0 +1,96 @@
+//===- Scratch.cpp - Scalars whose earlier value is never used ------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Steps.h"
+#include "depragma/Analysis/Expressions.h"
+
+using namespace clang;
+
+namespace depragma {
+
+/// Whether `S` reads `Variable` only after it is set, as it already is if
+/// `IsSet`. False also where that is not plain to see.
+static bool setsBeforeUse(const Analysis &A, const Stmt *S,
+                          const ValueDecl *Variable, bool &IsSet) {
+  if (!S || IsSet)
+    return true;
+  if (const Construct *Inner = A.Result.Tree.find(S);
+      Inner && Inner->Marker != Inner->Body) {
+    const Plan &P = A.Result[*Inner];
+    bool SetInside = false;
+    if (llvm::any_of(P.Exposed, [&](const Use &U) {
+          return U.Decl == Variable && U.Site == UseSite::Clause;
+        }))
+      return false;
+    if (const PrivateCopy *Copy = P.findPrivate(Variable);
+        Copy && !Copy->InPlace)
+      return !Copy->First && !Copy->Reduces && !Copy->InSetUp && !Copy->Linear;
+    return setsBeforeUse(A, Inner->Body, Variable, SetInside);
+  }
+  if (const auto *Assignment = dyn_cast<BinaryOperator>(S);
+      Assignment && Assignment->getOpcode() == BO_Assign &&
+      namedVariable(Assignment->getLHS()) == Variable)
+    return IsSet = setsBeforeUse(A, Assignment->getRHS(), Variable, IsSet);
+  if (isa<LabelStmt>(S) || (isa<DeclRefExpr, MemberExpr>(S) &&
+                            namedVariable(cast<Expr>(S)) == Variable))
+    return false;
+  const auto *For = dyn_cast<ForStmt>(S);
+  if (For && !setsBeforeUse(A, For->getInit(), Variable, IsSet))
+    return false;
+  // Only a block's statements are sure to follow each other, and not if a
+  // `switch` jumps among them.
+  bool InOrder =
+      isa<CompoundStmt>(S) &&
+      llvm::none_of(S->children(), llvm::IsaPred<SwitchCase, LabelStmt>);
+  return llvm::all_of(S->children(), [&](const Stmt *Child) {
+    bool SetHere = IsSet;
+    return setsBeforeUse(A, Child, Variable, InOrder ? IsSet : SetHere);
+  });
+}
+
+bool isScratch(Analysis &A, const Construct &C,
+               const ValueDecl *Variable) {
+  bool IsSet = false;
+  bool Unseen =
+      llvm::any_of(A.facts(C).unseenUses(C.Statement),
+                   [&](const Use &U) { return U.Decl == Variable; });
+  return typeOf(Variable)->isScalarType() && !Unseen &&
+         setsBeforeUse(A, C.Body, Variable, IsSet);
+}
+
+/// The operator with which a loop in `C` reduces into `Variable`, if one does.
+static const Clause *findInnerReduction(const Construct &C,
+                                        const ValueDecl *Variable) {
+  for (const Construct *Child : C.Children) {
+    const Clause *Found = findListing(*Child, ClauseKind::Reduction, Variable);
+    if (Found || (Found = findInnerReduction(*Child, Variable)))
+      return Found;
+  }
+  return nullptr;
+}
+
+void privatiseScratch(Analysis &A, Plan &P, ArrayRef<Use> Uses) {
+  const Construct &C = *P.Of;
+  for (const Use &U : Uses) {
+    const auto *Variable = dyn_cast<VarDecl>(U.Decl);
+    if (!Variable || U.Kind != UseKind::Write || P.findPrivate(Variable) ||
+        !typeOf(Variable)->isScalarType())
+      continue;
+    // One that is only ever set, as a flag is, stays shared.
+    bool IsRead = llvm::any_of(Uses, [&](const Use &Other) {
+      return Other.Decl == Variable &&
+             (Other.Kind == UseKind::Read || Other.Site == UseSite::Generated);
+    });
+    bool Scratch = IsRead && isScratch(A, C, Variable);
+    const Clause *Reduction =
+        Scratch ? nullptr : findInnerReduction(C, Variable);
+    if (!Scratch && !Reduction)
+      continue;
+    PrivateCopy &Copy = P.Privates.emplace_back();
+    Copy.Variable = Variable;
+    if (Reduction)
+      Copy.Reduces = Reducer{Reduction->Word, {}};
+  }
+}
+
+} // namespace depragma

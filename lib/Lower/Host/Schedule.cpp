@@ -1,0 +1,102 @@
+//===- Schedule.cpp - How iterations are dealt out ------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//   schedule(dynamic, 4)
+//   -->   dp_loop dp_work = dp_loop_start(0, n, DP_DYNAMIC, 4);
+//         for (dp_range dp_mine; dp_loop_next(&dp_work, &dp_mine);) ...
+//
+//===----------------------------------------------------------------------===//
+
+#include "Schedule.h"
+
+using namespace clang;
+
+namespace depragma::host {
+
+Text Schedule::chunk(const Expression &E) const {
+  return C[E]->getType()->isSignedIntegerType()
+             ? Cx.clause(C, E)
+             : "(dp_index)" + parenthesised(Cx.clause(C, E));
+}
+
+const Expression *Schedule::teamChunk() const {
+  if (!C.is(Leaf::Distribute))
+    return nullptr;
+  const Clause *Gang = C.Dir->find(ClauseKind::Gang);
+  const Argument *Static =
+      Gang && !Gang->labelled("dim") ? Gang->labelled("static") : nullptr;
+  const Clause *Dist = C.Dir->find(ClauseKind::DistSchedule);
+  const Expression *Size = Static ? &Static->Value
+                           : Dist ? &Dist->Value
+                                  : nullptr;
+  return Size && *Size ? Size : nullptr;
+}
+
+Text Schedule::teamStart() const {
+  if (const Expression *Size = teamChunk())
+    return Cx.Write(
+        "dp_gang_loop dp_chunks = dp_gang_loop_start($iterations, $size);",
+        Iterations, chunk(*Size));
+  const Clause *Gang = C.Dir->find(ClauseKind::Gang);
+  const Argument *Dimension = Gang ? Gang->labelled("dim") : nullptr;
+  Text Part = Cx.Write(hasThreadLevel() ? "dp_ours" : "dp_mine");
+  if (Dimension)
+    return Cx.Write(
+        "dp_range $part = dp_gang_range_in($dimension, $iterations);", Part,
+        Cx.clause(C, Dimension->Value), Iterations);
+  return Cx.Write("dp_range $part = dp_gang_range($iterations);", Part,
+                  Iterations);
+}
+
+bool Schedule::isOneBlock() const {
+  const Clause *S = C.Dir->find(ClauseKind::Schedule);
+  return !C.Dir->find(ClauseKind::Ordered) && !Walks &&
+         (!S || ((S->Word == "static" || S->Word == "auto") && !S->Value));
+}
+
+Text Schedule::threadStart() const {
+  Text Shared = C.is(Leaf::Distribute) ? Cx.Write("dp_ours.begin, dp_ours.end")
+                                       : Iterations;
+  if (isOneBlock())
+    return Cx.Write("dp_range dp_mine = dp_static_range($iterations);", Shared);
+  const Clause *S = C.Dir->find(ClauseKind::Schedule);
+  std::string Kind = "DP_" + StringRef(S ? S->Word : "static").upper();
+  if (C.Dir->find(ClauseKind::Ordered))
+    Kind += " | DP_ORDERED";
+  else if (S && S->Word != "static" && (S->hasModifier("monotonic") || Walks))
+    Kind += " | DP_MONOTONIC";
+  return Cx.Write(
+      "dp_loop dp_work = dp_loop_start($iterations, $kind, $chunk);", Shared,
+      Kind, S && S->Value ? chunk(S->Value) : "DP_DEFAULT_CHUNK");
+}
+
+Text Schedule::start() const {
+  Text Code = C.is(Leaf::Distribute) ? teamStart() : Text();
+  return hasThreadLevel() && !teamChunk() ? Code.addLine(threadStart()) : Code;
+}
+
+Text Schedule::run(const Text &Code) const {
+  Text Inner = !hasThreadLevel() || isOneBlock() || Walks ? Code
+                                                          : Cx.Write(R"(
+    for (dp_range dp_mine; dp_loop_next(&dp_work, &dp_mine);) {
+      $code
+    })",
+                                                                     Code);
+  if (!teamChunk())
+    return Inner;
+  return Cx.Write(R"(
+    for (dp_range $part; dp_gang_loop_next(&dp_chunks, &$part);) {
+      $start
+      $code
+    })",
+                  Cx.Write(hasThreadLevel() ? "dp_ours" : "dp_mine"),
+                  hasThreadLevel() ? threadStart() : Text(), Inner);
+}
+
+Text Schedule::isLast(const Text &InTeam) const {
+  return C.is(Leaf::Distribute) && hasThreadLevel()
+             ? InTeam + " && " + Cx.Write("dp_ours.last")
+             : InTeam;
+}
+
+} // namespace depragma::host
