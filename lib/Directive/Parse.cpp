@@ -225,7 +225,10 @@ private:
     bool Qualified = Run.size() > 1 && D.isOpenACC() &&
                      Run[Run.size() - 2].is(tok::coloncolon);
     if ((Run.size() != 1 && !Qualified) || word(Run.back()).empty())
-      return Report.error(start(Run), "expected a name");
+      return Report.error(start(Run),
+                          D.is(Leaf::Critical)
+                              ? "expected the critical section's name"
+                              : "expected a function's name");
     for (const Token &T : Run)
       C.Word += T.is(tok::coloncolon) ? "::" : word(T);
     return true;

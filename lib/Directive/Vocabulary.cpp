@@ -256,6 +256,9 @@ bool isAllowed(const Directive &D, StringRef ClauseName) {
   // LLVM's tables leave these to the parser.
   if (D.isOpenACC() && D.is(Leaf::Atomic))
     return is_contained({"read", "write", "update", "capture"}, ClauseName);
+  if (D.isOpenACC() && D.is(Leaf::Data) &&
+      is_contained({"async", "wait", "device_type"}, ClauseName))
+    return true;
   if (D.Name == "begin declare target")
     return ClauseName == "device_type" || ClauseName == "indirect";
   if (D.Language == Family::OpenACC)
