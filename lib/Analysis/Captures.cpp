@@ -156,8 +156,7 @@ private:
   bool canCopy(const ValueDecl *Variable, ArrayRef<Use> Uses) {
     const auto *AsVar = dyn_cast<VarDecl>(Variable);
     QualType T = Variable->getType();
-    if (!T->isScalarType() || T.isVolatileQualified() || isConstant(Variable) ||
-        (A.File.isCxx() && T->isVariablyModifiedType()))
+    if (!T->isScalarType() || T.isVolatileQualified() || isConstant(Variable))
       return false;
     auto Reads = [](const Use &U) { return U.Kind == UseKind::Read; };
     if (llvm::none_of(Uses, Reads) || !llvm::all_of(Uses, [&](const Use &U) {

@@ -134,17 +134,14 @@ static void readRoutine(Analysis &A, const Construct &C,
                           "'acc routine' applies to a function, and " +
                               quoted(D) + " is none");
   }
+  if (!Found && !Name)
+    A.File.Report.error(C.Dir->Location,
+                        "'acc routine' needs a name, or a function after it");
   // A function from a header runs as it is.
-  if (!Found &&
-      (!Name || A.File.AST.Idents
-                        .get(StringRef(Name->Word).rsplit("::").second.empty()
-                                 ? Name->Word
-                                 : StringRef(Name->Word).rsplit("::").second)
-                        .getFETokenInfo() == nullptr))
-    A.File.Report.error(
-        C.Dir->Location,
-        Name ? "there is no function '" + Name->Word + "'"
-             : "'acc routine' needs a name, or a function after it");
+  else if (!Found && !StringRef(Name->Word).contains("::") &&
+           A.File.AST.Idents.get(Name->Word).getFETokenInfo() == nullptr)
+    A.File.Report.error(Name->Location,
+                        "there is no function '" + Name->Word + "'");
 }
 
 void readDeviceDeclarations(Analysis &A) {
@@ -170,11 +167,10 @@ void readDeviceDeclarations(Analysis &A) {
         if (Range{Open.back()->DirectiveText.End, C.DirectiveText.Begin}
                 .contains(Offset) &&
             !isHostOnly(*Open.back()))
-          putOnDevices(
-              A, C, D, MapTo,
-              /*Registers=*/
-                  !C.Declarations.front()->getDeclContext()->isRecord() &&
-                  !D->isCXXClassMember());
+          putOnDevices(A, C, D, MapTo,
+                       /*Registers=*/
+                       !C.Declarations.front()->getDeclContext()->isRecord() &&
+                           !D->isCXXClassMember());
       Open.pop_back();
     }
   }

@@ -20,6 +20,10 @@ using Form = DataItem::Form;
 
 static constexpr unsigned BothWays = MapTo | MapFrom | MapImplicit;
 
+static bool isMember(const ValueDecl *Variable) {
+  return isa<FieldDecl>(Variable) && !isLocal(Variable);
+}
+
 /// What `P`'s clauses say of `Variable` itself, or of its members.
 static const DataItem *findItem(const Plan &P, const ValueDecl *Variable,
                                 bool Whole) {
@@ -122,9 +126,8 @@ static Treatment byDefault(const Analysis &A, const Construct &C,
   // A member is a part of `*this`, whatever its type.
   bool OneGang =
       !A.Result[C].UsesAllCores && !C.Dir->find(ClauseKind::NumTeams);
-  if (isa<FieldDecl>(Variable) && !isLocal(Variable) && MayBeScalar)
-    return {Transfer::ByType, {}, Missing};
-  if (C.is(Leaf::Kernels) || (isa<FieldDecl>(Variable) && !isLocal(Variable)) ||
+  bool IsCopied = C.is(Leaf::Kernels) || isMember(Variable);
+  if ((IsCopied && !MayBeScalar) ||
       (IsOpenACC && isReducedByLoop(A, C, Variable, OneGang)))
     return {Transfer::Mapped, BothWays, Missing};
   return {MayBeScalar ? Transfer::ByType : Transfer::Value, {}, Missing};
@@ -191,10 +194,6 @@ public:
   }
 
 private:
-  static bool isMember(const ValueDecl *Variable) {
-    return isa<FieldDecl>(Variable) && !isLocal(Variable);
-  }
-
   void addMap(const ValueDecl *Variable, unsigned Flags,
               const ListItem *Item = nullptr) {
     if (typeOf(Variable).isConstant(A.File.AST) && !Item)
@@ -245,8 +244,8 @@ private:
                      [](const Use &U) { return U.Kind == UseKind::Write; }))
       How = {Transfer::Mapped, BothWays};
     // One copy is for all the threads that an OpenMP region starts at once.
-    if (How.Arrives == Transfer::Value && Writes && !C.Dir->isOpenACC() &&
-        (C.is(Leaf::Teams) || C.is(Leaf::Parallel))) {
+    if (How.Arrives == Transfer::Value && Writes && !IsScratch &&
+        !C.Dir->isOpenACC() && (C.is(Leaf::Teams) || C.is(Leaf::Parallel))) {
       How.Arrives = Transfer::SharedCopy;
       P.Data.push_back({Form::SharedCopy, MapTo, nullptr, Variable});
     }

@@ -33,6 +33,18 @@ static bool holdsLoop(const Stmt *S) {
                llvm::any_of(S->children(), holdsLoop));
 }
 
+/// Whether a loop's body `S` has a jump that is not plainly within it.
+static bool mayLeaveEarly(const Stmt *S, bool InInnerLoop = false) {
+  if (!S)
+    return false;
+  InInnerLoop |= isa<ForStmt, CXXForRangeStmt, WhileStmt, DoStmt>(S);
+  return isa<GotoStmt>(S) ||
+         (isa<BreakStmt, ContinueStmt>(S) && !InInnerLoop) ||
+         llvm::any_of(S->children(), [&](const Stmt *Child) {
+           return mayLeaveEarly(Child, InInnerLoop);
+         });
+}
+
 static void setLoopLeaves(Construct &C, ArrayRef<Leaf> Leaves) {
   llvm::erase(C.Leaves, Leaf::Loop);
   llvm::append_range(C.Leaves, Leaves);
@@ -74,6 +86,9 @@ public:
                                        ? Divides(C) || anyInside(C, Divides) ||
                                              callsGangRoutine(C.Body)
                                        : !Forks(C) && !anyInside(C, Forks);
+      if (C.is(Leaf::Teams) && C.Dir->isOpenACC() && !C.sharesLoop() &&
+          !C.Dir->find(ClauseKind::NumTeams))
+        joinAfterLoops(C.Body, /*IsLast=*/true);
     }
   }
 
@@ -122,11 +137,11 @@ private:
     C.Children.clear();
     C.Statement = A.Finder.commentedStatement(Loop);
     C.DirectiveText = {C.Statement.Begin, C.Statement.Begin};
-    return *(Tree.ByMarker[Loop] = &C);
+    return C;
   }
 
   /// Makes two constructs of `kernels loop`, since its loop starts threads.
-  void split(Construct &C) {
+  Construct &split(Construct &C) {
     Directive Outer = *C.Dir;
     Directive Inner = *C.Dir;
     llvm::erase_if(Outer.Clauses, isLoopClause);
@@ -136,7 +151,9 @@ private:
     Inner.Leaves = {Leaf::Loop};
     C.Dir = &Tree.Derived.emplace_back(std::move(Outer));
     llvm::erase(C.Leaves, Leaf::Loop);
-    addOn(C.Body, C, std::move(Inner)).Children = C.Children;
+    Construct &Loop = addOn(C.Body, C, std::move(Inner));
+    Loop.Children = C.Children;
+    return Loop;
   }
 
   void planRegion(Construct &C) {
@@ -151,10 +168,8 @@ private:
                     (IsAuto(C) || anyInside(C, IsAuto)) && !IsGang(C) &&
                     !anyInside(C, IsGang);
     Place Where{&C, C.is(Leaf::Kernels) || OnlyAuto};
-    if (Where.Forks && C.is(Leaf::Loop))
-      split(C);
     if (C.is(Leaf::Loop))
-      planLoop(C, Where);
+      planLoop(Where.Forks ? split(C) : C, Where);
     else
       walk(C.Body, C, Where);
   }
@@ -256,15 +271,7 @@ private:
           Private.push_back(dyn_cast<VarDecl>(D));
     }
     llvm::erase(Private, nullptr);
-    // The analysis would take the loop for an inner construct's marker.
-    Construct *Own =
-        C.Marker == C.Body ? Tree.ByMarker.lookup(C.Body) : nullptr;
-    Tree.ByMarker.erase(C.Body);
-    Dependences Found =
-        analyseDependences(C.Body, C.Function, Private, Tree, A.File);
-    if (Own)
-      Tree.ByMarker[C.Body] = Own;
-    return Found;
+    return analyseDependences(C.Body, C.Function, Private, Tree, A.File);
   }
 
   const Directive *routineOf(const Decl *Function) const {
@@ -398,7 +405,26 @@ private:
     A.Result[C].Proof = std::move(Found);
   }
 
-  /// Puts the added constructs among the others, and among their children.
+  /// OpenACC lets a gang go on to the next loop while others are in this one.
+  /// But programs that have only ever run on one core count on its not doing
+  /// so. Hence gangs wait after a loop, where it is plain that all get there.
+  void joinAfterLoops(const Stmt *S, bool IsLast) {
+    if (const Construct *C = Tree.find(S)) {
+      if (C->is(Leaf::Distribute))
+        A.Result[*C].GangsJoin = !IsLast;
+      else if (C->is(Leaf::InOrder) && C->Marker != C->Body)
+        joinAfterLoops(C->Body, IsLast);
+    } else if (const auto *Block = dyn_cast<CompoundStmt>(S)) {
+      for (const Stmt *Child : Block->body())
+        joinAfterLoops(Child, IsLast && Child == Block->body_back());
+    } else if (const auto *For = dyn_cast<ForStmt>(S);
+               For && !mayLeaveEarly(For->getBody())) {
+      joinAfterLoops(For->getBody(), /*IsLast=*/false);
+    }
+  }
+
+  /// Enters the added constructs in the tree. Until now the dependence analysis
+  /// has had to see their loops as plain ones.
   void restoreOrder() {
     auto Position = [](const Construct &C) {
       unsigned Depth = 0;
@@ -410,6 +436,8 @@ private:
       return Position(X) < Position(Y);
     });
     for (Construct &C : Tree.All) {
+      if (C.Marker)
+        Tree.ByMarker[C.Marker] = &C;
       C.Children.clear();
       if (C.Parent)
         C.Parent->Children.push_back(&C);

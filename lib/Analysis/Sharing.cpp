@@ -291,12 +291,12 @@ private:
                       ? Copy.Reduces->Declared.empty() && !Copy.isSection() &&
                             !T->isArrayType() && !T->isRecordType()
                       : Copy.Last;
-    Copy.InPlace = Simple && isPrivateAround(A, C, Copy.Variable) == true;
-    // With no lanes either, a reduction is just the loop as it is written.
-    Copy.InPlace |= Copy.Reduces && Copy.Among == ReductionScope::Thread &&
-                    !C.is(Leaf::Simd) &&
-                    (!Simple || isPrivateAround(A, C, Copy.Variable) == true) &&
-                    Copy.Reduces->Declared.empty();
+    // With no lanes either, any built-in reduction is the loop as it is
+    // written.
+    bool Serial = Copy.Reduces && Copy.Reduces->Declared.empty() &&
+                  Copy.Among == ReductionScope::Thread && !C.is(Leaf::Simd);
+    Copy.InPlace =
+        Simple ? isPrivateAround(A, C, Copy.Variable) == true : Serial;
     // If the loop does not run, the value that goes back is the original's.
     Copy.First |= Copy.Last && !Copy.IsCounter && !Copy.Linear;
   }

@@ -66,19 +66,11 @@ private:
     std::optional<Range> Name = File.Log.expansionRange(D->getLocation());
     if (!First || !Name || File.Record.Skipped.empty())
       return;
-    auto Names = [&](const RawToken &T) {
-      return Source[T.Where] == D->getName();
-    };
-    for (const Conditional &Group : Source.conditionals()) {
-      if (!Group.where().contains(First->Begin) ||
-          Group.where().contains(C.Statement.Begin))
-        continue;
-      for (size_t I = 0; I < Group.branches(); ++I)
-        if (Range Branch = Group.branch(I);
-            !Branch.empty() && (!Group.where().contains(Name->Begin) ||
-                                llvm::any_of(Source.tokens(Branch), Names)))
-          guardAround(Branch.Begin);
-    }
+    for (const Conditional &Group : Source.conditionals())
+      if (Group.where().contains(First->Begin) &&
+          !Group.where().contains(C.Statement.Begin) &&
+          Declarations.emplace(D, &Group).second)
+        guardOtherDeclarations(D, *Name, Group);
     for (QualType T = WrittenType::of(D).Type; !T.isNull();) {
       const auto *Typedef = dyn_cast<TypedefType>(T);
       if (Typedef && isLocal(Typedef->getDecl()) && !File.isCxx())
@@ -87,6 +79,50 @@ private:
               ? WrittenType{T, {}}.element().Type.IgnoreParens()
               : QualType();
     }
+  }
+
+  /// Asserts the type after the `#endif` if that is a place for it, since the
+  /// other branches often declare the same type in other words.
+  void guardOtherDeclarations(const NamedDecl *D, Range Name,
+                              const Conditional &Group) {
+    auto Names = [&](const RawToken &T) {
+      return Source[T.Where] == D->getName();
+    };
+    std::vector<unsigned> Others;
+    for (size_t I = 0; I < Group.branches(); ++I)
+      if (Range Branch = Group.branch(I);
+          !Branch.empty() && File.isSkipped(Branch) &&
+          (!Group.where().contains(Name) ||
+           llvm::any_of(Source.tokens(Branch), Names)))
+        Others.push_back(Branch.Begin);
+    if (Others.empty() || isa<FunctionDecl>(D))
+      return;
+    if (isa<ParmVarDecl>(D) || !endsInScope({Name.Begin, Group.where().End})) {
+      llvm::for_each(Others, [&](unsigned Offset) { guardAround(Offset); });
+      return;
+    }
+    std::string Value = isa<TypeDecl>(D) ? "*(" + D->getName().str() + " *)0"
+                                         : D->getName().str();
+    WrittenType T = WrittenType::of(D);
+    for (; T.Type->isVariablyModifiedType(); T = T.element())
+      Value.insert(0, "*");
+    // C++ output says `decltype` for what is not simple to write out.
+    if (Cx.Types.canName(T.Type) && !T.Type->isDependentType())
+      Cx.Out.insertLines(Group.Lines.back()->Next,
+                         Source.indentAt(Name.Begin).str() +
+                             Cx.Write("DP_EXPECT_TYPE($value, $type);", Value,
+                                      Cx.Types.declare(T, "")));
+  }
+
+  /// Whether the code from a declared name to the end of `R` is whole
+  /// declarations and statements, in the name's own scope.
+  bool endsInScope(Range R) const {
+    ArrayRef<TokenLog::Entry> Code = File.Log.entries(R);
+    int Depth = 0;
+    for (const TokenLog::Entry &E : Code)
+      if ((Depth += E.Tok.is(tok::l_brace) - E.Tok.is(tok::r_brace)) < 0)
+        return false;
+    return Depth == 0 && !Code.empty() && Code.back().Tok.is(tok::semi);
   }
 
   bool isSentinel(StringRef Words) const {
@@ -108,31 +144,26 @@ private:
              isSentinel(Source[Rest[2].Where]);
     if (T.Kind != tok::raw_identifier || T.InDirective)
       return false;
-    // `_Pragma("omp ...")`, or a macro that is given the directive's words.
-    if (Rest[1].Kind == tok::l_paren && isSentinel(Source[Rest[2].Where]) &&
-        (Rest[2].Kind != tok::raw_identifier ||
-         makesPragma(Source[T.Where], nullptr)))
-      return Source[T.Where] == "_Pragma" ||
-             makesPragma(Source[T.Where], nullptr);
-    bool NamesFamily = false;
-    return makesPragma(Source[T.Where], &NamesFamily) && NamesFamily;
+    // `_Pragma` or a macro that leads to it, with a family named on the way or
+    // in its argument.
+    bool NamesFamily =
+        Rest[1].Kind == tok::l_paren && isSentinel(Source[Rest[2].Where]);
+    llvm::StringSet<> Visited;
+    return makesPragma(Source[T.Where], NamesFamily, Visited) && NamesFamily;
   }
 
-  /// Whether the macro `Name` leads to `_Pragma`; notes if a family is named on
-  /// the way.
-  bool makesPragma(StringRef Name, bool *NamesFamily,
-                   unsigned Depth = 0) const {
+  bool makesPragma(StringRef Name, bool &NamesFamily,
+                   llvm::StringSet<> &Visited) const {
     const MacroInfo *Macro =
         File.PP.getMacroInfo(File.PP.getIdentifierInfo(Name));
-    if (Name == "_Pragma" || !Macro || Depth > 4)
+    if (Name == "_Pragma" || !Macro || !Visited.insert(Name).second)
       return Name == "_Pragma";
     bool Found = false;
     for (const Token &Tok : Macro->tokens()) {
       std::string Spelling = File.PP.getSpelling(Tok);
-      if (NamesFamily && isSentinel(Spelling))
-        *NamesFamily = true;
+      NamesFamily |= isSentinel(Spelling);
       Found |= Tok.is(tok::identifier) &&
-               makesPragma(Spelling, NamesFamily, Depth + 1);
+               makesPragma(Spelling, NamesFamily, Visited);
     }
     return Found;
   }
@@ -160,6 +191,7 @@ private:
   const SourceFile &Source;
   std::set<unsigned> Branches;
   std::set<const Conditional *> Separating;
+  std::set<std::pair<const NamedDecl *, const Conditional *>> Declarations;
 };
 
 } // namespace

@@ -73,7 +73,8 @@ enum {
   DP_IN_PLACE = 2,   ///< The directive stays where its thread is.
   DP_ON_DEVICE = 4,  ///< Its code runs on a device...
   DP_OWN_MEMORY = 8, ///< ...which has its own memory.
-  DP_HAS_LAUNCHED = 16
+  DP_HAS_LAUNCHED = 16,
+  DP_GANG_PER_THREAD = 32 ///< The program leaves the number of gangs to us.
 };
 
 typedef struct dp_device_settings {

@@ -63,6 +63,18 @@ static dp_count gang_count(const dp_kernel *kernel) {
   return kernel->extent[0] * kernel->extent[1] * kernel->extent[2];
 }
 
+void dp_gang_barrier(void) {
+  const gang *self = this_gang();
+  dp_frame *own = dp_current;
+  // Gangs that take turns on a thread cannot wait for each other. That happens
+  // here only if the system has refused a thread.
+  if (!self || !self->member || (dp_count)own->dp_outer->dp_team_size != gang_count(self->kernel))
+    return;
+  dp_current = own->dp_outer;
+  dp_barrier();
+  dp_current = own;
+}
+
 static void deposit_by_thread(gang *self, int number, const dp_deposits *one) {
   dp_mutex_lock(&self->lock);
   if (number >= self->list_count) {
@@ -213,6 +225,8 @@ void dp_run_gangs(const dp_kernel *kernel) {
   league all;
   memset(&all, 0, offsetof(league, data));
   all.kernel = *kernel;
+  if (kernel->traits & DP_GANG_PER_THREAD)
+    gangs = all.kernel.extent[0] = (dp_count)threads;
   all.controls = kernel->traits & DP_IN_PLACE ? caller->controls
                                               : dp_get_settings()->initial;
   all.controls.threads = cores / threads;

@@ -139,6 +139,8 @@ struct Plan {
   std::optional<Dependences> Proof;
   /// Whether such a loop is worth several threads only if it is long.
   bool MayBeShort = false;
+  /// Whether the gangs wait for each other at the end of this loop.
+  bool GangsJoin = false;
   /// Lines such as `#pragma unroll`, if it keeps its loop as written.
   std::vector<Range> Hints;
   /// The data that it moves, explicitly or not.

@@ -90,11 +90,13 @@ Text Counter::declareAt(const Text &Number) const {
                   declare(L.Counter->getName()), valueAt(Number));
 }
 
+bool Counter::hasConstantStep() const {
+  return L.LiteralStep || constantValue(asWritten(L.Step.Value), Cx.File.AST);
+}
+
 Text Counter::increment() const {
-  if (L.LiteralStep)
-    return Cx.text(L.Increment);
-  // As written it would be evaluated again, which only a constant can bear.
-  if (constantValue(asWritten(L.Step.Value), Cx.File.AST))
+  // As written it is evaluated each time, which only a constant can bear.
+  if (hasConstantStep())
     return Cx.text(L.Increment);
   return Cx.Write("$name = DP_ADVANCE($name, 1, $step)", L.Counter->getName(),
                   step());
@@ -111,10 +113,9 @@ Counter::Header Counter::header(const Text &Part, bool Canonical) const {
                !Cx.File.AST.isPromotableIntegerType(T) &&
                L.Test != OO_ExclaimEqual;
   bool Unit = L.LiteralStep && std::abs(*L.LiteralStep) == 1;
-  bool Constant =
-      L.LiteralStep || constantValue(asWritten(L.Step.Value), Cx.File.AST);
-  if (Plain &&
-      (Unit || (Canonical && Constant && !T->isUnsignedIntegerType()))) {
+
+  if (Plain && (Unit || (Canonical && hasConstantStep() &&
+                         !T->isUnsignedIntegerType()))) {
     StringRef Name = L.Counter->getName();
     bool Up = L.Test == OO_Less || L.Test == OO_LessEqual;
     return {Write("$declaration = $value;",
@@ -155,17 +156,10 @@ Counter::Header Counter::ownHeader(const Text &Part) const {
   QualType T = typeOf(L.Counter);
   StringRef Name = L.Counter->getName();
   std::string Cast;
-  if (!T->isSignedIntegerType() || Cx.File.AST.getIntWidth(T) != 64)
-    Cast =
-        "(" +
-        (T->getContainedDeducedType() ? T.getCanonicalType().getAsString()
-                                      : StringRef(declare("")).trim().str()) +
-        ")";
-  if (const auto *Variable = dyn_cast<VarDecl>(L.Counter);
-      Variable && Variable->getStorageClass() == SC_Register && !Cast.empty())
-    Cast = "(" + Cx.Types.declare(WrittenType::of(Variable), "") + ")";
-  if (Cast.empty() && T->getContainedDeducedType())
+  if (T->getContainedDeducedType())
     Cast = "(" + T.getCanonicalType().getAsString() + ")";
+  else if (!T->isSignedIntegerType() || Cx.File.AST.getIntWidth(T) != 64)
+    Cast = "(" + declareLike(Cx, C, L.Counter, "", /*KeepConst=*/false) + ")";
   return {{},
           Cx.Write("for ($declaration = $cast$part.begin; $name < "
                    "$cast$part.end; $increment)",

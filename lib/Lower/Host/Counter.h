@@ -44,6 +44,7 @@ private:
   Text step() const;
   std::string declare(llvm::StringRef Name) const;
   Text increment() const;
+  bool hasConstantStep() const;
   bool isClassOrUnknown() const;
 
   const Context &Cx;

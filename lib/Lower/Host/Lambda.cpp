@@ -139,15 +139,24 @@ private:
     bool KeepType =
         (!Shared.DropsRestrict || !Variable->getType().isRestrictQualified()) &&
         !Variable->getType()->isReferenceType();
-    std::string Declaration =
-        (Shared.MayBeUnused ? "DP_UNUSED " : "") +
-        declareLike(Cx, C, Variable, Name, /*KeepConst=*/KeepType);
+    std::string Unused = Shared.MayBeUnused ? "DP_UNUSED " : "";
     if (!typeOf(Variable)->isVariablyModifiedType())
-      return addParameter(Declaration, Value);
+      return addParameter(
+          Unused + declareLike(Cx, C, Variable, Name, /*KeepConst=*/KeepType),
+          Value);
     std::string Handle = Cx.nameFor(Variable, "outer");
     hand("void *" + Handle, "(void *)" + Value);
-    Inside.addLine(Write("$declaration = ($type)$handle;", Declaration,
-                         declareLike(Cx, C, Variable, ""), Handle));
+    Inside.addLine(Write("$unused$type $name = ($type)$handle;", Unused,
+                         nameType(Variable, false), Name, Handle));
+  }
+
+  /// To Clang, a variable-length array's type that is written twice is two
+  /// different types.
+  std::string nameType(const ValueDecl *Variable, bool KeepConst) {
+    std::string Name = Cx.nameFor(Variable, "type");
+    Inside.addLine(Write("typedef $declaration;",
+                         declareLike(Cx, C, Variable, Name, KeepConst)));
+    return Name;
   }
 
   /// Declares `Name` in the lambda as a reference to the device's copy, or to
@@ -159,10 +168,8 @@ private:
     if (typeOf(Variable)->isVariablyModifiedType()) {
       hand("void *" + Handle,
            onDevice(Cx, Shared.Arrives, "DP_ADDRESS(" + Lvalue + ")"));
-      Inside.addLine(
-          Write("DP_UNUSED $reference = *($pointer)$handle;",
-                declareLike(Cx, C, Variable, ("&" + Name).str(), true),
-                declareLike(Cx, C, Variable, "*", true), Handle));
+      Inside.addLine(Write("DP_UNUSED $type &$name = *($type *)$handle;",
+                           nameType(Variable, true), Name, Handle));
     } else if (OnDevice) {
       // A member, or what a lambda has captured, may be const only here.
       bool MayBeConst =

@@ -121,7 +121,9 @@ Text teamCode(const Context &Cx, const Plan &P, const PrivateCode &Private) {
       !C.Dir->find(ClauseKind::Nowait);
   return work(Cx, P, Private)
       .addLine(Private.Finish)
-      .addLine(Waits ? "dp_barrier();" : "");
+      .addLine(Waits         ? "dp_barrier();"
+               : P.GangsJoin ? "dp_gang_barrier();"
+                             : "");
 }
 
 } // namespace depragma::host

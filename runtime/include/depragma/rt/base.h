@@ -52,6 +52,18 @@ typedef __SIZE_TYPE__ dp_size;
                    ": compile it with the flags of `depragma config "          \
                    "--cflags`, given the same --openmp and --openacc")
 
+/* For a variable that another branch of an #if declares too. */
+#ifdef __cplusplus
+#define DP_HAS_TYPE(value, ...)                                                \
+  __is_same(::depragma::plain<decltype(value)>, ::depragma::plain<__VA_ARGS__>)
+#else
+#define DP_HAS_TYPE(value, ...)                                                \
+  __builtin_types_compatible_p(__typeof__(value), __VA_ARGS__)
+#endif
+#define DP_EXPECT_TYPE(value, ...)                                             \
+  DP_STATIC_ASSERT(DP_HAS_TYPE(value, __VA_ARGS__),                            \
+                   "depragma: not translated for this configuration")
+
 /* DEPRAGMA_SIMD goes with -fopenmp-simd, which needs no runtime. */
 #ifdef DEPRAGMA_SIMD
 #define DP_PRAGMA(...) _Pragma(#__VA_ARGS__)

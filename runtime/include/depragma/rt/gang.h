@@ -148,6 +148,10 @@ DP_INLINE int dp_gang_loop_next(dp_gang_loop *dp_state, dp_range *dp_chunk) {
 DP_API void dp_gang_reduce_value(dp_operator dp_op, dp_type dp_code,
                                  void *dp_original, const void *dp_value);
 
+/* Waits for the other gangs of a launch of DP_ALL_CORES. Each must call it,
+ * from the region's own code. */
+DP_API void dp_gang_barrier(void);
+
 /* Excludes the launch's other threads. Does not nest. */
 DP_API void dp_gang_lock(void);
 DP_API void dp_gang_unlock(void);
