@@ -8,7 +8,9 @@ translate` with `depragma config`. Comment lines in the program adjust them:
     // FLAGS: -std=c99         more flags
     // SOURCES: Inputs/more.c  more sources, relative to the program
     // THREADS: 2 4            the team sizes, in place of 1, 2 and 4
+    // DEVICES: host separate  run at each size on each of these devices
 
+FLAGS that name -fopenacc replace -fopenmp, unless they name that too.
 RUN lines, if there are any, come after all that. With `--param translate-only`
 the sources are translated and nothing is built.
 """
@@ -21,7 +23,7 @@ from typing import Any
 import lit.formats.base
 import lit.TestRunner
 
-DEFAULT_FLAGS = "-fopenmp -O2 -Wall -Wextra -Werror".split()
+DEFAULT_FLAGS = "-O2 -Wall -Wextra -Werror".split()
 DEFAULT_THREADS = ["1", "2", "4"]
 TIMEOUT_SECONDS = 60
 NOT_FOR_GCC = re.compile(r"-fopen(mp|acc)$|-W(no-)?(error=)?depragma")
@@ -33,6 +35,7 @@ class Program:
     sources: list[str]
     flags: list[str]
     threads: list[str]
+    devices: list[str]
 
 
 def read_program(path: Path) -> Program:
@@ -44,11 +47,14 @@ def read_program(path: Path) -> Program:
         )
         return " ".join(lines).split()
 
+    flags = setting("FLAGS")
+    family = [] if "-fopenacc" in flags else ["-fopenmp"]
     return Program(
         is_cxx=path.suffix != ".c",
         sources=["%s"] + ["%S/" + name for name in setting("SOURCES")],
-        flags=DEFAULT_FLAGS + setting("FLAGS"),
+        flags=family + DEFAULT_FLAGS + flags,
         threads=setting("THREADS") or DEFAULT_THREADS,
+        devices=setting("DEVICES") or ["host"],
     )
 
 
@@ -58,7 +64,9 @@ def language(program: Program) -> list[str]:
 
 def run_commands(program: Program, binary: str) -> list[str]:
     return [
-        f"env OMP_NUM_THREADS={count} timeout {TIMEOUT_SECONDS} {binary}"
+        f"env DEPRAGMA_DEVICE={device} OMP_NUM_THREADS={count} "
+        f"timeout {TIMEOUT_SECONDS} {binary}"
+        for device in program.devices
         for count in program.threads
     ]
 

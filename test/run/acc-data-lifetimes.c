@@ -1,0 +1,64 @@
+// `enter data`, `exit data` and the routines share their reference counts.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+// FLAGS: -fopenacc
+// DEVICES: host separate
+
+#include "Inputs/device.h"
+#include <openacc.h>
+
+static void fill(double *a, double value) {
+#pragma acc parallel loop default(present)
+  for (int i = 0; i < N; i++)
+    a[i] = value, who[i] = thread_id();
+}
+
+int main(void) {
+  double *a = calloc(N, sizeof *a), back[N];
+  const size_t size = N * sizeof *a;
+#pragma acc init device_num(0)
+#pragma acc set device_num(0)
+#pragma acc enter data copyin(a[:N], who)
+  acc_copyin(a, size);
+  fill(a, 1);
+#pragma acc exit data copyout(a[:N], who)
+  CHECK_SPREAD();
+  CHECK_BY_DEVICE(a[9], 1, 0);
+  acc_copyout(a, size);
+  CHECK_EACH(a, N, 1);
+
+#pragma acc enter data create(a[:N], who)
+#pragma acc enter data pcreate(a[:N])
+#pragma acc data present(a[:N])
+  {
+#pragma acc exit data delete(a[:N]) finalize
+    fill(a, 2);
+    acc_memcpy_from_device(back, acc_deviceptr(a), size);
+    CHECK_EACH(back, N, 2);
+  }
+  CHECK_BY_DEVICE(acc_is_present(a, size), 1, 0);
+  CHECK_BY_DEVICE(a[9], 2, 1);
+#pragma acc exit data delete(who)
+
+  double *raw = acc_malloc(size);
+#pragma acc data deviceptr(raw)
+#pragma acc kernels
+  for (int i = 0; i < N; i++)
+    raw[i] = i;
+#pragma acc data copyout(a[:N])
+  {
+    double *host = a;
+#pragma acc host_data use_device(a)
+    {
+      CHECK_BY_DEVICE(a == host, 1, 0);
+      CHECK(acc_hostptr(a) == host);
+      acc_memcpy_device(a, raw, size);
+    }
+#pragma acc host_data use_device(a) if(0)
+    CHECK(a == host);
+  }
+  CHECK_EACH(a, N, at);
+  acc_free(raw);
+  free(a);
+#pragma acc shutdown
+  return finish();
+}

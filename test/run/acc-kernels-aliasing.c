@@ -1,0 +1,59 @@
+// Under `kernels`, pointers are compared at run time, and overlap keeps the order.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+// FLAGS: -fopenacc
+// DEVICES: host separate
+
+#include "Inputs/device.h"
+
+static void increment(int n, int *to, const int *from) {
+#pragma acc kernels present(to[:n], from[:n])
+  for (int i = 0; i < n; i++)
+    to[i] = from[i] + 1, who[i] = thread_id();
+}
+
+static void stride(int n, int step, int *a) {
+#pragma acc kernels
+  for (int i = 0; i < n; i++)
+    a[i * step] += 1, who[i] = thread_id();
+}
+
+static void add_first(int *restrict to, const int *restrict from) {
+#pragma acc kernels
+  for (int i = N - 1; i >= 0; i--)
+    to[i] += *from, who[i] = thread_id();
+}
+
+static void sum_into(int *total, const int *a) {
+#pragma acc kernels
+  for (int i = 0; i < N; i++)
+    *total += a[i];
+}
+
+int main(void) {
+  int a[2 * N] = {0};
+#pragma acc data copy(a)
+  {
+    increment(N, a + N, a);
+    CHECK_SPREAD();
+    CHECK_BY_DEVICE(a[N], 1, 0);
+    increment(N, a + 1, a);
+    CHECK_ONE_THREAD();
+    // The ranges have one element in common.
+    increment(N, a + N - 1, a);
+    CHECK_ONE_THREAD();
+  }
+  CHECK_EACH(a + N - 1, N, at < N - 1 ? at + 1 : 2);
+
+  memset(a, 0, sizeof a);
+#pragma acc data copy(a)
+  {
+    stride(N, 0, a);
+    CHECK_ONE_THREAD();
+    add_first(a + N, a);
+    CHECK_SPREAD();
+    sum_into(a + N + 1, a + N);
+  }
+  CHECK(a[0] == N && a[2 * N - 1] == N);
+  CHECK_EQ(a[N + 1], 4 * N + (N - 2) * N);
+  return finish();
+}
