@@ -88,8 +88,8 @@ public:
                                            : readAddress(Each, Item)))
           return false;
     if (!C.is(Leaf::Update))
-      for (size_t I = 0, Written = P.Data.size(); I < Written; ++I)
-        bringPointerAlong(P.Data[I]);
+      for (const DataItem &Written : std::vector(P.Data))
+        bringPointerAlong(Written);
     return true;
   }
 
@@ -228,7 +228,7 @@ private:
   }
 
   /// For `s.p[0:n]` to be of use on the device, `s.p` must be there too.
-  void bringPointerAlong(DataItem Section) {
+  void bringPointerAlong(const DataItem &Section) {
     if (!Section.Attaches || !Section.Owner || isa<CXXThisExpr>(Section.Owner))
       return;
     bool HasMembers = llvm::any_of(P.Data, [&](const DataItem &Other) {

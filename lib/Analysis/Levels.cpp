@@ -292,6 +292,49 @@ private:
             }));
   }
 
+  /// Orders the levels from the outside in: the gangs' three dimensions,
+  /// workers, vector lanes. Gives the first and the last that `C` asks for.
+  std::optional<std::pair<int64_t, int64_t>>
+  levelsOf(const Construct &C) const {
+    SmallVector<int64_t> Levels;
+    if (const Clause *Gang = C.Dir->find(ClauseKind::Gang)) {
+      const Argument *Dimension = Gang->labelled("dim");
+      std::optional<llvm::APSInt> Value =
+          Dimension ? constantValue(C[Dimension->Value], A.File.AST)
+                    : llvm::APSInt::get(1);
+      if (!Value || *Value < 1 || *Value > 3)
+        A.File.Report.error(
+            Gang->Location,
+            "the 'dim' of 'gang' must be a constant from 1 to 3");
+      else
+        Levels.push_back(-Value->getExtValue());
+    }
+    if (C.Dir->find(ClauseKind::Worker))
+      Levels.push_back(0);
+    if (C.Dir->find(ClauseKind::Vector))
+      Levels.push_back(1);
+    return Levels.empty()
+               ? std::nullopt
+               : std::optional(std::pair(Levels.front(), Levels.back()));
+  }
+
+  /// A gang loop inside another level's would skip iterations. Workers and
+  /// lanes in the wrong order do no harm here.
+  void checkLevels(const Construct &C) const {
+    auto Own = levelsOf(C);
+    for (const Construct *Outer = C.Parent;
+         Own && Own->first < 0 && Outer && !A.File.Report.failed();
+         Outer = Outer->Parent) {
+      if (auto Around = levelsOf(*Outer);
+          Around && Around->second >= Own->first) {
+        A.File.Report.error(C.Dir->Location,
+                            "a 'gang' loop can be inside only 'seq' loops and "
+                            "'gang' loops of a higher 'dim'");
+        A.File.Report.note(Outer->Dir->Location, "the outer loop is here");
+      }
+    }
+  }
+
   /// Why a loop cannot have the threads, whatever is in it. Nothing if it can.
   StringRef whyNotDivided(const Construct &C, Place Where) const {
     const Directive &D = *C.Dir;
@@ -332,6 +375,8 @@ private:
     bool Asserted = D.find(ClauseKind::Independent) ||
                     (!D.find(ClauseKind::Auto) &&
                      !(Where.Region && Where.Region->is(Leaf::Kernels)));
+    if (!Where.Forks)
+      checkLevels(C);
     StringRef Obstacle = whyNotDivided(C, Where);
     if (!Obstacle.empty())
       decide(C.Body, "runs in order", Obstacle);
@@ -374,6 +419,16 @@ private:
       if (Found.Where.isValid())
         A.File.Report.note(Found.Where, "the dependence is here");
     }
+    for (const ScalarRole &Role : Found.Scalars)
+      if (Role.Is == ScalarRole::Kind::Reduction && Where.Region &&
+          !Where.Forks && !anyInside(C, [&](const Construct &Inner) {
+            return findListing(Inner, ClauseKind::Reduction, Role.Variable);
+          }))
+        A.File.Report.warning(
+            C.Dir->Location, "dependence",
+            "this loop is marked parallel, but every iteration updates " +
+                quoted(Role.Variable) + "; it needs 'reduction(" +
+                Role.Operator + " : " + Role.Variable->getName() + ")'");
     if (!Where.Forks)
       return setLoopLeaves(C, Leaf::Distribute);
     Found.Check = {};

@@ -36,6 +36,9 @@ Words runtimeReadFlags(Families Enabled) {
 
 Words runtimeCompileFlags(Families Enabled) {
   Words Flags = runtimeReadFlags(Enabled);
+  // A short loop that crosses a cache line can run a sixth slower. Outlining
+  // moves every loop, so that would otherwise be a matter of luck.
+  Flags.emplace_back("-falign-loops=32");
   if (Enabled.OpenMP)
     append_values(Flags, "-fopenmp-simd", "-DDEPRAGMA_SIMD");
   return Flags;

@@ -6,7 +6,7 @@
 
 /// The directive's own map with this base, or null.
 static const dp_piece *own_piece(const dp_offload *on, dp_address host) {
-  if (!on->dp_open)
+  if (!on->dp_open || !host)
     return NULL;
   const dp_piece *found = NULL;
   DP_EACH_PIECE(piece, on->dp_open) {

@@ -27,3 +27,15 @@ void f(int n, double *a, double *b) {
   for (int i = 1; i < n; i++)
     a[i] += a[i - 1];
 }
+
+double total(int n, double *a) {
+  double sum = 0;
+// CHECK: :[[#@LINE+1]]:9: [[KIND]]: this loop is marked parallel, but every iteration updates 'sum'; it needs 'reduction(+ : sum)'
+#pragma acc parallel loop copy(sum)
+  for (int i = 0; i < n; i++)
+    sum += a[i];
+#pragma acc parallel loop reduction(+ : sum)
+  for (int i = 0; i < n; i++)
+    sum += a[i];
+  return sum;
+}

@@ -9,10 +9,10 @@
 
 namespace depragma {
 
-/// Parses and validates one directive. `Tokens` runs from the word `omp` or
+/// Parses and validates one directive. `Line` runs from the word `omp` or
 /// `acc` to the `eod` token, both included. Gives nothing after an error.
 std::optional<Directive>
-parseDirective(Family F, llvm::ArrayRef<clang::Token> Tokens, Reporter &Report);
+parseDirective(Family F, llvm::ArrayRef<clang::Token> Line, Reporter &Report);
 
 /// Checks the rules that need nothing but the directive itself.
 bool validateClauses(const Directive &D, Reporter &Report);
