@@ -48,7 +48,7 @@ public:
     if ((HasDefault && !applyDefault()) ||
         (C.is(Leaf::Target) && !applyImplicitRules(A, P, Inside)))
       return false;
-    if (P.Proof && C.is(Leaf::Parallel))
+    if (P.Proof && C.is(Leaf::Parallel) && C.Dir->find(ClauseKind::Independent))
       privatiseScratch(A, P, Inside);
     for (const Use &U : Inside)
       bind(U);
@@ -62,6 +62,7 @@ public:
       if (Rebinds && A.File.isCxx() && !U.Outlined)
         unqualify(U);
       U.Outlined |= C.isOutlined() || Rebinds;
+      U.InAtomic |= C.is(Leaf::Atomic);
       P.Exposed.push_back(U);
     }
     // The device knows a variable by its address, so no copy can stand in.

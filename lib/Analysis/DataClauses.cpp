@@ -55,21 +55,24 @@ static unsigned flagsOf(const Directive &D, const Clause &Owner) {
 /// Finds the outermost struct that the item's base is a member of, with no
 /// pointer between them.
 static void findOwner(DataItem &Result, const Expr *Base) {
-  for (const MemberExpr *Member = nullptr;
-       (Member = dyn_cast<MemberExpr>(Base));) {
-    Base = Member->getBase()->IgnoreImpCasts();
-    Result.Owner = Base;
-    ArrayRef<Token> Tokens = Result.Item->Base.Tokens;
+  auto StepOut = [&](const auto *Member) {
+    if (!Member)
+      return false;
+    Result.Owner = Base = Member->getBase()->IgnoreImpCasts();
+    Result.OwnerIsPointer = Member->isArrow();
+    auto IsOperator = [&](const Token &T) {
+      return T.getLocation() == Member->getOperatorLoc();
+    };
     Result.OwnerTokens =
         Member->isImplicitAccess()
             ? 0
-            : Tokens
-                  .take_until([&](const Token &T) {
-                    return T.getLocation() == Member->getOperatorLoc();
-                  })
-                  .size();
-    if (Member->isArrow())
-      return;
+            : ArrayRef(Result.Item->Base.Tokens).take_until(IsOperator).size();
+    return true;
+  };
+  for (bool Found = true; Found && !Result.OwnerIsPointer;) {
+    const auto *Dependent = dyn_cast<CXXDependentScopeMemberExpr>(Base);
+    Found = StepOut(dyn_cast<MemberExpr>(Base)) ||
+            (Dependent && !Dependent->isImplicitAccess() && StepOut(Dependent));
   }
 }
 
@@ -90,6 +93,8 @@ public:
     if (!C.is(Leaf::Update))
       for (const DataItem &Written : std::vector(P.Data))
         bringPointerAlong(Written);
+    if (C.is(Leaf::Target))
+      reattach();
     return true;
   }
 
@@ -103,6 +108,9 @@ private:
 
   bool readAddress(const Clause &Owner, const ListItem &Item) {
     const ValueDecl *Variable = namedVariable(C[Item.Base]);
+    if (!Variable && isa<MemberExpr, CXXDependentScopeMemberExpr>(C[Item.Base]))
+      return Report.unsupported(Item.Base.location(),
+                                "a member of a struct in '" + Owner.Name + "'");
     if (!Variable)
       return Report.error(Item.Base.location(),
                           "'" + Owner.Name + "' takes the names of variables");
@@ -157,12 +165,23 @@ private:
     const auto *Variable = dyn_cast_if_present<VarDecl>(New.Variable);
     bool Automatic = Variable && Variable->hasLocalStorage() &&
                      !Variable->getType()->isReferenceType();
-    New.Attaches = T->isPointerType() && !Item.Subscripts.empty() &&
-                   Base->isLValue() && !C.is(Leaf::Update) &&
+    bool MayBePointer =
+        T->isPointerType() ||
+        (T->isDependentType() && !T->isArrayType() && !T->isRecordType());
+    New.Attaches = MayBePointer && !Item.Subscripts.empty() &&
+                   (Base->isLValue() || Base->isTypeDependent()) &&
+                   !isa<CXXThisExpr>(Base) && !C.is(Leaf::Update) &&
                    (!Automatic || isMappedWhole(Variable));
     if (C.Dir->isOpenACC() && Item.Subscripts.empty() && T->isPointerType() &&
         !OfPointer)
       New.Is = meaningOfPointer(New);
+    else if (C.Dir->isOpenACC() && Item.Subscripts.empty() && MayBePointer &&
+             (New.Flags & MapPresent))
+      New.Is = Form::PointeeOrWritten;
+    if (New.Attaches && !T->isPointerType() && Item.Subscripts.size() > 1)
+      return Report.unsupported(Where,
+                                "a section of several dimensions of something "
+                                "whose type depends on a template parameter");
     P.Data.push_back(New);
     return true;
   }
@@ -227,6 +246,27 @@ private:
     });
   }
 
+  /// A `data` construct around this may have mapped `s.p[0:n]` when there was
+  /// no `s` on the device to attach it to.
+  void reattach() {
+    for (const Construct *Outer = C.Parent; Outer && !Outer->isOutlined();
+         Outer = Outer->Parent) {
+      for (DataItem Section : A.Result[*Outer].Data) {
+        if (!Section.Attaches || Section.Is != Form::Written ||
+            !Section.Owner || Section.Item->Subscripts.size() != 1)
+          continue;
+        if (!namedVariable(Section.Owner) && !isa<CXXThisExpr>(Section.Owner))
+          continue;
+        Section.Is = Form::Reattached;
+        Section.Flags = 0;
+        Section.Variable = nullptr;
+        Section.From = Outer;
+        P.Data.push_back(Section);
+        bringPointerAlong(Section);
+      }
+    }
+  }
+
   /// For `s.p[0:n]` to be of use on the device, `s.p` must be there too.
   void bringPointerAlong(const DataItem &Section) {
     if (!Section.Attaches || !Section.Owner || isa<CXXThisExpr>(Section.Owner))
@@ -240,14 +280,12 @@ private:
     if (HasMembers) {
       Extra.Is = Form::BasePointer;
       Extra.Flags = C.is(Leaf::ExitData) ? Section.Flags & MapFinalize : MapTo;
-    } else if (C.is(Leaf::Target) &&
-               Section.Owner->getType()->isPointerType()) {
+    } else if (C.is(Leaf::Target) && Section.OwnerIsPointer) {
+      QualType Struct = Section.Owner->getType()->getPointeeType();
       Extra.Is = Form::OwnerObject;
       Extra.Flags =
           MapTo | MapImplicit |
-          (Section.Owner->getType()->getPointeeType().isConstQualified()
-               ? 0
-               : MapFrom);
+          (!Struct.isNull() && Struct.isConstQualified() ? 0 : MapFrom);
     } else {
       return;
     }

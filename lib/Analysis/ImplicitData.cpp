@@ -28,10 +28,10 @@ static bool isMember(const ValueDecl *Variable) {
 static const DataItem *findItem(const Plan &P, const ValueDecl *Variable,
                                 bool Whole) {
   for (const DataItem &Item : P.Data) {
-    bool IsPart = Item.Owner && !Item.Attaches &&
-                  namedVariable(Item.Owner) == Variable &&
-                  !typeOf(Variable)->isPointerType();
+    bool IsPart = Item.Owner && !Item.Attaches && !Item.OwnerIsPointer &&
+                  namedVariable(Item.Owner) == Variable;
     bool OfPointee = Item.Is == Form::Pointee ||
+                     Item.Is == Form::PointeeOrWritten ||
                      Item.Is == Form::DeclaredArray ||
                      (Item.Item && !Item.Item->Subscripts.empty() &&
                       !typeOf(Variable)->isArrayType());
@@ -60,6 +60,24 @@ static bool hasVisibleClause(const Analysis &A, const Construct &C,
   });
 }
 
+static bool anyNode(const Stmt *S,
+                    llvm::function_ref<bool(const Stmt *)> Test) {
+  return S && (Test(S) || llvm::any_of(S->children(), [&](const Stmt *Child) {
+                 return anyNode(Child, Test);
+               }));
+}
+
+/// Whether `Code` gives `Variable` a value that does not come from its own.
+static bool assigns(const Stmt *Code, const ValueDecl *Variable) {
+  auto Names = [&](const Stmt *S) {
+    return isa<Expr>(S) && namedVariable(cast<Expr>(S)) == Variable;
+  };
+  return anyNode(Code, [&](const Stmt *S) {
+    Operation Op = asOperation(S);
+    return Op.isBinary(OO_Equal) && Names(Op.Left) && !anyNode(Op.Right, Names);
+  });
+}
+
 /// Whether a loop in `Around` reduces into `Variable` for the whole region, so
 /// that the result must come out of it.
 static bool isReducedByLoop(const Analysis &A, const Construct &Around,
@@ -74,9 +92,11 @@ static bool isReducedByLoop(const Analysis &A, const Construct &Around,
     if (findListing(*Loop, ClauseKind::Reduction, Variable) ||
         (Found && Loop->Marker == Loop->Body))
       return Loop->sharesLoop() || OneGang ||
+             !assigns(Loop->nearest(Leaf::Target)->Body, Variable) ||
              isReducedByLoop(A, *Loop, Variable, false);
     return !findListing(*Loop, ClauseKind::Private, Variable) &&
-           !Loop->sharesLoop() && isReducedByLoop(A, *Loop, Variable, false);
+           (!Loop->sharesLoop() || !assigns(Loop->Body, Variable)) &&
+           isReducedByLoop(A, *Loop, Variable, false);
   });
 }
 
@@ -92,7 +112,7 @@ static StringRef defaultOf(const Construct &C, StringRef Category) {
     if (const Clause *Default = Outer->Dir->isOpenACC()
                                     ? Outer->Dir->find(ClauseKind::Default)
                                     : nullptr)
-      return Default->Word == "present" && Category != "aggregate"
+      return Default->Word == "present" && Category == "scalar"
                  ? "default"
                  : StringRef(Default->Word);
   return "default";
@@ -111,7 +131,13 @@ static Treatment byDefault(const Analysis &A, const Construct &C,
       !(IsOpenACC && hasVisibleClause(A, C, Variable, /*Whole=*/false));
   if (Rule == "firstprivate")
     return {T->isScalarType() ? Transfer::Value : Transfer::Snapshot, {}};
-  if (Rule == "present" && (IsOpenACC || !IsPointer))
+  if (Rule == "present" && IsPointer)
+    return {Transfer::Pointer,
+            !IsOpenACC || !hasVisibleClause(A, C, Variable, /*Whole=*/false)
+                ? std::optional<unsigned>(MapPresent)
+                : std::nullopt};
+  if (Rule == "present" &&
+      !(T->isDependentType() && !T->isArrayType() && !T->isRecordType()))
     return {Transfer::Mapped, MapPresent | MapImplicit};
   if (llvm::is_contained({"alloc", "to", "from", "tofrom"}, Rule))
     return {Transfer::Mapped, MapImplicit |
@@ -166,7 +192,7 @@ public:
 
   bool run(ArrayRef<Use> Uses) {
     llvm::MapVector<const ValueDecl *, std::vector<Use>> ByVariable;
-    bool UsesMembers = !P.This.empty();
+
     for (const Use &U : Uses)
       if (isa<VarDecl, BindingDecl, FieldDecl>(U.Decl))
         ByVariable[cast<ValueDecl>(U.Decl)].push_back(U);
@@ -174,22 +200,21 @@ public:
       placeOriginal(Copy,
                     llvm::any_of(ByVariable.lookup(Copy.Variable),
                                  [&](const Use &U) { return U.SetsUp == &C; }));
-    for (auto &[Variable, Own] : ByVariable) {
-      if (P.findPrivate(Variable))
-        continue;
-      UsesMembers |= isMember(Variable) && !typeOf(Variable)->isPointerType() &&
-                     !findItem(P, Variable, /*Whole=*/false);
-      if (!place(Variable, Own))
+    NeedsThis = !P.This.empty() ||
+                llvm::any_of(ByVariable.keys(), [&](const ValueDecl *Variable) {
+                  QualType T = typeOf(Variable);
+                  return isMember(Variable) && T->isDependentType() &&
+                         !T->isPointerType() && !P.findPrivate(Variable) &&
+                         !findItem(P, Variable, /*Whole=*/false);
+                });
+    for (auto &[Variable, Own] : ByVariable)
+      if (!P.findPrivate(Variable) && !place(Variable, Own))
         return false;
-    }
-    if (UsesMembers && llvm::none_of(P.Data, [](const DataItem &Item) {
+    if (NeedsThis && llvm::none_of(P.Data, [](const DataItem &Item) {
           return Item.Is == Form::This;
-        })) {
-      const auto *Method = dyn_cast<CXXMethodDecl>(C.OuterFunction);
-      P.Data.push_back({Form::This, Method && Method->isConst()
-                                        ? BothWays & ~MapFrom
-                                        : BothWays});
-    }
+        }))
+      P.Data.push_back(
+          {Form::This, isConstMethod() ? BothWays & ~MapFrom : BothWays});
     return true;
   }
 
@@ -224,6 +249,30 @@ private:
     }
   }
 
+  /// An OpenMP `target` makes one firstprivate copy, for all the threads that
+  /// it starts at once.
+  Transfer shareAmongThreads(const ValueDecl *Variable, Transfer Arrives,
+                             ArrayRef<Use> Uses) {
+    bool Assigns = llvm::any_of(
+        Uses, [](const Use &U) { return U.Kind == UseKind::Write; });
+    if (Arrives == Transfer::Pointer && Assigns &&
+        !typeOf(Variable)->isVariablyModifiedType())
+      return Transfer::SharedPointer;
+    if (Arrives != Transfer::Value &&
+        !(Arrives == Transfer::ByType && Assigns &&
+          !findItem(P, Variable, /*Whole=*/false)))
+      return Arrives;
+    P.Data.push_back({Form::SharedCopy,
+                      Arrives == Transfer::Value ? MapTo : BothWays, nullptr,
+                      Variable});
+    return Transfer::SharedCopy;
+  }
+
+  bool isConstMethod() const {
+    const auto *Method = dyn_cast<CXXMethodDecl>(C.OuterFunction);
+    return Method && Method->isConst();
+  }
+
   bool place(const ValueDecl *Variable, ArrayRef<Use> Uses) {
     Treatment How = treatmentOf(A, C, Variable);
     bool Writes = llvm::any_of(Uses, [](const Use &U) { return U.mayWrite(); });
@@ -239,16 +288,11 @@ private:
         !findItem(P, Variable, /*Whole=*/false))
       How = {Transfer::Mapped, BothWays};
     if (How.Arrives == Transfer::ByType && Writes &&
-        (isMember(Variable) || C.is(Leaf::Kernels)) &&
-        llvm::any_of(Uses,
-                     [](const Use &U) { return U.Kind == UseKind::Write; }))
-      How = {Transfer::Mapped, BothWays};
-    // One copy is for all the threads that an OpenMP region starts at once.
-    if (How.Arrives == Transfer::Value && Writes && !IsScratch &&
-        !C.Dir->isOpenACC() && (C.is(Leaf::Teams) || C.is(Leaf::Parallel))) {
-      How.Arrives = Transfer::SharedCopy;
-      P.Data.push_back({Form::SharedCopy, MapTo, nullptr, Variable});
-    }
+        (isMember(Variable) || C.is(Leaf::Kernels)))
+      How.Arrives = Transfer::PointerOrMapped;
+    if (Writes && !IsScratch && !C.Dir->isOpenACC() &&
+        (C.is(Leaf::Teams) || C.is(Leaf::Parallel)))
+      How.Arrives = shareAmongThreads(Variable, How.Arrives, Uses);
     if (How.isPrivate()) {
       PrivateCopy &Copy = P.Privates.emplace_back();
       Copy.Variable = Variable;
@@ -256,14 +300,34 @@ private:
       Copy.Arrives = How.Arrives;
       if (How.Arrives == Transfer::Snapshot)
         addMap(Variable, MapSnapshot);
+      if (How.Implicit && !IsScratch)
+        P.Data.push_back({Form::Pointee, *How.Implicit, nullptr, Variable});
       return true;
     }
     if (How.Arrives == Transfer::Unchanged)
       return true;
-    if (How.Arrives == Transfer::ByType &&
+    if ((How.Arrives == Transfer::ByType ||
+         How.Arrives == Transfer::PointerOrMapped) &&
         !findItem(P, Variable, /*Whole=*/false) && !isMember(Variable))
-      P.Data.push_back({Form::ByType, BothWays, nullptr, Variable});
-    if (How.Implicit && !isMember(Variable))
+      P.Data.push_back(
+          {How.Arrives == Transfer::ByType ? Form::ByType : Form::UnlessPointer,
+           BothWays, nullptr, Variable});
+    // Members go one by one, since some may be on the device already. A call on
+    // `this` needs all of it.
+    bool SomeNamed = llvm::any_of(P.Data, [](const DataItem &Item) {
+      return isa_and_present<CXXThisExpr>(Item.Owner) && !Item.Attaches;
+    });
+    if (How.Implicit && isMember(Variable) && NeedsThis && !SomeNamed)
+      How.Implicit.reset();
+    if (How.Implicit && isMember(Variable))
+      P.Data.push_back(
+          {Form::OwnMember,
+           (isConstMethod() && !cast<FieldDecl>(Variable)->isMutable()) ||
+                   (!Writes && typeOf(Variable)->isScalarType())
+               ? *How.Implicit & ~MapFrom
+               : *How.Implicit,
+           nullptr, Variable});
+    else if (How.Implicit)
       addMap(Variable, !Writes && typeOf(Variable)->isScalarType() &&
                                (*How.Implicit & MapTo)
                            ? MapTo | MapImplicit | MapReadOnly
@@ -275,6 +339,7 @@ private:
   Analysis &A;
   Plan &P;
   const Construct &C;
+  bool NeedsThis = false;
 };
 
 } // namespace

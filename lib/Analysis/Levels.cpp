@@ -45,6 +45,14 @@ static bool mayLeaveEarly(const Stmt *S, bool InInnerLoop = false) {
          });
 }
 
+/// As opposed to a test for convergence, on which gangs might disagree.
+static bool isComparison(const Expr *Test) {
+  const auto *Binary =
+      Test ? dyn_cast<BinaryOperator>(asWritten(Test)) : nullptr;
+  return Binary && Binary->isComparisonOp() &&
+         Binary->getLHS()->getType()->isIntegerType();
+}
+
 static void setLoopLeaves(Construct &C, ArrayRef<Leaf> Leaves) {
   llvm::erase(C.Leaves, Leaf::Loop);
   llvm::append_range(C.Leaves, Leaves);
@@ -335,6 +343,20 @@ private:
     }
   }
 
+  /// If such a loop were divided, each gang would be left with a part.
+  bool reducesIntoGangsOwn(const Construct &C, const Construct &Region) const {
+    for (const Clause &Each : C.Dir->clauses(ClauseKind::Reduction))
+      for (const ListItem &Item : Each.Items)
+        if (const ValueDecl *Variable = namedVariable(C[Item.Base]);
+            Variable && !typeOf(Variable)->isPointerType())
+          if (findListing(Region, ClauseKind::Private, Variable) ||
+              A.File.SM.isPointWithin(Variable->getLocation(),
+                                      Region.Body->getBeginLoc(),
+                                      Region.Body->getEndLoc()))
+            return true;
+    return false;
+  }
+
   /// Why a loop cannot have the threads, whatever is in it. Nothing if it can.
   StringRef whyNotDivided(const Construct &C, Place Where) const {
     const Directive &D = *C.Dir;
@@ -355,6 +377,9 @@ private:
       return "";
     if (anyInside(C, Has(ClauseKind::Gang)) || callsGangRoutine(C.Body))
       return "a loop inside it is for the gangs";
+    if (Where.Region && Where.Region != &C &&
+        reducesIntoGangsOwn(C, *Where.Region))
+      return "each gang has its own copy of what it reduces into";
     const Directive *Routine = routineOf(C.Function);
     if (!Where.Region && !(Routine && Routine->find(ClauseKind::Gang)))
       return "one thread runs each call of its routine";
@@ -473,7 +498,8 @@ private:
       for (const Stmt *Child : Block->body())
         joinAfterLoops(Child, IsLast && Child == Block->body_back());
     } else if (const auto *For = dyn_cast<ForStmt>(S);
-               For && !mayLeaveEarly(For->getBody())) {
+               For && isComparison(For->getCond()) &&
+               !mayLeaveEarly(For->getBody())) {
       joinAfterLoops(For->getBody(), /*IsLast=*/false);
     }
   }

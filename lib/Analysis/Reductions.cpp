@@ -169,6 +169,14 @@ std::optional<Reducer> ReductionTable::resolve(const Construct &C,
   for (const std::vector<const Expr *> &Instance : C.Instances) {
     QualType Actual = reducedType(Instance[Item.Base.Slot]->getType(),
                                   Item.Subscripts.size(), File.AST);
+    if (Item.Subscripts.empty() &&
+        Instance[Item.Base.Slot]->getType()->isArrayType() &&
+        !C[Item.Base]->getType()->isArrayType()) {
+      File.Report.unsupported(Item.Base.location(),
+                              "a reduction of a template parameter that stands "
+                              "for an array, with no section,");
+      return std::nullopt;
+    }
     for (const DeclaredReduction &R : Declared) {
       if (!Actual.isNull() && isNamed(R, Owner.Word) &&
           R.Marker->getDeclContext()->isFileContext() && !distance(R, C) &&

@@ -27,10 +27,23 @@ static bool setsBeforeUse(const Analysis &A, const Stmt *S,
       return !Copy->First && !Copy->Reduces && !Copy->InSetUp && !Copy->Linear;
     return setsBeforeUse(A, Inner->Body, Variable, SetInside);
   }
-  if (const auto *Assignment = dyn_cast<BinaryOperator>(S);
-      Assignment && Assignment->getOpcode() == BO_Assign &&
-      namedVariable(Assignment->getLHS()) == Variable)
-    return IsSet = setsBeforeUse(A, Assignment->getRHS(), Variable, IsSet);
+  if (const auto *Pair = dyn_cast<BinaryOperator>(S);
+      Pair && (Pair->getOpcode() == BO_Assign || Pair->isCommaOp())) {
+    if (!Pair->isCommaOp() && namedVariable(Pair->getLHS()) == Variable)
+      return IsSet = setsBeforeUse(A, Pair->getRHS(), Variable, IsSet);
+    return setsBeforeUse(A, Pair->getLHS(), Variable, IsSet) &&
+           setsBeforeUse(A, Pair->getRHS(), Variable, IsSet);
+  }
+  if (const auto *If = dyn_cast<IfStmt>(S);
+      If && !If->getInit() && !If->getConditionVariable()) {
+    if (!setsBeforeUse(A, If->getCond(), Variable, IsSet))
+      return false;
+    bool SetByThen = IsSet;
+    bool Safe = setsBeforeUse(A, If->getThen(), Variable, SetByThen) &&
+                setsBeforeUse(A, If->getElse(), Variable, IsSet);
+    IsSet &= SetByThen;
+    return Safe;
+  }
   if (isa<LabelStmt>(S) || (isa<DeclRefExpr, MemberExpr>(S) &&
                             namedVariable(cast<Expr>(S)) == Variable))
     return false;
@@ -40,7 +53,7 @@ static bool setsBeforeUse(const Analysis &A, const Stmt *S,
   // Only a block's statements are sure to follow each other, and not if a
   // `switch` jumps among them.
   bool InOrder =
-      isa<CompoundStmt>(S) &&
+      isa<CompoundStmt, ParenExpr, CastExpr>(S) &&
       llvm::none_of(S->children(), llvm::IsaPred<SwitchCase, LabelStmt>);
   return llvm::all_of(S->children(), [&](const Stmt *Child) {
     bool SetHere = IsSet;
@@ -48,12 +61,10 @@ static bool setsBeforeUse(const Analysis &A, const Stmt *S,
   });
 }
 
-bool isScratch(Analysis &A, const Construct &C,
-               const ValueDecl *Variable) {
+bool isScratch(Analysis &A, const Construct &C, const ValueDecl *Variable) {
   bool IsSet = false;
-  bool Unseen =
-      llvm::any_of(A.facts(C).unseenUses(C.Statement),
-                   [&](const Use &U) { return U.Decl == Variable; });
+  bool Unseen = llvm::any_of(A.facts(C).unseenUses(C.Statement),
+                             [&](const Use &U) { return U.Decl == Variable; });
   return typeOf(Variable)->isScalarType() && !Unseen &&
          setsBeforeUse(A, C.Body, Variable, IsSet);
 }
@@ -69,25 +80,48 @@ static const Clause *findInnerReduction(const Construct &C,
   return nullptr;
 }
 
+/// Threads would race on the variable, and neither copies nor a reduction are
+/// known to be right.
+static void keepOnOneThread(Analysis &A, Plan &P, const Use &U) {
+  if (std::exchange(P.OneThread, true))
+    return;
+  std::string Reason = "its iterations would share " + quoted(U.Decl) +
+                       ", which needs a 'private' or 'reduction' clause";
+  for (LoopDecision &Each : A.Result.Decisions)
+    if (Each.Loop == P.Of->Body)
+      Each = {Each.Loop, "runs in order", Reason};
+  // A proved dependence has had its warning.
+  if (P.Proof->Is != Dependences::Verdict::Dependent)
+    A.File.Report.warning(U.Location, "dependence",
+                          "this loop runs in order, since " + Reason);
+}
+
 void privatiseScratch(Analysis &A, Plan &P, ArrayRef<Use> Uses) {
   const Construct &C = *P.Of;
   for (const Use &U : Uses) {
     const auto *Variable = dyn_cast<VarDecl>(U.Decl);
-    if (!Variable || U.Kind != UseKind::Write || P.findPrivate(Variable) ||
+    if (!Variable || !U.mayWrite() || U.InAtomic || P.findPrivate(Variable) ||
         !typeOf(Variable)->isScalarType())
       continue;
     // One that is only ever set, as a flag is, stays shared.
     bool IsRead = llvm::any_of(Uses, [&](const Use &Other) {
       return Other.Decl == Variable &&
-             (Other.Kind == UseKind::Read || Other.Site == UseSite::Generated);
+             (Other.Kind == UseKind::Read || Other.Kind == UseKind::Escape ||
+              Other.Updates || Other.Site == UseSite::Generated);
     });
     bool Scratch = IsRead && isScratch(A, C, Variable);
     const Clause *Reduction =
         Scratch ? nullptr : findInnerReduction(C, Variable);
-    if (!Scratch && !Reduction)
+    if (!Scratch && !Reduction) {
+      if (IsRead && !typeOf(Variable).isConstQualified() &&
+          !(U.Kind == UseKind::Escape && typeOf(Variable)->isDependentType()))
+        keepOnOneThread(A, P, U);
       continue;
+    }
     PrivateCopy &Copy = P.Privates.emplace_back();
     Copy.Variable = Variable;
+    // In `kernels` the value that it is left with can be seen afterwards.
+    Copy.First = Copy.Last = Scratch;
     if (Reduction)
       Copy.Reduces = Reducer{Reduction->Word, {}};
   }

@@ -140,6 +140,9 @@ public:
     Result.Uses.push_back(
         {Variable, Kind, UseSite::Code, Ref->getLocation(), Ref});
     Result.Uses.back().InStaticInitialiser = InStaticInitialiser;
+    Result.Uses.back().Updates =
+        Kind == UseKind::Write &&
+        !asOperation(Path[Path.size() - 2]).isBinary(OO_Equal);
     return true;
   }
 

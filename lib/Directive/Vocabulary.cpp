@@ -16,7 +16,7 @@ namespace depragma {
 static constexpr unsigned OpenMPVersion = 52;
 static constexpr unsigned NewestOpenMPVersion = 60;
 
-static const ClauseForm OpenMPClauses[] = {
+static constexpr ClauseForm OpenMPClauses[] = {
     {"acq_rel", ClauseKind::MemoryOrder},
     {"acquire", ClauseKind::MemoryOrder},
     {"aligned", ClauseKind::Aligned, Syntax::ListAndValue},
@@ -86,7 +86,7 @@ static const ClauseForm OpenMPClauses[] = {
     {"write", ClauseKind::Write},
 };
 
-static const ClauseForm OpenACCClauses[] = {
+static constexpr ClauseForm OpenACCClauses[] = {
     {"async", ClauseKind::Async, Syntax::Value, "", "", "", true},
     {"attach", ClauseKind::Map, Syntax::List},
     {"auto", ClauseKind::Auto},

@@ -16,7 +16,8 @@ std::vector<Range> findLoopHints(const Stmt *Loop, const ParsedFile &File,
       "unroll",    "nounroll",   "ivdep"};
   std::vector<Range> Result;
   const TokenLog::Entry *Entry = File.Log.find(Loop->getBeginLoc());
-  while (Entry && (--Entry)->Tok.is(tok::unknown))
+  for (Entry = Entry ? Entry - 1 : nullptr;
+       Entry && Entry->Tok.is(tok::unknown); --Entry)
     if (llvm::any_of(Hints, [&](StringRef Hint) {
           return StringRef(Entry->Pragma).starts_with(Hint);
         }))

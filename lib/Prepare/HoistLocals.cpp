@@ -235,7 +235,11 @@ private:
       From = Finder.tokens({Tag->getBeginLoc(), Last->Tok.getLocation()});
     }
     Text Definition = Out.render(From) + ";";
-    Out.replace(From, Tag->getKindName().str() + " " + Name);
+    Out.replace(From, Tag->getKindName().str() + " " + Name +
+                          (isAsciiIdentifierStart(
+                               File.Source[{From.End, From.End + 1}].front())
+                               ? " "
+                               : ""));
     return Definition;
   }
 

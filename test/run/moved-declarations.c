@@ -9,7 +9,7 @@ static void layouts(void) {
 #pragma pack(push, 1)
   struct packed { char tag; int value; } item = {1, 2};
 #pragma pack(pop)
-  struct{ int x; } tight = {3};
+  struct{ int x; }tight = {3};
 #pragma omp parallel num_threads(2)
   {
     note_thread();

@@ -15,7 +15,7 @@ static std::string spell(const Expression &E, const ParsedFile &File) {
 
 /// As in `{modifier=simd word=static value=4 item=a[0:n]}`.
 static std::string describe(const Clause &C, const ParsedFile &File) {
-  std::vector<std::string> Parts;
+  llvm::SmallVector<std::string> Parts;
   for (const std::string &Modifier : C.Modifiers)
     Parts.push_back("modifier=" + Modifier);
   if (!C.Word.empty())

@@ -13,6 +13,8 @@
 
 namespace depragma {
 
+struct Construct;
+
 /// How a variable gets into code that runs on a device.
 enum class Transfer {
   /// The host's own variable or address serves.
@@ -29,6 +31,10 @@ enum class Transfer {
   SharedCopy,
   /// As `Value`, `Pointer` or `Mapped`, by its type in each instantiation.
   ByType,
+  /// The same, but a scalar is mapped too.
+  PointerOrMapped,
+  /// A `Pointer` that all the threads share.
+  SharedPointer,
 };
 
 /// What a map does. With no flag it allocates.
@@ -60,12 +66,19 @@ struct DataItem {
     OwnerObject,
     /// The pointer of the list item, as a member of `Owner`.
     BasePointer,
+    /// `Variable`, as a member of `*this`.
+    OwnMember,
     /// `*this`
     This,
     /// The copy for `Transfer::SharedCopy`.
     SharedCopy,
-    /// Whatever `Transfer::ByType` needs.
+    /// What `Transfer::ByType` and `Transfer::PointerOrMapped` need.
     ByType,
+    UnlessPointer,
+    /// `Pointee` for a pointer and `Written` for the rest, in a template.
+    PointeeOrWritten,
+    /// No elements, so as to attach a pointer whose section `From` has mapped.
+    Reattached,
   };
 
   Form Is = Form::Written;
@@ -80,6 +93,9 @@ struct DataItem {
   size_t OwnerTokens = 0;
   /// Whether the pointer that the section is of may itself be on the device.
   bool Attaches = false;
+  bool OwnerIsPointer = false;
+  /// The construct whose clause `Item` is in, if it is an outer one.
+  const Construct *From = nullptr;
 };
 
 inline bool namesData(const Clause &C) {

@@ -139,6 +139,8 @@ struct Plan {
   std::optional<Dependences> Proof;
   /// Whether such a loop is worth several threads only if it is long.
   bool MayBeShort = false;
+  /// Whether such a loop turned out not to be safe on several threads.
+  bool OneThread = false;
   /// Whether the gangs wait for each other at the end of this loop.
   bool GangsJoin = false;
   /// Lines such as `#pragma unroll`, if it keeps its loop as written.

@@ -50,6 +50,9 @@ struct Use {
   bool Outlined = false;
   /// Whether it is in the initialiser of a static, which C wants constant.
   bool InStaticInitialiser = false;
+  /// Whether it is a write that reads too, as `+=` does.
+  bool Updates = false;
+  bool InAtomic = false;
   /// For an unseen use: an offset in the skipped branch that holds it.
   unsigned Branch = 0;
 

@@ -80,9 +80,7 @@ private:
     const ValueDecl *Variable = Shared.Variable;
     StringRef Local = Variable->getName();
     WrittenType T = WrittenType::of(Variable);
-    std::string Host = Shared.Arrives == Transfer::SharedCopy
-                           ? Cx.nameFor(Variable, "shared")
-                           : Cx.lvalue(Variable, C.Parent);
+    std::string Host = onHost(Cx, C, Shared);
     std::string Value =
         onDevice(Cx, Shared.Arrives,
                  Shared.How == Access::Copy || Shared.How == Access::Decayed

@@ -98,6 +98,9 @@ Text chooseDevice(const Context &Cx, const Construct &C);
 Text grid(const Context &Cx, const Plan &P);
 /// Whether one `if` is for both `target` and `parallel`. It is then `dp_if`.
 bool sharesCondition(const Construct &C);
+/// The lvalue that a region is given for what it shares.
+std::string onHost(const Context &Cx, const Construct &C,
+                   const Capture &Shared);
 /// Where a device finds what `Pointer` points to.
 std::string onDevice(const Context &Cx, Transfer Arrives,
                      llvm::StringRef Pointer);

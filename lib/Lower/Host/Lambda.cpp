@@ -107,12 +107,15 @@ private:
   void addCapture(const Capture &Shared) {
     StringRef Name = Shared.Variable->getName();
     std::string Lvalue = Cx.lvalue(Shared.Variable, C.Parent);
-    if (Shared.Arrives == Transfer::ByType)
+    StringRef Trait =
+        Shared.Arrives == Transfer::ByType ? "argument" : "pointer_or_mapped";
+    if (Shared.Arrives == Transfer::ByType ||
+        Shared.Arrives == Transfer::PointerOrMapped)
       addParameter(
-          Write("DP_UNUSED depragma::argument_t<decltype(($variable))> $name",
-                Lvalue, Name)
+          Write("DP_UNUSED depragma::$type<decltype(($variable))> $name",
+                Trait.str() + "_t", Lvalue, Name)
               .str(),
-          Write("depragma::argument(&dp_on, $variable)", Lvalue).str());
+          Write("depragma::$function(&dp_on, $variable)", Trait, Lvalue).str());
     else if (Shared.How == Access::Rebound)
       addReference(Shared, Name);
     else
@@ -120,9 +123,7 @@ private:
   }
 
   std::string referenceTo(const Capture &Shared) const {
-    std::string Host = Shared.Arrives == Transfer::SharedCopy
-                           ? Cx.nameFor(Shared.Variable, "shared")
-                           : Cx.lvalue(Shared.Variable, C.Parent);
+    std::string Host = onHost(Cx, C, Shared);
     bool Mapped = Shared.Arrives == Transfer::Mapped ||
                   Shared.Arrives == Transfer::SharedCopy;
     return Write("depragma::$function(&dp_on, $variable)",

@@ -9,6 +9,7 @@
 
 #include "Host.h"
 #include "depragma/Analysis/Expressions.h"
+#include "depragma/Edit/Print.h"
 
 using namespace clang;
 
@@ -53,12 +54,19 @@ public:
     switch (Data.Is) {
     case Form::This:
       return Write("DP_SECTION($kind, this, 0, 1)", Kind);
+    case Form::OwnMember:
+      return Write("DP_MEMBER($kind, this, $member)", Kind, base(Data));
     case Form::SharedCopy:
       return Write("DP_OBJECT($kind, $copy)", Kind,
                    Cx.nameFor(Data.Variable, "shared"));
     case Form::ByType:
-      return Write("depragma::implicit_map($object, \"$name\", $kind)",
-                   base(Data), Data.Variable->getName(), Kind);
+      return byType("implicit_map", base(Data), Kind);
+    case Form::UnlessPointer:
+      return byType("map_unless_pointer", base(Data), Kind);
+    case Form::PointeeOrWritten:
+      return byType("map_or_pointee", base(Data), Kind);
+    case Form::Reattached:
+      return section(*Data.From, Data, Kind, base(Data), {"0", "0"});
     case Form::Pointee:
       return Write("DP_SECTION($kind, $pointer, 0, 0)", Kind, base(Data));
     case Form::DeclaredArray:
@@ -77,8 +85,14 @@ public:
 
 private:
   Text base(const DataItem &Data) const {
-    return Data.Item ? Cx.clauseOutside(C, Data.Item->Base)
-                     : Text(Cx.lvalue(Data.Variable, C.Parent));
+    return Data.Item
+               ? Cx.clauseOutside(Data.From ? *Data.From : C, Data.Item->Base)
+               : Text(Cx.lvalue(Data.Variable, C.Parent));
+  }
+
+  Text byType(StringRef Function, const Text &Object, const Text &Rest) const {
+    return Write("depragma::$function($object, $name, $rest)", Function, Object,
+                 stringLiteral(Object.str()), Rest);
   }
 
   /// A pointer to the struct that the item is a member of.
@@ -88,8 +102,8 @@ private:
     Expression Prefix = Data.Item->Base;
     Prefix.After = Prefix.Tokens[Data.OwnerTokens].getLocation();
     Prefix.Tokens.resize(Data.OwnerTokens);
-    Text Owner = Cx.clauseOutside(C, Prefix);
-    return Data.Owner->getType()->isPointerType() ? Owner : "&" + Owner;
+    Text Owner = Cx.clauseOutside(Data.From ? *Data.From : C, Prefix);
+    return Data.OwnerIsPointer ? Owner : "&" + Owner;
   }
 
   Text declaredLength(const ValueDecl *Parameter) const {
@@ -123,6 +137,16 @@ private:
     return Result;
   }
 
+  Text section(const Construct &Owner, const DataItem &Data, const Text &Kind,
+               const Text &Base, const Bounds &Part) const {
+    Text Range = Part.Lower + ", " + Part.Length;
+    if (Data.Attaches && !Owner[Data.Item->Base]->getType()->isPointerType())
+      return byType("section_map", Base, Kind + ", " + Range);
+    return Write("$macro($kind, $base, $range)",
+                 Data.Attaches ? "DP_ATTACHED" : "DP_SECTION", Kind, Base,
+                 Range);
+  }
+
   Text written(const DataItem &Data, const Text &Kind) {
     Text Base = base(Data);
     ArrayRef<Subscript> Subscripts =
@@ -143,9 +167,7 @@ private:
     if (IsMember && C[Data.Item->Base]->getType()->isArrayType())
       return Write("DP_MEMBER_SECTION($kind, $owner, $array, $lower, $length)",
                    Kind, owner(Data), Base, Lower, Length);
-    return Write("$macro($kind, $base, $lower, $length)",
-                 Data.Attaches ? "DP_ATTACHED" : "DP_SECTION", Kind, Base,
-                 Lower, Length);
+    return section(C, Data, Kind, Base, {Lower, Length});
   }
 
   std::string addShape(const DataItem &Data, Text Array) {

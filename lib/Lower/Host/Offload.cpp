@@ -105,17 +105,27 @@ Text beginOffload(const Context &Cx, const Plan &P, StringRef Function) {
     if (Item.Is == DataItem::Form::SharedCopy)
       Before.addLine(Cx.Write(
           "$type $copy = $value;",
-          Cx.isCxx() ? "auto"
-                     : "__typeof__(" + Cx.lvalue(Item.Variable, C.Parent) + ")",
+          !Cx.isCxx() ? "__typeof__(" + Cx.lvalue(Item.Variable, C.Parent) + ")"
+                      : "auto &&",
           Cx.nameFor(Item.Variable, "shared"),
-          Cx.lvalue(Item.Variable, C.Parent)));
+          Cx.Write(Cx.isCxx() ? "depragma::shared_copy($variable)"
+                              : "$variable",
+                   Cx.lvalue(Item.Variable, C.Parent))));
+  Text After;
+  for (const Capture &Shared : P.Captures)
+    if (std::string Pointer = Cx.lvalue(Shared.Variable, C.Parent);
+        Shared.Arrives == Transfer::SharedPointer)
+      After.addLine(Cx.Write("__typeof__($pointer) $copy = $value;", Pointer,
+                             Cx.nameFor(Shared.Variable, "shared"),
+                             onDevice(Cx, Transfer::Pointer, Pointer)));
   return Cx.Write(R"(
     $before
     dp_offload dp_on = $device;
     $waits
-    $maps)",
+    $maps
+    $after)",
                   Before, chooseDevice(Cx, C), waits(Cx, C),
-                  applyMaps(Cx, C, P.Data, Function, Cx.Write("dp_on")));
+                  applyMaps(Cx, C, P.Data, Function, Cx.Write("dp_on")), After);
 }
 
 Text endOffload(const Context &Cx, const Plan &P) {
@@ -130,13 +140,13 @@ Text grid(const Context &Cx, const Plan &P) {
   if (D.isOpenACC()) {
     if (!Count)
       return P.UsesAllCores ? "dp_gangs(DP_ALL_CORES)" : "dp_gangs(1)";
-    std::vector<Text> Sizes;
+    SmallVector<Text> Sizes;
     for (const Argument &Size : Count->Arguments)
       Sizes.push_back(indexValue(Cx, C, Size.Value));
     if (Sizes.size() == 1)
       return Cx.Write("dp_gangs($count)", Sizes[0]);
     Sizes.resize(3, "1");
-    return Cx.Write("dp_gangs_3d($sizes)", join(Sizes, ", "));
+    return Cx.Write("dp_gangs_3d($sizes)", depragma::join(Sizes, ", "));
   }
   // The cores go to the teams, unless each team is to start threads.
   Text Teams = Count ? indexValue(Cx, C, Count->Arguments.back().Value)
@@ -156,8 +166,17 @@ Text grid(const Context &Cx, const Plan &P) {
                   launchOptions(Cx, P));
 }
 
+std::string onHost(const Context &Cx, const Construct &C,
+                   const Capture &Shared) {
+  bool IsCopy = Shared.Arrives == Transfer::SharedCopy ||
+                Shared.Arrives == Transfer::SharedPointer;
+  return IsCopy ? Cx.nameFor(Shared.Variable, "shared")
+                : Cx.lvalue(Shared.Variable, C.Parent);
+}
+
 std::string onDevice(const Context &Cx, Transfer Arrives, StringRef Pointer) {
-  if (Arrives == Transfer::Unchanged || Arrives == Transfer::Value)
+  if (Arrives == Transfer::Unchanged || Arrives == Transfer::SharedPointer ||
+      Arrives == Transfer::Value)
     return Pointer.str();
   return Cx
       .Write("$function(&dp_on, $pointer)",

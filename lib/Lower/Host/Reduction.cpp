@@ -119,14 +119,14 @@ private:
   }
 
   Text reducer(const Text &Type) const {
-    std::vector<Text> Choices;
+    SmallVector<Text> Choices;
     for (const DeclaredReduction *R : How.Declared)
       Choices.emplace_back(reducerClass(*R));
     if (!How.Builtin.empty())
       Choices.emplace_back("depragma::" + Op.InCxx.str());
     return Choices.size() == 1 ? Choices.front()
                                : Write("depragma::reducer_for<$type, $choices>",
-                                       Type, join(Choices, ", "));
+                                       Type, depragma::join(Choices, ", "));
   }
 
   void scalarInCxx() {

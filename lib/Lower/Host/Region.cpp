@@ -75,7 +75,7 @@ Text beforeLaunch(const Context &Cx, const Plan &P) {
 static Text evaluateOptions(const Context &Cx, const Plan &P) {
   const Construct &C = *P.Of;
   const Directive &D = *C.Dir;
-  Text Options = "DP_DEFAULT_THREADS";
+  Text Options = P.OneThread ? "DP_ONE_THREAD" : "DP_DEFAULT_THREADS";
   if (const Clause *Threads = D.find(ClauseKind::NumThreads))
     Options = Cx.Write("dp_threads($count)", indexValue(Cx, C, Threads->Value));
   const Clause *If = D.condition("parallel");

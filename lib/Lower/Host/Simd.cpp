@@ -34,10 +34,18 @@ static bool needsOneLane(const Context &Cx, const Plan &P) {
   return HasOrdered(C, HasOrdered) ||
          llvm::any_of(P.Privates, std::mem_fn(&PrivateCopy::isSection)) ||
          EvaluatedTwice ||
-         llvm::any_of(P.Privates, [](const PrivateCopy &Copy) {
-           QualType T = typeOf(Copy.Variable);
-           return Copy.Reduces && (!Copy.Reduces->Declared.empty() ||
-                                   T->isRecordType() || T->isArrayType());
+         llvm::any_of(P.Privates, [&](const PrivateCopy &Copy) {
+           auto IsAggregate = [](QualType T) {
+             return T->isRecordType() || T->isArrayType();
+           };
+           return Copy.Reduces &&
+                  (!Copy.Reduces->Declared.empty() ||
+                   IsAggregate(typeOf(Copy.Variable)) ||
+                   (Copy.Item &&
+                    llvm::any_of(C.Instances, [&](const auto &Instance) {
+                      return IsAggregate(
+                          Instance[Copy.Item->Base.Slot]->getType());
+                    })));
          });
 }
 
@@ -80,7 +88,7 @@ Text simdRequest(const Context &Cx, const Plan &P) {
   if (needsOneLane(Cx, P))
     return {};
   const Construct &C = *P.Of;
-  std::vector<Text> Clauses;
+  SmallVector<Text> Clauses;
   for (const PrivateCopy &Copy : P.Privates)
     Clauses.push_back(privateClause(P, Copy));
   if (!linearValues(Cx, P).empty())
@@ -94,7 +102,7 @@ Text simdRequest(const Context &Cx, const Plan &P) {
              (Each.Kind == Collapse && !C.sharesLoop()))
       Clauses.push_back(Each.Name + "(" + Cx.clause(C, Each.Value) + ")");
   }
-  return "DP_SIMD(" + join(Clauses, " ") + ")";
+  return "DP_SIMD(" + depragma::join(Clauses, " ") + ")";
 }
 
 Text lowerSimd(const Context &Cx, const Plan &P, const PrivateCode &Private) {

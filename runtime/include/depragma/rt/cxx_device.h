@@ -27,8 +27,8 @@ template <class Type> struct reference {
 };
 
 template <class Type>
-using is_scalar = truth<!is_class<Type>::value &&
-                        __is_same(typename element<Type>::type, Type)>;
+struct is_scalar : truth<!is_class<Type>::value &&
+                         __is_same(typename element<Type>::type, Type)> {};
 
 template <class Type> struct is_data_pointer : no {};
 /* Only a function type ignores `const`. */
@@ -103,6 +103,69 @@ DP_CXX_INLINE dp_map implicit_map(Type &dp_object, const char *dp_name,
   return DP_FLAT_MAP(dp_maps ? dp_kind : DP_ALLOC, dp_name,
                      dp_maps ? DP_PLACE_OF(dp_object) : 0, sizeof(Type), 0,
                      dp_maps, 0, 0);
+}
+
+/* The same where scalars are mapped too, as in `kernels`. */
+template <class Type>
+using pointer_or_mapped_t =
+    typename detail::choose<detail::is_data_pointer<plain<Type>>::value,
+                            plain<Type>,
+                            typename detail::no_reference<Type>::type &>::type;
+
+template <class Type, class = typename detail::only_if<
+                          detail::is_data_pointer<plain<Type>>::value>::type>
+DP_CXX_INLINE plain<Type> pointer_or_mapped(const dp_offload *dp_on,
+                                            Type &dp_object) {
+  return depragma::argument(dp_on, dp_object);
+}
+template <class Type, class = typename detail::only_if<
+                          !detail::is_data_pointer<plain<Type>>::value>::type>
+DP_CXX_INLINE detail::reference<Type> pointer_or_mapped(const dp_offload *dp_on,
+                                                        Type &dp_object) {
+  return depragma::mapped(dp_on, dp_object);
+}
+
+template <class Type>
+DP_CXX_INLINE dp_map map_unless_pointer(Type &dp_object, const char *dp_name,
+                                        unsigned dp_kind) {
+  constexpr bool dp_maps = !detail::is_data_pointer<plain<Type>>::value;
+  return DP_FLAT_MAP(dp_maps ? dp_kind : DP_ALLOC, dp_name,
+                     dp_maps ? DP_PLACE_OF(dp_object) : 0, sizeof(Type), 0,
+                     dp_maps, 0, 0);
+}
+
+/* For `present`: an object, or where a pointer points. */
+template <class Type, class = typename detail::only_if<
+                          !detail::is_data_pointer<plain<Type>>::value>::type>
+DP_CXX_INLINE dp_map map_or_pointee(Type &dp_object, const char *dp_name,
+                                    unsigned dp_kind) {
+  return depragma::map_unless_pointer(dp_object, dp_name, dp_kind);
+}
+template <class Type,
+          class = typename detail::only_if<
+              detail::is_data_pointer<plain<Type>>::value>::type,
+          class = void>
+DP_CXX_INLINE dp_map map_or_pointee(Type &dp_pointer, const char *dp_name,
+                                    unsigned dp_kind) {
+  return DP_FLAT_MAP(dp_kind, dp_name, DP_NUMBER_OF(dp_pointer), 1, 0, 0, 0, 0);
+}
+
+/* A section of an array, or of what a pointer points to, which is attached. */
+template <class Type, class Lower, class Length>
+DP_CXX_INLINE dp_map section_map(Type &dp_base, const char *dp_name,
+                                 unsigned dp_kind, Lower dp_lower,
+                                 Length dp_length) {
+  constexpr bool dp_attaches = detail::is_data_pointer<plain<Type>>::value;
+  return DP_FLAT_MAP(dp_attaches ? dp_kind | DP_THROUGH_POINTER : dp_kind,
+                     dp_name, DP_PLACE_OF(dp_base), DP_POINTEE_SIZE(dp_base),
+                     dp_lower, dp_length, 0, 0);
+}
+
+/* What the threads of a `target` region share: a copy of a scalar, and anything
+ * else itself. */
+template <class Type>
+DP_CXX_INLINE argument_t<Type> shared_copy(Type &dp_object) {
+  return dp_object;
 }
 
 /* Contributes a copy, which it may overwrite, to a reduction over a launch. */
