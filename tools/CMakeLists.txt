@@ -13,6 +13,12 @@ add_depragma_program(depragma depragma/Depragma.cpp)
 add_depragma_program(depragma-cc depragma/CCompiler.cpp)
 add_depragma_program(depragma-c++ depragma/CXXCompiler.cpp)
 
+add_subdirectory(sim)
+# The tests under AddressSanitizer leave the simulator out.
+if(NOT DEPRAGMA_ASAN)
+  add_dependencies(depragma depragma-sim)
+endif()
+
 # The runtime's headers that compilers have their own versions of.
 file(GLOB standard_headers CONFIGURE_DEPENDS
   RELATIVE "${PROJECT_SOURCE_DIR}/runtime/include"

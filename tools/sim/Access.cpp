@@ -1,0 +1,380 @@
+//===- Access.cpp - Loads, stores and atomics, and their checks -----------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Machine.h"
+#include "Operations.h"
+#include "Paging.h"
+#include <cstring>
+
+namespace depragma::sim {
+
+namespace {
+
+/// The accesses that one instruction makes for a warp.
+class Access {
+public:
+  Access(Machine &M, Space In, uint32_t Size, bool Writes, Strength How)
+      : M(M), In(In), Size(Size), Writes(Writes), How(How),
+        Recent(M.Recent[toAddress(&M.instruction()) / sizeof(Instruction) %
+                        std::size(M.Recent)]) {}
+  Access(const Access &) = delete;
+  Access &operator=(const Access &) = delete;
+
+  ~Access() {
+    M.Counts.Requests += SectorCount != 0 ? 1 : 0;
+    M.Counts.Transactions += SectorCount;
+  }
+
+  /// Checks an address, and gives the bytes that it stands for.
+  char *find(unsigned ForLane, uint64_t At) {
+    Lane = ForLane;
+    Address = At;
+    if (In == Space::Shared)
+      Address = startOf(Window::Shared) + uint32_t(At);
+    char *Bytes =
+        Window(Address >> 56) == Window::Global ? findGlobal() : findOnChip();
+    if (Address & (Size - 1))
+      stop(format("%u bytes at a misaligned address (0x%lx)", Size, At));
+    return Bytes;
+  }
+
+  /// Checks the access that was last found for races.
+  void record(bool Changes = false) {
+    if (!Accesses)
+      return;
+    if (Changes)
+      M.IdlePolls = 0;
+    const uint32_t Place = M.instruction().Place;
+    const Stamp By = {Ordering::now(), M.warp().FirstThread + Lane,
+                      uint64_t(How), Place >> 17 ? 0 : Place};
+    if (const Conflict Found = Accesses->record(
+            M.Order, {By, Writes, Changes, Since}, Offset, Size, Extent))
+      stopAtRace(Found);
+  }
+
+private:
+  char *findGlobal();
+  char *findOnChip();
+  char *findShared();
+  char *findLocal();
+  void countSector();
+  [[noreturn]] void stop(const std::string &What) const {
+    M.stop(Lane, (Writes ? "a kernel writes " : "a kernel reads ") + What);
+  }
+  [[noreturn]] void stopAtRace(Conflict Found) const;
+
+  Machine &M;
+  const Space In;
+  const uint32_t Size;
+  const bool Writes;
+  const Strength How;
+  Allocation *&Recent;
+
+  unsigned Lane = 0;
+  uint64_t Address = 0;
+  /// Null where no other thread can reach.
+  History *Accesses = nullptr;
+  uint32_t Offset = 0, Extent = 0;
+  uint64_t Since = 0;
+
+  uint64_t Sectors[WarpSize], HighestSector = 0;
+  unsigned SectorCount = 0;
+};
+
+} // namespace
+
+/// A transaction moves one aligned sector of 32 bytes.
+void Access::countSector() {
+  M.Counts.Bytes += Size;
+  const uint64_t Sector = Address / 32;
+  if (Sector <= HighestSector)
+    for (unsigned I = SectorCount; I-- != 0;)
+      if (Sectors[I] == Sector)
+        return;
+  HighestSector = std::max(HighestSector, Sector);
+  Sectors[SectorCount++] = Sector;
+}
+
+char *Access::findGlobal() {
+  if (In == Space::Local || In == Space::Parameter)
+    stop(format("out of bounds of its local memory (0x%lx)", Address));
+  if (!Recent || !Recent->holds(Address, Size)) {
+    Recent = Memory::get().near(Address);
+    if (!Recent || !Recent->holds(Address, Size))
+      stop(Memory::get().describe(Address, Size));
+  }
+  const uint64_t Index = (Address - Recent->Address) / PageSize;
+  Page &P = Recent->Pages[Index];
+  if (std::exchange(P.LastLaunch, M.Order.launchStart()) !=
+          M.Order.launchStart() &&
+      Recent->Kind == MemoryKind::Managed)
+    touchFromDevice(*Recent, Index, M.Counts);
+  if (In != Space::Constant)
+    countSector();
+  Accesses = &P.Accesses;
+  Offset = Address % PageSize;
+  Extent = Recent->extent(Index);
+  Since = 0;
+  return Recent->bytesAt(Address);
+}
+
+char *Access::findShared() {
+  constexpr uint64_t Span = uint64_t(1) << SharedVariable::AddressBits;
+  std::vector<SharedVariable> &All = sharedVariables();
+  const uint64_t At = Address - startOf(Window::Shared);
+  // The end of each range counts as coming before the next variable.
+  const uint64_t Index = (At + Span / 16) / Span;
+  if (Index == 0 || Index >= All.size())
+    stop(format("out of bounds of shared memory (0x%lx)", At));
+  SharedVariable &Variable = All[Index];
+  const int64_t Within = At - Index * Span;
+  Extent = Variable.Bytes.size();
+  if (Within < 0 || Within + Size > Extent)
+    stop(
+        format("out of bounds of shared memory (offset %ld in %s, of %u bytes)",
+               Within, Variable.Name.c_str(), Extent));
+  Since = M.Order.blockStart();
+  if (std::exchange(Variable.Block, Since) != Since)
+    memset(Variable.Bytes.data(), Garbage, Extent);
+  Accesses = &Variable.Accesses;
+  Offset = Within;
+  return &Variable.Bytes[Offset];
+}
+
+char *Access::findLocal() {
+  const uint64_t At = Address - startOf(Window::Local);
+  const Frame *F = &M.frame();
+  while (At < F->Base)
+    F = F->Caller;
+  const uint32_t End =
+      In == Space::Parameter ? F->Callee->FrameBytes : F->Callee->VariablesEnd;
+  if (At + Size > F->Base + End)
+    stop(format(
+        "out of bounds of its local memory (offset %lu in a frame of %u bytes)",
+        At - F->Base, End));
+  return &M.warp().Local[Lane][At];
+}
+
+char *Access::findOnChip() {
+  Accesses = nullptr;
+  const auto Within = Window(Address >> 56);
+  const bool IsAny = In == Space::Generic;
+  if (Within == Window::Shared && (IsAny || In == Space::Shared))
+    return findShared();
+  if (Within == Window::Local &&
+      (IsAny || In == Space::Local || In == Space::Parameter))
+    return findLocal();
+  if (Within == Window::Parameters && !Writes) {
+    const uint64_t At = Address - startOf(Window::Parameters);
+    if (At + Size > M.Work.Arguments.size())
+      stop("out of bounds of its parameters");
+    return &M.Work.Arguments[At];
+  }
+  stop(format("through a wild or uninitialised pointer (0x%lx)", Address));
+}
+
+void Access::stopAtRace(Conflict Found) const {
+  const Stamp Other = Found.Other;
+  const std::string &Place = placeName(Other.Place);
+  M.stop(Lane,
+         format("race: this %s of %s and a %s%s%s by %s are not ordered",
+                Writes ? "write" : "read",
+                Since != 0 ? "shared memory"
+                           : Memory::get().describe(Address, Size).c_str(),
+                Found.OtherWrote ? "write" : "read",
+                Place.empty() ? "" : " at ", Place.c_str(),
+                Other.Time < M.Order.launchStart()
+                    ? "a kernel in another stream"
+                    : M.nameThread(Other.Thread, M.Order.blockAt(Other.Time))
+                          .c_str()));
+}
+
+char readByte(Machine &M, unsigned Lane, uint64_t Address) {
+  Access A(M, Space::Generic, 1, false, Strength::Plain);
+  const char Byte = *A.find(Lane, Address);
+  A.record();
+  return Byte;
+}
+
+static void notePoll(Machine &M, LaneSet Lanes) {
+  const unsigned Count = __builtin_popcount(Lanes);
+  M.Polls += Count;
+  M.IdlePolls += Count;
+  M.Order.acquire();
+}
+
+template <typename T> static T peek(const char *Bytes, size_t Index = 0) {
+  T Value;
+  memcpy(&Value, Bytes + Index * sizeof(T), sizeof(T));
+  return Value;
+}
+
+/// Returns whether that changed anything.
+template <typename T> static bool poke(char *Bytes, size_t Index, T Value) {
+  if (peek<T>(Bytes, Index) == Value)
+    return false;
+  memcpy(Bytes + Index * sizeof(T), &Value, sizeof(T));
+  return true;
+}
+
+template <typename T>
+static void load(Machine &M, const Instruction &I, LaneSet Lanes) {
+  const uint64_t *Addresses = M.row(I.Operands[I.Elements]);
+  Access A(M, I.In, sizeof(T) * I.Elements, false, I.How);
+  if (I.How != Strength::Plain)
+    notePoll(M, Lanes);
+  // Arguments are the same for every lane.
+  const bool IsUniform =
+      I.In == Space::Parameter && I.Operands[I.Elements].In == Bank::Constants;
+  const char *Bytes = nullptr;
+  forEachLane(Lanes, [&](unsigned Lane) {
+    if (!IsUniform || !Bytes) {
+      Bytes = A.find(Lane, Addresses[Lane] + I.Offset);
+      A.record();
+    }
+    for (unsigned E = 0; E < I.Elements; ++E)
+      M.row(I.Operands[E])[Lane] = I.Of.extend(peek<T>(Bytes, E));
+  });
+}
+
+template <typename T>
+static void store(Machine &M, const Instruction &I, LaneSet Lanes) {
+  const uint64_t *Addresses = M.row(I.Operands[0]);
+  Access A(M, I.In, sizeof(T) * I.Elements, true, I.How);
+  if (I.Releases)
+    M.Order.release();
+  forEachLane(Lanes, [&](unsigned Lane) {
+    char *Bytes = A.find(Lane, Addresses[Lane] + I.Offset);
+    bool Changes = false;
+    for (unsigned E = 0; E < I.Elements; ++E)
+      Changes |= poke<T>(Bytes, E, M.row(I.Operands[1 + E])[Lane]);
+    A.record(Changes);
+  });
+}
+
+enum AtomicMode : uint8_t {
+  Add = 1,
+  And,
+  Or,
+  Xor,
+  Min,
+  Max,
+  Inc,
+  Dec,
+  Exchange,
+  Swap
+};
+
+static uint64_t update(const Instruction &I, uint64_t Old, uint64_t B,
+                       uint64_t C) {
+  if (I.Of.Kind == 'f' && I.Of.Bits == 64)
+    return toBits(fromBits<double>(Old) + fromBits<double>(B));
+  if (I.Of.Kind == 'f' && I.In == Space::Shared)
+    return toBits(fromBits<float>(Old) + fromBits<float>(B));
+  if (I.Of.Kind == 'f')
+    return flushed(
+        toBits(fromBits<float>(flushed(Old)) + fromBits<float>(flushed(B))));
+  const bool IsLess = I.Of.Kind == 's' ? int64_t(Old) < int64_t(B) : Old < B;
+  switch (AtomicMode(I.Mode)) {
+  case Add:
+    return Old + B;
+  case And:
+    return Old & B;
+  case Or:
+    return Old | B;
+  case Xor:
+    return Old ^ B;
+  case Min:
+    return IsLess ? Old : B;
+  case Max:
+    return IsLess ? B : Old;
+  case Inc:
+    return IsLess ? Old + 1 : 0;
+  case Dec:
+    return Old == 0 || Old > B ? B : Old - 1;
+  case Exchange:
+    return B;
+  case Swap:
+    return Old == B ? C : Old;
+  }
+  return Old;
+}
+
+template <typename T>
+static void atomic(Machine &M, const Instruction &I, LaneSet Lanes) {
+  Access A(M, I.In, sizeof(T), true, I.How);
+  if (I.Releases)
+    M.Order.release();
+  notePoll(M, Lanes);
+  forEachLane(Lanes, [&](unsigned Lane) {
+    const auto Value = [&](unsigned Index) {
+      return I.Of.extend(M.row(I.Operands[Index])[Lane]);
+    };
+    const uint64_t Address = M.row(I.Operands[1])[Lane] + I.Offset;
+    char *Bytes = A.find(Lane, Address);
+    if (I.In == Space::Generic && Window(Address >> 56) == Window::Local)
+      M.stop(Lane, "an atomic operation on a thread's local memory");
+    const uint64_t Old = I.Of.extend(peek<T>(Bytes));
+    A.record(poke<T>(Bytes, 0, update(I, Old, Value(2), Value(3))));
+    M.row(I.Operands[0])[Lane] = Old;
+  });
+}
+
+static void fence(Machine &M, const Instruction &, LaneSet) {
+  M.Order.release();
+}
+static void doNothing(Machine &, const Instruction &, LaneSet) {}
+
+template <typename T> static Handler selectSized(const Opcode &Op) {
+  if (Op.is("st"))
+    return store<T>;
+  return Op.is("ld") ? load<T> : atomic<T>;
+}
+
+Handler selectAccess(Opcode &Op, Instruction &I) {
+  if (Op.is("nanosleep"))
+    return doNothing;
+  const bool IsFence = Op.is("fence") || Op.is("membar");
+  const bool IsAtomic = Op.is("atom") || Op.is("red");
+  if (!IsFence && !IsAtomic && !Op.is("ld") && !Op.is("st"))
+    return nullptr;
+  Op.takeOne({"cta", "gpu", "gl", "sys"});
+  I.Releases = Op.takeOne({"release", "acq_rel", "sc"}) != 0;
+  if (Op.takeOne({"volatile", "relaxed", "acquire"}) || I.Releases || IsAtomic)
+    I.How = Strength::Atomic;
+  if (IsFence)
+    return fence;
+
+  I.In = Space(Op.takeOne({"global", "const", "shared", "local", "param"}));
+  if (IsAtomic) {
+    I.Mode = Op.takeOne(
+        {"add", "and", "or", "xor", "min", "max", "inc", "dec", "exch", "cas"});
+    if (I.Mode == Swap)
+      I.How = Strength::CompareAndSwap;
+    if (I.Elements != 1 ||
+        (I.Of.Kind == 'f' && (I.Mode != Add || I.Of.Bits < 32)))
+      return nullptr;
+    if (Op.is("red")) {
+      I.Operands[2] = I.Operands[1];
+      I.Operands[1] = I.Operands[0];
+      I.Operands[0] = I.Second;
+    }
+  } else {
+    // Hints for the caches, and the length that the operands have shown.
+    Op.takeOne({"weak", "nc"});
+    Op.takeOne({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
+    Op.takeOne({"v2", "v4"});
+  }
+  switch (I.Of.Bits) {
+  case 8:
+    return selectSized<uint8_t>(Op);
+  case 16:
+    return selectSized<uint16_t>(Op);
+  case 32:
+    return selectSized<uint32_t>(Op);
+  default:
+    return selectSized<uint64_t>(Op);
+  }
+}
+
+} // namespace depragma::sim

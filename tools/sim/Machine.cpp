@@ -1,0 +1,399 @@
+//===- Machine.cpp - Running one launch -----------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Machine.h"
+#include "Operations.h"
+#include "Paging.h"
+#include <cfenv>
+#include <cstring>
+
+namespace depragma::sim {
+
+static constexpr uint32_t MaxLocalBytes = 512 << 10, MaxCallDepth = 4096;
+/// A loop that polls memory may be waiting for another thread.
+static constexpr uint64_t PollsBeforeYield = 256, PollsBeforeGivingUp = 1 << 24;
+
+static void setRows(uint64_t (*Rows)[WarpSize], unsigned Lane, Dim3 Value) {
+  Rows[0][Lane] = Value.X;
+  Rows[1][Lane] = Value.Y;
+  Rows[2][Lane] = Value.Z;
+}
+
+Machine::Machine(Launch &Work, std::vector<TimeSpan> Concurrent)
+    : Work(Work), Counts(*Work.Kernel->Counts),
+      Order(std::move(Concurrent), Work.Block.size()),
+      Warps((Work.Block.size() + WarpSize - 1) / WarpSize) {
+  for (unsigned Thread = 0; Thread < Work.Block.size(); ++Thread) {
+    Warp &W = Warps[Thread / WarpSize];
+    const unsigned Lane = Thread % WarpSize;
+    W.FirstThread = Thread - Lane;
+    setRows(W.Special + ThreadIndex, Lane, Work.Block.at(Thread));
+    setRows(W.Special + BlockShape, Lane, Work.Block);
+    setRows(W.Special + GridShape, Lane, Work.Grid);
+    W.Special[LaneIndex][Lane] = Lane;
+    W.Special[WarpIndex][Lane] = Thread / WarpSize;
+    W.Special[DynamicSharedSize][Lane] = Work.SharedBytes;
+    const LaneSet Own = 1U << Lane, Below = Own - 1;
+    unsigned Row = LaneMasks;
+    for (const LaneSet Mask : {Own, Below, Below | Own, ~(Below | Own), ~Below})
+      W.Special[Row++][Lane] = Mask;
+  }
+  SharedVariable &Dynamic = sharedVariables()[DynamicShared];
+  Dynamic.Bytes.resize(Work.SharedBytes);
+  Dynamic.Accesses = {};
+}
+
+Machine::~Machine() {
+  for (const Frame *F : SpareFrames)
+    delete F;
+}
+
+static std::string spell(Dim3 D) { return format("(%u,%u,%u)", D.X, D.Y, D.Z); }
+
+std::string Machine::nameThread(unsigned Thread, uint64_t Block) const {
+  return "thread " + spell(Work.Block.at(Thread)) + " of block " +
+         spell(Work.Grid.at(Block));
+}
+
+/// The maths library has no lines, so its callers' are used.
+uint32_t Machine::place() const {
+  uint32_t Place = Running->Place;
+  for (const Frame *F = Current; Place == 0 && F->Caller; F = F->Caller)
+    Place = F->Caller->Callee->Code[F->CallIndex].Place;
+  return Place;
+}
+
+void Machine::stop(unsigned Lane, const std::string &Message) const {
+  stopAt(placeName(place()),
+         Message + "; in " +
+             nameThread(CurrentWarp->FirstThread + Lane, BlockNumber) +
+             " of '" + demangle(Work.Kernel->Name) + "'" +
+             (place() == 0 ? "; compile with 'nvcc -lineinfo' to see the line"
+                           : ""));
+}
+
+LaneSet Machine::where(Operand Predicate, LaneSet Lanes) const {
+  const uint64_t *Values = row(Predicate);
+  LaneSet Holds = 0;
+  forEachLane(Lanes,
+              [&](unsigned Lane) { Holds |= (Values[Lane] & 1) << Lane; });
+  return Predicate.Negated ? Lanes & ~Holds : Holds;
+}
+
+void Machine::count(LaneSet Lanes) {
+  Counts.Instructions += Lanes == ~0U ? WarpSize : __builtin_popcount(Lanes);
+  ++Counts.WarpInstructions;
+}
+
+void Machine::resume(Warp &W, const Path &P) {
+  CurrentWarp = &W;
+  Current = P.In;
+  Running = &P.instruction();
+  Banks[unsigned(Bank::Constants)] = P.In->Callee->Constants.data();
+  Banks[unsigned(Bank::Registers)] = P.In->Registers.data();
+  Banks[unsigned(Bank::Special)] = W.Special[0];
+}
+
+void Machine::add(Path P) {
+  if (P.Lanes == 0)
+    return;
+  for (Path &Other : CurrentWarp->Paths)
+    if (Other.In == P.In && Other.Index == P.Index) {
+      Other.Lanes |= P.Lanes;
+      Other.Is = P.Is;
+      return;
+    }
+  CurrentWarp->Paths.push_back(P);
+}
+
+Frame *Machine::enter(Function &F, Frame *Caller, uint32_t CallIndex,
+                      LaneSet Lanes) {
+  constexpr uint32_t Alignment = 64;
+  decode(F);
+  if (SpareFrames.empty())
+    SpareFrames.push_back(new Frame);
+  Frame *New = SpareFrames.back();
+  SpareFrames.pop_back();
+  *New = {&F, Caller, CallIndex, 0, 0, Lanes, std::move(New->Registers)};
+  if (Caller) {
+    New->Base =
+        (Caller->Base + Caller->Callee->FrameBytes + Alignment) & -Alignment;
+    New->Depth = Caller->Depth + 1;
+    if (New->Base + F.FrameBytes > MaxLocalBytes || New->Depth > MaxCallDepth)
+      stop(firstLane(Lanes), "the thread's stack overflows");
+  }
+  if (New->Registers.size() < size_t(F.Registers) * WarpSize)
+    New->Registers.resize(size_t(F.Registers) * WarpSize);
+  forEachLane(Lanes, [&](unsigned Lane) {
+    New->Registers[FrameRegister * WarpSize + Lane] =
+        startOf(Window::Local) + New->Base;
+    std::vector<char> &Local = CurrentWarp->Local[Lane];
+    if (Local.size() < New->Base + F.FrameBytes)
+      Local.resize(New->Base + F.FrameBytes, char(Garbage));
+  });
+  return New;
+}
+
+void Machine::leave(Frame *F, LaneSet Lanes) {
+  if ((F->Lanes &= ~Lanes) == 0)
+    SpareFrames.push_back(F);
+}
+
+void Machine::call(Path P) {
+  const CallSite &Site = function().Calls[Running->Target];
+  const uint64_t *Targets = row(Running->Operands[0]);
+  while (P.Lanes != 0) {
+    const unsigned First = firstLane(P.Lanes);
+    LaneSet Alike = 0;
+    forEachLane(P.Lanes, [&](unsigned Lane) {
+      Alike |= LaneSet(Targets[Lane] == Targets[First]) << Lane;
+    });
+    P.Lanes &= ~Alike;
+    Function *Callee = functionAt(Targets[First]);
+    if (!Callee || Callee->IsKernel)
+      stop(First, format("a call through 0x%lx, which is not a device function",
+                         Targets[First]));
+    if (Site.Arguments.size() != Callee->Parameters.size())
+      stop(First, "a call to '" + demangle(Callee->Name) +
+                      "' has the wrong arguments");
+    if (!Callee->IsDefined) {
+      forEachLane(Alike, [&](unsigned Lane) {
+        callBuiltin(*this, *Callee, Site, Lane);
+      });
+      add({P.In, P.Index + 1, Alike});
+      continue;
+    }
+    Frame *New = enter(*Callee, P.In, P.Index, Alike);
+    for (size_t I = 0; I < Site.Arguments.size(); ++I)
+      forEachLane(Alike, [&](unsigned Lane) {
+        const Slot From = Site.Arguments[I], To = Callee->Parameters[I];
+        memcpy(&CurrentWarp->Local[Lane][New->Base + To.Offset],
+               bytesOf(From, Lane), std::min(From.Size, To.Size));
+      });
+    add({New, 0, Alike});
+  }
+}
+
+void Machine::returnFrom(Path P) {
+  Frame *Caller = P.In->Caller;
+  if (!Caller)
+    return exit(P);
+  const Function &F = *Caller->Callee;
+  const Slot From = function().Result,
+             To = F.Calls[F.Code[P.In->CallIndex].Target].Result;
+  if (const uint32_t Size = std::min(From.Size, To.Size))
+    forEachLane(P.Lanes, [&](unsigned Lane) {
+      memcpy(&CurrentWarp->Local[Lane][Caller->Base + To.Offset],
+             bytesOf(From, Lane), Size);
+    });
+  add({Caller, P.In->CallIndex + 1, P.Lanes});
+  leave(P.In, P.Lanes);
+}
+
+void Machine::exit(Path P) {
+  for (Frame *F = P.In; F; F = F->Caller)
+    leave(F, P.Lanes);
+  CurrentWarp->Live &= ~P.Lanes;
+  IdlePolls = 0;
+  // They may have been waiting for these lanes.
+  for (Path &Other : CurrentWarp->Paths)
+    if (Other.Is == Path::AwaitsWarp)
+      Other.Is = Path::Ready;
+}
+
+void Machine::meetWarp(Path P) {
+  const Instruction &I = *Running;
+  const uint64_t *Masks = row(I.Operands[I.Count - 1]);
+  LaneSet Wanted = 0;
+  forEachLane(P.Lanes, [&](unsigned Lane) {
+    if ((Masks[Lane] >> Lane & 1) == 0)
+      stop(Lane,
+           format("a warp operation's mask, 0x%x, leaves out the thread itself",
+                  LaneSet(Masks[Lane])));
+    Wanted |= Masks[Lane];
+  });
+  Wanted &= CurrentWarp->Live;
+
+  // `__syncwarp` may be met at different instructions.
+  const auto IsPartner = [&](const Path &Other) {
+    return I.Then == Flow::WarpBarrier && Other.Is == Path::AwaitsWarp &&
+           Other.instruction().Then == Flow::WarpBarrier &&
+           (Other.Lanes & ~Wanted) == 0;
+  };
+  LaneSet Present = P.Lanes;
+  for (const Path &Other : CurrentWarp->Paths)
+    Present |= IsPartner(Other) ? Other.Lanes : 0;
+  if (Wanted & ~Present)
+    return add({P.In, P.Index, P.Lanes, Path::AwaitsWarp});
+
+  I.Run(*this, I, P.Lanes);
+  count(P.Lanes);
+  for (Path &Other : CurrentWarp->Paths)
+    if (IsPartner(Other)) {
+      count(Other.Lanes);
+      Other = {Other.In, Other.Index + 1, Other.Lanes};
+    }
+  add({P.In, P.Index + 1, P.Lanes});
+}
+
+/// Runs an instruction that sends the `Active` lanes elsewhere, or holds them.
+void Machine::transfer(Path P, LaneSet Active) {
+  const Flow Then = Running->Then;
+  // One that waits is counted when it ends.
+  if (Then < Flow::Collective)
+    count(P.Lanes);
+  add({P.In, P.Index + 1, P.Lanes & ~Active});
+  P.Lanes = Active;
+  if (Then == Flow::Branch)
+    add({P.In, Running->Target, Active});
+  else if (Then == Flow::Call)
+    call(P);
+  else if (Then == Flow::Return)
+    returnFrom(P);
+  else if (Then == Flow::Exit)
+    exit(P);
+  else if (Then == Flow::BlockBarrier)
+    add({P.In, P.Index, Active, Path::AwaitsBlock});
+  else
+    meetWarp(P);
+}
+
+/// Runs a path until it splits, waits, or catches up with another.
+void Machine::advance(Path P) {
+  uint32_t Limit = ~0U;
+  for (const Path &Other : CurrentWarp->Paths)
+    if (Other.In == P.In && Other.Index > P.Index)
+      Limit = std::min(Limit, Other.Index);
+  const Instruction *Code = function().Code.data();
+  while (P.Index < Limit) {
+    const Instruction &I = *(Running = &Code[P.Index]);
+    const LaneSet Active = I.Guarded ? where(I.Guard, P.Lanes) : P.Lanes;
+    if (Active == 0) {
+      ++P.Index;
+    } else if (I.Then == Flow::Next) {
+      I.Run(*this, I, Active);
+      ++P.Index;
+    } else if (I.Then == Flow::Branch && Active == P.Lanes) {
+      if (I.Target <= P.Index && Polls >= PollsBeforeYield) {
+        if (IdlePolls >= PollsBeforeGivingUp)
+          stop(firstLane(Active),
+               "a loop waits for memory that nothing changes; "
+               "waiting for a later block, another kernel or "
+               "the host is not implemented");
+        Polls = Limit = 0;
+        P.Is = Path::Yielded;
+      }
+      P.Index = I.Target;
+    } else {
+      return transfer(P, Active);
+    }
+    count(P.Lanes);
+  }
+  add(P);
+}
+
+/// Runs the paths that are furthest behind first, so that they join the others.
+/// Returns whether any gave way and has more to do.
+bool Machine::runWarp(Warp &W) {
+  for (;;) {
+    Path *Next = nullptr;
+    for (Path &P : W.Paths)
+      if (P.Is == Path::Ready &&
+          (!Next || P.In->Depth > Next->In->Depth ||
+           (P.In->Depth == Next->In->Depth && P.Index < Next->Index)))
+        Next = &P;
+    if (!Next)
+      break;
+    const Path P = std::exchange(*Next, W.Paths.back());
+    W.Paths.pop_back();
+    resume(W, P);
+    advance(P);
+  }
+  bool HasMore = false;
+  for (Path &P : W.Paths)
+    if (P.Is == Path::Yielded) {
+      P.Is = Path::Ready;
+      HasMore = true;
+    }
+  return HasMore;
+}
+
+/// For when no thread can run. Returns false if that is because all have ended.
+bool Machine::passBlockBarrier() {
+  const Instruction *Barrier = nullptr;
+  uint64_t Arrived = 0, Agreed = 0;
+  for (Warp &W : Warps)
+    for (const Path &P : W.Paths) {
+      resume(W, P);
+      if (P.Is == Path::AwaitsWarp)
+        stop(firstLane(P.Lanes),
+             "divergent warp operation: some of the threads "
+             "in its mask wait elsewhere");
+      if (Barrier && Barrier != Running)
+        stop(firstLane(P.Lanes),
+             "divergent barrier: other threads wait at the one at " +
+                 (Barrier->Place ? placeName(Barrier->Place) : "another line"));
+      Barrier = Running;
+      Arrived += __builtin_popcount(P.Lanes);
+      if (Barrier->Mode != BarrierOnly)
+        Agreed += __builtin_popcount(where(Barrier->Operands[2], P.Lanes));
+    }
+  if (!Barrier)
+    return false;
+  if (Arrived != Work.Block.size())
+    stop(firstLane(CurrentWarp->Live),
+         format("divergent barrier: %lu of %lu threads have ended without "
+                "reaching it",
+                Work.Block.size() - Arrived, Work.Block.size()));
+
+  const uint64_t Result = Barrier->Mode == BarrierCount ? Agreed
+                          : Barrier->Mode == BarrierAll ? Agreed == Arrived
+                                                        : Agreed != 0;
+  for (Warp &W : Warps)
+    for (Path &P : W.Paths) {
+      resume(W, P);
+      if (Barrier->Mode != BarrierOnly)
+        forEachLane(P.Lanes, [&](unsigned Lane) {
+          row(Barrier->Operands[0])[Lane] = Result;
+        });
+      count(P.Lanes);
+      P = {P.In, P.Index + 1, P.Lanes};
+    }
+  Order.barrier();
+  return true;
+}
+
+void Machine::startBlock() {
+  Order.startBlock();
+  const Dim3 Index = Work.Grid.at(BlockNumber);
+  for (Warp &W : Warps) {
+    const uint64_t Threads = Work.Block.size() - W.FirstThread;
+    W.Live = Threads >= WarpSize ? ~0U : (1U << Threads) - 1;
+    forEachLane(W.Live, [&](unsigned Lane) {
+      setRows(W.Special + BlockIndex, Lane, Index);
+    });
+    CurrentWarp = &W;
+    add({enter(*Work.Kernel, nullptr, 0, W.Live), 0, W.Live});
+  }
+}
+
+void Machine::run() {
+  // The host's rounding and flushing must not reach the device.
+  fenv_t HostEnvironment;
+  fegetenv(&HostEnvironment);
+  fesetenv(FE_DFL_ENV);
+  ++Counts.Launches;
+  migrateForLaunch(Counts);
+  for (; BlockNumber < Work.Grid.size(); ++BlockNumber) {
+    startBlock();
+    for (bool HasMore = true; HasMore;) {
+      HasMore = false;
+      for (Warp &W : Warps)
+        HasMore |= runWarp(W);
+      HasMore = HasMore || passBlockBarrier();
+    }
+  }
+  fesetenv(&HostEnvironment);
+}
+
+} // namespace depragma::sim

@@ -1,0 +1,146 @@
+//===- Machine.h - Running one launch ---------------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// An instruction runs for all the lanes of a warp that are at it. Lanes that
+// branch apart become separate paths, which join when they meet again.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DEPRAGMA_SIM_MACHINE_H
+#define DEPRAGMA_SIM_MACHINE_H
+
+#include "Program.h"
+
+namespace depragma::sim {
+
+struct Dim3 {
+  unsigned X, Y, Z;
+
+  uint64_t size() const { return uint64_t(X) * Y * Z; }
+  /// The coordinates of the element numbered `Index`.
+  Dim3 at(uint64_t Index) const {
+    return {unsigned(Index % X), unsigned(Index / X % Y),
+            unsigned(Index / X / Y)};
+  }
+};
+
+struct Launch {
+  Function *Kernel;
+  Dim3 Grid, Block;
+  uint64_t SharedBytes;
+  std::vector<char> Arguments;
+};
+
+inline unsigned firstLane(LaneSet Lanes) { return __builtin_ctz(Lanes); }
+
+template <typename Visitor> void forEachLane(LaneSet Lanes, Visitor Visit) {
+  for (; Lanes != 0; Lanes &= Lanes - 1)
+    Visit(firstLane(Lanes));
+}
+
+/// One call of a function, by some lanes together.
+struct Frame {
+  Function *Callee;
+  Frame *Caller;
+  /// The index of the call in the caller's code.
+  uint32_t CallIndex;
+  /// Where it starts in each lane's local memory.
+  uint32_t Base;
+  uint32_t Depth;
+  /// Those that have not left it.
+  LaneSet Lanes;
+  std::vector<uint64_t> Registers;
+};
+
+struct Path {
+  enum State : uint8_t { Ready, Yielded, AwaitsWarp, AwaitsBlock };
+
+  Frame *In;
+  uint32_t Index;
+  LaneSet Lanes;
+  State Is = Ready;
+
+  const Instruction &instruction() const { return In->Callee->Code[Index]; }
+};
+
+struct Warp {
+  unsigned FirstThread = 0;
+  LaneSet Live = 0;
+  std::vector<Path> Paths;
+  std::vector<char> Local[WarpSize];
+  uint64_t Special[SpecialRowCount][WarpSize] = {};
+};
+
+class Machine {
+public:
+  Machine(Launch &Work, std::vector<TimeSpan> Concurrent);
+  ~Machine();
+  void run();
+
+  // For handlers: the state of the running instruction.
+  uint64_t *row(Operand O) const {
+    return Banks[unsigned(O.In)] + size_t(O.Row) * WarpSize;
+  }
+  /// Those of `Lanes` for which a predicate holds.
+  LaneSet where(Operand Predicate, LaneSet Lanes) const;
+  const Instruction &instruction() const { return *Running; }
+  const Function &function() const { return *Current->Callee; }
+  const Frame &frame() const { return *Current; }
+  Warp &warp() const { return *CurrentWarp; }
+  char *bytesOf(Slot Parameter, unsigned Lane) const {
+    return CurrentWarp->Local[Lane].data() + Current->Base + Parameter.Offset;
+  }
+
+  /// Ends the process for a fault of one lane.
+  [[noreturn]] void stop(unsigned Lane, const std::string &Message) const;
+  std::string nameThread(unsigned Thread, uint64_t Block) const;
+
+  Launch &Work;
+  KernelCounts &Counts;
+  Ordering Order;
+  /// Atomic and volatile reads since a path last gave way to the others, and
+  /// since memory last changed.
+  uint64_t Polls = 0, IdlePolls = 0;
+  /// The allocation that an instruction last touched, by a hash of its address.
+  Allocation *Recent[64] = {};
+
+private:
+  void startBlock();
+  bool runWarp(Warp &W);
+  void advance(Path P);
+  void transfer(Path P, LaneSet Active);
+  void add(Path P);
+  void resume(Warp &W, const Path &P);
+  void count(LaneSet Lanes);
+  Frame *enter(Function &F, Frame *Caller, uint32_t CallIndex, LaneSet Lanes);
+  void leave(Frame *F, LaneSet Lanes);
+  void call(Path P);
+  void returnFrom(Path P);
+  void exit(Path P);
+  void meetWarp(Path P);
+  bool passBlockBarrier();
+  uint32_t place() const;
+
+  std::vector<Warp> Warps;
+  std::vector<Frame *> SpareFrames;
+  uint64_t BlockNumber = 0;
+  Warp *CurrentWarp = nullptr;
+  Frame *Current = nullptr;
+  const Instruction *Running = nullptr;
+  uint64_t *Banks[3] = {};
+};
+
+/// Checks a plain read of one byte at a generic address, and gives the byte.
+char readByte(Machine &M, unsigned Lane, uint64_t Address);
+
+/// What `Instruction::Mode` holds for a block's barrier.
+enum BarrierMode : uint8_t {
+  BarrierOnly,
+  BarrierCount,
+  BarrierAll,
+  BarrierAny
+};
+
+} // namespace depragma::sim
+
+#endif

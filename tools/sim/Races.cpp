@@ -1,0 +1,116 @@
+//===- Races.cpp - Finding accesses that nothing orders -------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Races.h"
+#include "Report.h"
+#include <algorithm>
+
+namespace depragma::sim {
+
+uint64_t Ordering::tick() {
+  if (++Clock >> 35)
+    stopAt({}, "the run is too long for the simulator's clock");
+  return Clock;
+}
+
+Ordering::Ordering(std::vector<TimeSpan> Earlier, unsigned Threads)
+    : Concurrent(std::move(Earlier)), Met(size_t(Threads) * 32),
+      LaunchStart(tick()), Settled(LaunchStart) {
+  for (const TimeSpan &Launch : Concurrent)
+    Settled = std::min(Settled, Launch.Begin);
+}
+
+void Ordering::startBlock() {
+  BlockStart = tick();
+  LastAcquire = 0;
+  Released.push_back({BlockStart, BlockStart});
+}
+
+uint64_t Ordering::blockAt(uint64_t Time) const {
+  return std::partition_point(
+             Released.begin(), Released.end(),
+             [&](const TimeSpan &Block) { return Block.Begin <= Time; }) -
+         Released.begin() - 1;
+}
+
+void Ordering::release() {
+  Released.back().End = tick();
+  HasFinerOrder = true;
+}
+
+void Ordering::warpBarrier(unsigned FirstThread, uint32_t Lanes) {
+  // What one lane has seen of the others, all now have.
+  uint64_t Seen[32] = {};
+  const uint64_t Time = tick();
+  for (unsigned Other = 0; Other < 32; ++Other) {
+    if (Lanes >> Other & 1) {
+      Seen[Other] = Time;
+      continue;
+    }
+    for (unsigned Lane = 0; Lane < 32; ++Lane)
+      if (Lanes >> Lane & 1)
+        Seen[Other] =
+            std::max(Seen[Other], Met[(FirstThread + Lane) * 32 + Other]);
+  }
+  for (size_t Lane = 0; Lane < 32; ++Lane)
+    if (Lanes >> Lane & 1)
+      std::copy_n(Seen, 32, &Met[(FirstThread + Lane) * 32]);
+  HasFinerOrder = true;
+}
+
+bool Ordering::isBeforeSlow(Stamp Old, unsigned Thread) const {
+  if (Old.Time < LaunchStart)
+    return std::none_of(
+        Concurrent.begin(), Concurrent.end(), [&](const TimeSpan &Launch) {
+          return Launch.Begin <= Old.Time && Old.Time < Launch.End;
+        });
+  if (Old.Time >= BlockStart && Old.Thread / 32U == Thread / 32 &&
+      Old.Time < Met[Thread * 32 + Old.Thread % 32])
+    return true;
+  return Old.Time < LastAcquire && Old.Time < Released[blockAt(Old.Time)].End;
+}
+
+void History::refine(uint32_t Size, uint32_t Extent) {
+  const unsigned Finer = __builtin_ctz(Size);
+  std::vector<Cell> Split((Extent + Size - 1) >> Finer);
+  if (!Cells.empty())
+    for (size_t I = 0; I < Split.size(); ++I)
+      Split[I] = Cells[I >> (Shift - Finer)];
+  Cells = std::move(Split);
+  Shift = Finer;
+}
+
+/// A plain read may start a compare-and-swap loop, which checks what it read.
+static bool mayMeet(Strength Write, Strength Other, bool OtherWrites) {
+  if (Write == Strength::CompareAndSwap && !OtherWrites)
+    return true;
+  return Write != Strength::Plain && Other != Strength::Plain;
+}
+
+Conflict History::record(const Ordering &Order, const Touch &Now,
+                         uint32_t Offset, uint32_t Size, uint32_t Extent) {
+  if (Cells.empty() || Size >> Shift == 0)
+    refine(Size, Extent);
+  const auto IsBefore = [&](Stamp Old) {
+    return Old.Time < Now.Since || Order.isBefore(Old, Now.By.Thread);
+  };
+  const Strength How = Now.By.strength();
+  Cell *C = &Cells[Offset >> Shift];
+  for (const Cell *End = C + (Size >> Shift); C != End; ++C) {
+    if ((!Now.Writes || Now.Changes) && !IsBefore(C->Write) &&
+        !mayMeet(C->Write.strength(), How, Now.Writes))
+      return {C->Write, true};
+    if (!Now.Writes) {
+      (IsBefore(C->Read) ? C->Read : C->OtherRead) = Now.By;
+      continue;
+    }
+    if (Now.Changes)
+      for (const Stamp Read : {C->Read, C->OtherRead})
+        if (!IsBefore(Read) && !mayMeet(How, Read.strength(), false))
+          return {Read, false};
+    C->Write = Now.By;
+  }
+  return {};
+}
+
+} // namespace depragma::sim

@@ -1,0 +1,65 @@
+//===- Report.h - What the simulator tells `depragma sim` -------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Every simulated process appends records to the file that DEPRAGMA_SIM_LOG
+// names: one a line, with tabs between the fields. lib/Driver/Simulate.cpp
+// reads them, since it has LLVM to find the host's lines and to write JSON.
+//
+//   start                    a process has begun to use the simulator
+//   total NAME VALUE         a count for the whole process
+//   kernel SYMBOL PLACE      the kernel that the next counts are for
+//   count NAME VALUE
+//   fault PLACE MESSAGE      PLACE is FILE:LINE, or empty
+//   frame OBJECT ADDRESS     the host's stack at the fault, innermost first
+//   end                      the process has given all its counts
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DEPRAGMA_SIM_REPORT_H
+#define DEPRAGMA_SIM_REPORT_H
+
+#include <cstdint>
+#include <string>
+
+namespace depragma::sim {
+
+struct KernelCounts {
+  std::string Symbol, Place;
+  uint64_t Launches = 0, Instructions = 0, WarpInstructions = 0;
+  uint64_t Requests = 0, Transactions = 0, Bytes = 0;
+  uint64_t PageFaults = 0, Bounces = 0;
+};
+
+struct TotalCounts {
+  uint64_t MigratedToDevice = 0, MigratedToHost = 0;
+  uint64_t CopiedToDevice = 0, CopiedToHost = 0;
+  uint64_t GPUFaults = 0, CPUFaults = 0;
+};
+
+inline TotalCounts Totals;
+
+/// New counts, which live as long as the process.
+KernelCounts &addKernel(std::string Symbol, std::string Place);
+
+[[gnu::format(printf, 1, 2)]] std::string format(const char *Format, ...);
+
+void reportStart();
+void reportEnd();
+
+/// Ends the process for a fault in device code at `Place`.
+[[noreturn]] void stopAt(const std::string &Place, const std::string &Message);
+
+/// Ends the process for a fault of the calling host code. `Fallback` is shown
+/// if that has no debug information.
+[[noreturn]] void stopHost(const std::string &Message,
+                           const std::string &Fallback = {});
+
+/// As `stopHost`, from the handler of a signal raised by the instruction `At`.
+[[noreturn]] void stopInterrupted(const std::string &Message, const void *At);
+
+/// `Symbol` as it is written in the source.
+std::string demangle(const std::string &Symbol);
+
+} // namespace depragma::sim
+
+#endif
