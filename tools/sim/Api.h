@@ -31,13 +31,15 @@ constexpr unsigned MaxShared = 48 << 10, MaxSharedOnRequest = 227 << 10;
 /// time.
 class ApiCall {
 public:
-  ApiCall();
+  /// Calls that come before and after `main` by themselves are no use of it.
+  explicit ApiCall(bool UsesDevice = true);
   ~ApiCall();
   ApiCall(const ApiCall &) = delete;
   ApiCall &operator=(const ApiCall &) = delete;
 };
 
-/// A forked process may not use CUDA, but still runs the handlers for exit.
+/// Whether this process was forked from one that had used the device. It may
+/// not use CUDA, but still runs the handlers for exit.
 bool isForked();
 
 /// Keeps an error for `cudaGetLastError`, and returns it.

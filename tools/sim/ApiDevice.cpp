@@ -11,16 +11,20 @@ namespace depragma::sim {
 
 static pthread_mutex_t Lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static pid_t Owner;
-static bool IsForked;
+static bool HasUsedDevice, IsForked;
 static thread_local Status LastError;
 
-ApiCall::ApiCall() {
+ApiCall::ApiCall(bool UsesDevice) {
   if (IsForked)
-    stopHost("CUDA is used in a forked process");
+    stopHost("CUDA is used in a process that was forked after its first use");
   pthread_mutex_lock(&Lock);
+  HasUsedDevice |= UsesDevice;
   if (Owner == 0) {
     Owner = getpid();
-    pthread_atfork(nullptr, nullptr, [] { IsForked = true; });
+    pthread_atfork(nullptr, nullptr, [] {
+      IsForked = HasUsedDevice;
+      Owner = 0;
+    });
     reportStart();
   }
 }

@@ -92,7 +92,7 @@ void __cudaRegisterFatBinaryEnd(Module *) {}
 void __cudaUnregisterFatBinary(Module *Gone) {
   if (isForked())
     return;
-  const ApiCall Call;
+  const ApiCall Call(/*UsesDevice=*/false);
   finishAll();
   for (auto At = registry().begin(); At != registry().end();)
     At = At->second.In == Gone ? registry().erase(At) : std::next(At);
@@ -100,12 +100,12 @@ void __cudaUnregisterFatBinary(Module *Gone) {
 
 void __cudaRegisterFunction(Module *In, const void *Host, char *,
                             const char *Name) {
-  const ApiCall Call;
+  const ApiCall Call(/*UsesDevice=*/false);
   registry()[Host] = {In, Name};
 }
 
 void __cudaRegisterVar(Module *In, const void *Host, char *, const char *Name) {
-  const ApiCall Call;
+  const ApiCall Call(/*UsesDevice=*/false);
   registry()[Host] = {In, Name};
 }
 

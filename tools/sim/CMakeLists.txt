@@ -18,6 +18,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/lib/depragma-sim")
 add_compile_options(-O2 -Wall -Wextra -fno-exceptions -fno-math-errno
   -ffp-contract=off -fno-semantic-interposition)
+# A C++ library of their own keeps them from calling the program's `operator new`,
+# which may itself call CUDA.
+add_link_options(-static-libstdc++ LINKER:--exclude-libs,ALL)
 link_libraries(Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(depragma-sim-report OBJECT Report.cpp)
