@@ -20,6 +20,8 @@ Usage:
   depragma config [--cflags] [--libs] [-- FLAGS]        print the flags that
                                                         translated code needs
   depragma launch COMPILER ARGS...                      translate and compile
+  depragma sim [--stats FILE] -- PROGRAM ARGS...        run and check a CUDA
+                                                        program with no GPU
   depragma-cc ARGS...,  depragma-c++ ARGS...            drop-in compilers
 
 Options:
@@ -32,6 +34,10 @@ Options:
   --openmp, --openacc  the directives to translate (default: those that FLAGS
                        turn on, or else both)
   --target=cpu         where regions run
+  --stats FILE         with sim: write the counts as JSON
+  --no-concurrent-access
+                       with sim: a device whose managed memory the host may not
+                       touch while a kernel runs
   -- FLAGS             the flags that the files are compiled with
   --help, --version
 
@@ -46,8 +52,8 @@ Examples:
   depragma-cc -fopenmp -O2 pi.c -o pi
   make CC=depragma-cc CXX=depragma-c++
 
-Exit status: 0 done, 1 errors in the input, 2 wrong usage. 'run' passes on the
-program's status.
+Exit status: 0 done, 1 errors in the input, 2 wrong usage. 'run' and 'sim' pass
+on the program's status.
 )";
 }
 
@@ -108,7 +114,7 @@ Families CommandLine::enabled(const CompileCommand &Command) const {
 }
 
 static Expected<Action> parseAction(StringRef Word) {
-  if (is_contained({"preview", "sim", "roofline", "lsp"}, Word))
+  if (is_contained({"preview", "roofline", "lsp"}, Word))
     return notYet("'depragma " + Word + "'");
   if (const auto Chosen = StringSwitch<std::optional<Action>>(Word)
                               .Cases({"--help", "-h", "help"}, Action::Help)
@@ -118,15 +124,18 @@ static Expected<Action> parseAction(StringRef Word) {
                               .Case("run", Action::Run)
                               .Case("config", Action::Config)
                               .Case("launch", Action::Launch)
+                              .Case("sim", Action::Sim)
                               .Default(std::nullopt))
     return *Chosen;
-  return usageError(
-      "unknown command '" + Word + "'" +
-      suggestion(Word, {"translate", "check", "run", "config", "launch"}));
+  return usageError("unknown command '" + Word + "'" +
+                    suggestion(Word, {"translate", "check", "run", "config",
+                                      "launch", "sim"}));
 }
 
 /// The options that `Chosen` takes.
 static SmallVector<StringRef> optionsOf(Action Chosen) {
+  if (Chosen == Action::Sim)
+    return {"--stats", "--no-concurrent-access"};
   SmallVector<StringRef> Options = {"--openmp", "--openacc", "--target",
                                     "--memory", "--offload"};
   if (Chosen == Action::Translate)
@@ -143,6 +152,7 @@ static bool *switchFor(StringRef Name, CommandLine &Line) {
       .Case("-i", &Line.InPlace)
       .Case("--line-directives", &Line.LineDirectives)
       .Case("--explain", &Line.Explain)
+      .Case("--no-concurrent-access", &Line.NoConcurrentAccess)
       .Case("--cflags", &Line.CompileFlags)
       .Case("--libs", &Line.LinkFlags)
       .Case("--openmp", &Line.Named.OpenMP)
@@ -162,8 +172,9 @@ static Error parseOption(StringRef ActionName, ArrayRef<std::string> &Rest,
   if (!is_contained(Known, Name) ||
       (Switch != nullptr && !IsLong && Word != Name) || Word == "-pthread")
     return usageError("'" + ActionName + "' has no option '" + Word + "'" +
-                      (IsLong ? suggestion(Name, Known)
-                              : "; the compiler's flags go after '--'"));
+                      (IsLong || Line.Chosen == Action::Sim
+                           ? suggestion(Name, Known)
+                           : "; the compiler's flags go after '--'"));
   if (Name == "-p")
     return usageError("'-p' is not supported yet; give the flags after '--'");
 
@@ -178,10 +189,12 @@ static Error parseOption(StringRef ActionName, ArrayRef<std::string> &Rest,
     Value = Rest.consume_front();
   if (Value.empty())
     return usageError("'" + Name + "' needs a value");
-  if (Name == "-o") {
-    if (Line.Output)
-      return usageError("'-o' is given twice");
-    Line.Output = Value;
+  if (Name == "-o" || Name == "--stats") {
+    std::optional<std::string> &Path =
+        Name == "-o" ? Line.Output : Line.Statistics;
+    if (Path)
+      return usageError("'" + Name + "' is given twice");
+    Path = Value;
     return Error::success();
   }
   if (Name != "-j")
@@ -202,10 +215,11 @@ static Error checkOperands(StringRef ActionName, const CommandLine &Line) {
     return Error::success();
   }
   if (Line.Operands.empty())
-    return usageError(
-        "'" + ActionName + "' needs " +
-        (Line.Chosen == Action::Launch ? "a compiler" : "a file") +
-        "; see 'depragma --help'");
+    return usageError("'" + ActionName + "' needs " +
+                      (Line.Chosen == Action::Launch ? "a compiler"
+                       : Line.Chosen == Action::Sim  ? "a program"
+                                                     : "a file") +
+                      "; see 'depragma --help'");
   if (Line.Output && Line.InPlace)
     return usageError("'-o' and '-i' cannot be used together");
   if (Line.Chosen == Action::Translate && Line.Operands.size() > 1 &&
@@ -230,6 +244,11 @@ Expected<CommandLine> parseCommandLine(ArrayRef<std::string> Args) {
       return CommandLine();
     if (Line.Chosen == Action::Launch) {
       Line.Operands = Args;
+      break;
+    }
+    if (Line.Chosen == Action::Sim &&
+        (Word == "--" || !Word.starts_with("-"))) {
+      Line.Operands = Args.drop_front(Word == "--" ? 1 : 0);
       break;
     }
     if (Word == "--") {

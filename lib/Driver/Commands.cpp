@@ -152,6 +152,8 @@ static Error runCommand(ArrayRef<std::string> Args) {
     return buildAndRun(*Line, *Flags);
   case Action::Config:
     return printConfig(*Line, *Flags);
+  case Action::Sim:
+    return simulate(*Line);
   case Action::Launch:
     return wrapCompiler(RealCompiler::named(Line->Operands.front()),
                         ArrayRef(Line->Operands).drop_front());

@@ -58,4 +58,6 @@ Words runtimeLinkFlags(bool Static) {
   return Flags;
 }
 
+std::string simulatorFolder() { return installed("lib/depragma-sim"); }
+
 } // namespace depragma

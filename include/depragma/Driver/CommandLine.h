@@ -14,13 +14,16 @@
 
 namespace depragma {
 
-enum class Action { Help, Version, Translate, Check, Run, Config, Launch };
+enum class Action { Help, Version, Translate, Check, Run, Config, Launch, Sim };
 
 struct CommandLine {
   Action Chosen = Action::Help;
-  /// The files; for `launch`, the compiler and its arguments.
+  /// The files; for `launch`, the compiler and its arguments, and for `sim`
+  /// the program and its arguments.
   Words Operands;
   std::optional<std::string> Output;
+  std::optional<std::string> Statistics;
+  bool NoConcurrentAccess = false;
   bool InPlace = false;
   bool LineDirectives = false;
   bool Explain = false;

@@ -17,6 +17,9 @@ int programMain(Program Which, int Argc, char **Argv);
 llvm::Error translateFiles(const CommandLine &Line,
                            const CompileCommand &Flags);
 
+/// `sim`.
+llvm::Error simulate(const CommandLine &Line);
+
 /// Checks that `Path` names a C or C++ source, and describes it as an input.
 llvm::Expected<CompileArgument> findSource(llvm::StringRef Path,
                                            const CompileCommand &Flags);

@@ -24,6 +24,9 @@ Words runtimeCompileFlags(Families Enabled);
 /// Flags for linking translated code. They go after the objects.
 Words runtimeLinkFlags(bool Static);
 
+/// The folder of the libraries that stand in for CUDA's.
+std::string simulatorFolder();
+
 } // namespace depragma
 
 #endif
