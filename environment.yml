@@ -13,8 +13,8 @@ dependencies:
   - llvmdev=22
   - lld=22
   - lit=22
-  - gcc
-  - gxx
+  - gcc<16 # The newest host compiler that nvcc 13.0 accepts is 15.
+  - gxx<16
   - binutils
   - cmake>=3.20
   - ninja
