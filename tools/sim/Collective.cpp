@@ -41,7 +41,7 @@ static void shuffle(Machine &M, const Instruction &I, LaneSet Lanes) {
       Source = Own;
     // What comes from an absent lane is undefined, but may go unused.
     return Members >> Source & 1 ? M.row(I.Operands[1])[Source]
-                                 : Garbage * 0x01010101U;
+                                 : Garbage * 0x01010101UL;
   });
 }
 

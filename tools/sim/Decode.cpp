@@ -304,8 +304,9 @@ bool Decoder::readOperands(Instruction &I) {
       VectorStart = I.Count;
     Text.accept("[");
     if (I.Count == Instruction::MaxOperands ||
-        !readOperand(I, I.Operands[I.Count++]))
+        !readOperand(I, I.Operands[I.Count]))
       return false;
+    ++I.Count;
     if (Text.accept("|") && !readOperand(I, I.Second))
       return false;
     Text.accept("]");

@@ -34,8 +34,8 @@ struct TimeSpan {
 /// The order among the threads of one launch, and between it and earlier ones.
 class Ordering {
 public:
-  /// `Concurrent` are the earlier launches that nothing orders before this one.
-  Ordering(std::vector<TimeSpan> Concurrent, unsigned Threads);
+  /// `Earlier` are the launches that nothing orders before this one.
+  Ordering(std::vector<TimeSpan> Earlier, unsigned Threads);
 
   static uint64_t now() { return Clock; }
   uint64_t launchStart() const { return LaunchStart; }
