@@ -39,6 +39,7 @@
 // RUN: %exits 1 %depragma sim -- %t bounds 2>&1 | FileCheck %s --check-prefix=BOUNDS
 // RUN: %exits 1 %depragma sim -- %t function 2>&1 | FileCheck %s --check-prefix=FUNCTION
 // RUN: %exits 1 %depragma sim --no-concurrent-access -- %t busy 2>&1 | FileCheck %s --check-prefix=BUSY
+// RUN: %exits 127 %depragma sim -- %t unlisted 2>&1 | FileCheck %s --check-prefix=UNLISTED
 
 // A fault counts even if a script ignores the program's status.
 // RUN: %exits 1 %depragma sim -- sh -c '"$0" null; true' %t 2>&1 | FileCheck %s --check-prefix=NULL
@@ -213,6 +214,8 @@ int main(int, char **Argv) {
   CASE("bounds") small<<<1, 64>>>();
   // FUNCTION: faults.cu:[[@LINE+1]]: error: 'cudaMallocAsync' is not implemented
   CASE("function") cudaMallocAsync(&D, 4, nullptr);
+  // UNLISTED: undefined symbol: cudaCtxResetPersistingL2Cache
+  CASE("unlisted") cudaCtxResetPersistingL2Cache();
   CASE("busy") {
     put<<<1, 1>>>(D, 0);
     // BUSY: faults.cu:[[@LINE+1]]: error: the host touches managed memory {{.*}} while a kernel may be running
