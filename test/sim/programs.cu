@@ -284,6 +284,14 @@ static void testQueries() {
   SAME(pageableMemoryAccess, PageableMemoryAccess, 0);
   SAME(concurrentManagedAccess, ConcurrentManagedAccess, Answer);
 
+  cudaFuncAttributes Kernel;
+  OK(cudaFuncGetAttributes(&Kernel, product));
+  REQUIRE(Kernel.sharedSizeBytes == 512 &&
+          Kernel.maxDynamicSharedSizeBytes == 49152 - 512);
+  int Blocks, Threads;
+  OK(cudaOccupancyMaxPotentialBlockSize(&Blocks, &Threads, saxpy));
+  REQUIRE(Blocks == 8 && Threads == 1024);
+
   cudaPointerAttributes Kind;
   OK(cudaPointerGetAttributes(&Kind, managed<int>(2) + 1));
   REQUIRE(Kind.type == cudaMemoryTypeManaged);

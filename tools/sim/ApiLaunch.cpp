@@ -17,6 +17,13 @@ struct Registered {
   const char *Name;
 };
 
+/// What only ptxas knows, such as the number of registers, is left 0.
+struct FunctionAttributes {
+  size_t SharedBytes, ConstantBytes, LocalBytes;
+  unsigned MaxThreads, Registers, PTXVersion, BinaryVersion, CacheMode;
+  unsigned MaxDynamicShared, Others[24];
+};
+
 struct Configuration {
   Dim3 Grid, Block;
   size_t SharedBytes;
@@ -56,6 +63,12 @@ static Function &findKernel(const void *HostAddress) {
   return *Kernel;
 }
 
+static unsigned dynamicSharedLimit(const Function &Kernel) {
+  return Kernel.MaxDynamicShared
+             ? Kernel.MaxDynamicShared
+             : MaxShared - std::min(MaxShared, Kernel.StaticShared);
+}
+
 static void checkLimits(const Launch &Work) {
   const Function &Kernel = *Work.Kernel;
   const auto Check = [&](uint64_t Value, uint64_t Least, uint64_t Most,
@@ -74,10 +87,7 @@ static void checkLimits(const Launch &Work) {
   Check(Work.Grid.X, 1, MaxGridWidth, "blocks in x");
   Check(Work.Grid.Y, 1, MaxGridHeight, "blocks in y");
   Check(Work.Grid.Z, 1, MaxGridHeight, "blocks in z");
-  Check(Work.SharedBytes, 0,
-        Kernel.MaxDynamicShared
-            ? Kernel.MaxDynamicShared
-            : MaxShared - std::min(MaxShared, Kernel.StaticShared),
+  Check(Work.SharedBytes, 0, dynamicSharedLimit(Kernel),
         "bytes of dynamic shared memory");
 }
 
@@ -162,6 +172,16 @@ Status cudaLaunchKernel(const void *Host, Dim3 Grid, Dim3 Block,
 Status __cudaLaunchKernel(const void *Handle, Dim3 Grid, Dim3 Block,
                           void **Arguments, size_t SharedBytes, void *Stream) {
   return cudaLaunchKernel(Handle, Grid, Block, Arguments, SharedBytes, Stream);
+}
+
+Status cudaFuncGetAttributes(FunctionAttributes *Into, const void *Host) {
+  const ApiCall Call;
+  const Function &Kernel = findKernel(Host);
+  *Into = {};
+  Into->SharedBytes = Kernel.StaticShared;
+  Into->MaxThreads = std::min(MaxThreadsPerBlock, Kernel.MaxThreads);
+  Into->MaxDynamicShared = dynamicSharedLimit(Kernel);
+  return Success;
 }
 
 Status cudaFuncSetAttribute(const void *Host, int Attribute, int Value) {
