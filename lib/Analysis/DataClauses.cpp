@@ -165,9 +165,7 @@ private:
     const auto *Variable = dyn_cast_if_present<VarDecl>(New.Variable);
     bool Automatic = Variable && Variable->hasLocalStorage() &&
                      !Variable->getType()->isReferenceType();
-    bool MayBePointer =
-        T->isPointerType() ||
-        (T->isDependentType() && !T->isArrayType() && !T->isRecordType());
+    bool MayBePointer = T->isPointerType() || isOfUnknownKind(T);
     New.Attaches = MayBePointer && !Item.Subscripts.empty() &&
                    (Base->isLValue() || Base->isTypeDependent()) &&
                    !isa<CXXThisExpr>(Base) && !C.is(Leaf::Update) &&
@@ -189,11 +187,7 @@ private:
   /// Checks the subscripts, and gives the type that they lead to.
   QualType elementType(const ListItem &Item, QualType T) {
     for (const Subscript &S : Item.Subscripts) {
-      for (const Expression *Bound : {&S.Lower, &S.Length, &S.Stride})
-        if (*Bound && !C[*Bound]->isTypeDependent() &&
-            !C[*Bound]->getType()->isIntegralOrUnscopedEnumerationType())
-          return refuse(Bound->location(),
-                        "the bounds of an array section must be integers");
+
       if (T->isDependentType() && !T->isPointerType())
         return T;
       if (!T->isPointerType() && !T->isArrayType())

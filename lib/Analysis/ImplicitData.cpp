@@ -136,8 +136,7 @@ static Treatment byDefault(const Analysis &A, const Construct &C,
             !IsOpenACC || !hasVisibleClause(A, C, Variable, /*Whole=*/false)
                 ? std::optional<unsigned>(MapPresent)
                 : std::nullopt};
-  if (Rule == "present" &&
-      !(T->isDependentType() && !T->isArrayType() && !T->isRecordType()))
+  if (Rule == "present" && !isOfUnknownKind(T))
     return {Transfer::Mapped, MapPresent | MapImplicit};
   if (llvm::is_contained({"alloc", "to", "from", "tofrom"}, Rule))
     return {Transfer::Mapped, MapImplicit |
@@ -145,13 +144,12 @@ static Treatment byDefault(const Analysis &A, const Construct &C,
                                   (Rule.ends_with("from") ? MapFrom : 0)};
   if (IsPointer)
     return {Transfer::Pointer, {}, Missing};
-  bool MayBeScalar =
-      T->isDependentType() && !T->isArrayType() && !T->isRecordType();
+  bool MayBeScalar = isOfUnknownKind(T);
   if (!T->isScalarType() && !MayBeScalar)
     return {Transfer::Mapped, BothWays, Missing};
-  // A member is a part of `*this`, whatever its type.
   bool OneGang =
       !A.Result[C].UsesAllCores && !C.Dir->find(ClauseKind::NumTeams);
+  // A member is a part of `*this`, whatever its type.
   bool IsCopied = C.is(Leaf::Kernels) || isMember(Variable);
   if ((IsCopied && !MayBeScalar) ||
       (IsOpenACC && isReducedByLoop(A, C, Variable, OneGang)))
@@ -192,7 +190,6 @@ public:
 
   bool run(ArrayRef<Use> Uses) {
     llvm::MapVector<const ValueDecl *, std::vector<Use>> ByVariable;
-
     for (const Use &U : Uses)
       if (isa<VarDecl, BindingDecl, FieldDecl>(U.Decl))
         ByVariable[cast<ValueDecl>(U.Decl)].push_back(U);

@@ -12,6 +12,7 @@
 
 #include "Steps.h"
 #include "depragma/Analysis/Expressions.h"
+#include "depragma/Analysis/Structure.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 
@@ -31,26 +32,6 @@ static bool anyInside(const Construct &C,
 static bool holdsLoop(const Stmt *S) {
   return S && (isa<ForStmt, CXXForRangeStmt, WhileStmt, DoStmt>(S) ||
                llvm::any_of(S->children(), holdsLoop));
-}
-
-/// Whether a loop's body `S` has a jump that is not plainly within it.
-static bool mayLeaveEarly(const Stmt *S, bool InInnerLoop = false) {
-  if (!S)
-    return false;
-  InInnerLoop |= isa<ForStmt, CXXForRangeStmt, WhileStmt, DoStmt>(S);
-  return isa<GotoStmt>(S) ||
-         (isa<BreakStmt, ContinueStmt>(S) && !InInnerLoop) ||
-         llvm::any_of(S->children(), [&](const Stmt *Child) {
-           return mayLeaveEarly(Child, InInnerLoop);
-         });
-}
-
-/// As opposed to a test for convergence, on which gangs might disagree.
-static bool isComparison(const Expr *Test) {
-  const auto *Binary =
-      Test ? dyn_cast<BinaryOperator>(asWritten(Test)) : nullptr;
-  return Binary && Binary->isComparisonOp() &&
-         Binary->getLHS()->getType()->isIntegerType();
 }
 
 static void setLoopLeaves(Construct &C, ArrayRef<Leaf> Leaves) {
@@ -96,7 +77,7 @@ public:
                                        : !Forks(C) && !anyInside(C, Forks);
       if (C.is(Leaf::Teams) && C.Dir->isOpenACC() && !C.sharesLoop() &&
           !C.Dir->find(ClauseKind::NumTeams))
-        joinAfterLoops(C.Body, /*IsLast=*/true);
+        planGangJoins(A, C);
     }
   }
 
@@ -300,49 +281,6 @@ private:
             }));
   }
 
-  /// Orders the levels from the outside in: the gangs' three dimensions,
-  /// workers, vector lanes. Gives the first and the last that `C` asks for.
-  std::optional<std::pair<int64_t, int64_t>>
-  levelsOf(const Construct &C) const {
-    SmallVector<int64_t> Levels;
-    if (const Clause *Gang = C.Dir->find(ClauseKind::Gang)) {
-      const Argument *Dimension = Gang->labelled("dim");
-      std::optional<llvm::APSInt> Value =
-          Dimension ? constantValue(C[Dimension->Value], A.File.AST)
-                    : llvm::APSInt::get(1);
-      if (!Value || *Value < 1 || *Value > 3)
-        A.File.Report.error(
-            Gang->Location,
-            "the 'dim' of 'gang' must be a constant from 1 to 3");
-      else
-        Levels.push_back(-Value->getExtValue());
-    }
-    if (C.Dir->find(ClauseKind::Worker))
-      Levels.push_back(0);
-    if (C.Dir->find(ClauseKind::Vector))
-      Levels.push_back(1);
-    return Levels.empty()
-               ? std::nullopt
-               : std::optional(std::pair(Levels.front(), Levels.back()));
-  }
-
-  /// A gang loop inside another level's would skip iterations. Workers and
-  /// lanes in the wrong order do no harm here.
-  void checkLevels(const Construct &C) const {
-    auto Own = levelsOf(C);
-    for (const Construct *Outer = C.Parent;
-         Own && Own->first < 0 && Outer && !A.File.Report.failed();
-         Outer = Outer->Parent) {
-      if (auto Around = levelsOf(*Outer);
-          Around && Around->second >= Own->first) {
-        A.File.Report.error(C.Dir->Location,
-                            "a 'gang' loop can be inside only 'seq' loops and "
-                            "'gang' loops of a higher 'dim'");
-        A.File.Report.note(Outer->Dir->Location, "the outer loop is here");
-      }
-    }
-  }
-
   /// If such a loop were divided, each gang would be left with a part.
   bool reducesIntoGangsOwn(const Construct &C, const Construct &Region) const {
     for (const Clause &Each : C.Dir->clauses(ClauseKind::Reduction))
@@ -401,7 +339,7 @@ private:
                     (!D.find(ClauseKind::Auto) &&
                      !(Where.Region && Where.Region->is(Leaf::Kernels)));
     if (!Where.Forks)
-      checkLevels(C);
+      checkGangLevels(C, A.File);
     StringRef Obstacle = whyNotDivided(C, Where);
     if (!Obstacle.empty())
       decide(C.Body, "runs in order", Obstacle);
@@ -483,25 +421,6 @@ private:
       return fork(C, std::move(Found), Where);
     setLoopLeaves(C, Leaf::Distribute);
     A.Result[C].Proof = std::move(Found);
-  }
-
-  /// OpenACC lets a gang go on to the next loop while others are in this one.
-  /// But programs that have only ever run on one core count on its not doing
-  /// so. Hence gangs wait after a loop, where it is plain that all get there.
-  void joinAfterLoops(const Stmt *S, bool IsLast) {
-    if (const Construct *C = Tree.find(S)) {
-      if (C->is(Leaf::Distribute))
-        A.Result[*C].GangsJoin = !IsLast;
-      else if (C->is(Leaf::InOrder) && C->Marker != C->Body)
-        joinAfterLoops(C->Body, IsLast);
-    } else if (const auto *Block = dyn_cast<CompoundStmt>(S)) {
-      for (const Stmt *Child : Block->body())
-        joinAfterLoops(Child, IsLast && Child == Block->body_back());
-    } else if (const auto *For = dyn_cast<ForStmt>(S);
-               For && isComparison(For->getCond()) &&
-               !mayLeaveEarly(For->getBody())) {
-      joinAfterLoops(For->getBody(), /*IsLast=*/false);
-    }
   }
 
   /// Enters the added constructs in the tree. Until now the dependence analysis

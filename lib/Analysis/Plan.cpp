@@ -83,7 +83,7 @@ void analyse(FilePlan &Result, const ParsedFile &File, Obstacles &InTheWay) {
   Analysis A(File, Result, InTheWay);
   const std::list<Construct> &All = Result.Tree.All;
   for (const Construct &C : All)
-    if (C.Marker && checkClauseValues(C, File) && C.Body)
+    if (isExecuted(C) && checkClauseValues(C, File) && C.Body)
       checkStatement(C, Result.Tree, File.Report);
   if (File.Report.failed())
     return;

@@ -195,26 +195,12 @@ private:
   }
 
   bool checkSection(const ListItem &Item, QualType T) {
-    for (auto [I, S] : llvm::enumerate(Item.Subscripts)) {
-      if (I == 0 && S.IsSection && !S.Length &&
-          (T->isPointerType() || T->isIncompleteArrayType()))
-        return Report.error(Item.Base.location(),
-                            "this section needs a length, since the size of "
-                            "the array is not known");
-      for (const Expression *Bound : {&S.Lower, &S.Length})
-        if (*Bound && !C[*Bound]->isTypeDependent() &&
-            !C[*Bound]->getType()->isIntegralOrUnscopedEnumerationType())
-          return Report.error(
-              Bound->location(),
-              "the bounds of an array section must be integers");
-      if (std::optional<llvm::APSInt> Length =
-              S.Length ? constantValue(C[S.Length], A.File.AST) : std::nullopt;
-          Length && Length->isNegative())
-        return Report.error(
-            S.Length.location(),
-            "the length of an array section cannot be negative");
-    }
-    return true;
+    bool Open = !Item.Subscripts.empty() && Item.Subscripts[0].IsSection &&
+                !Item.Subscripts[0].Length;
+    return !Open || (!T->isPointerType() && !T->isIncompleteArrayType()) ||
+           Report.error(Item.Base.location(),
+                        "this section needs a length, since the size of the "
+                        "array is not known");
   }
 
   bool readCounter(const Loop &L) {

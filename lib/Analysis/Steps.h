@@ -55,6 +55,10 @@ void planThreadprivate(Analysis &A, const Construct &C);
 /// Adds constructs to the tree.
 void planLevels(Analysis &A);
 
+/// GangJoins.cpp: picks the loops of an `acc parallel` that its gangs wait
+/// after.
+void planGangJoins(Analysis &A, const Construct &Region);
+
 /// DeviceCode.cpp: reads `declare`, `declare target` and `routine`.
 void readDeviceDeclarations(Analysis &A);
 /// DeviceCode.cpp: adapts the functions that a device may run.

@@ -120,6 +120,48 @@ bool checkNesting(const Construct &C, Reporter &Report) {
   return !C.is(Leaf::Ordered) || checkOrdered(C, Report);
 }
 
+/// Orders the levels from the outside in: the gangs' three dimensions,
+/// workers, vector lanes. Gives the first and the last that `C` asks for.
+static std::optional<std::pair<int64_t, int64_t>>
+levelsOf(const Construct &C, const ParsedFile &File) {
+  SmallVector<int64_t> Levels;
+  if (const Clause *Gang = C.Dir->find(ClauseKind::Gang)) {
+    const Argument *Dimension = Gang->labelled("dim");
+    std::optional<llvm::APSInt> Value =
+        Dimension ? constantValue(C[Dimension->Value], File.AST)
+                  : llvm::APSInt::get(1);
+    if (!Value || *Value < 1 || *Value > 3)
+      File.Report.error(Gang->Location,
+                        "the 'dim' of 'gang' must be a constant from 1 to 3");
+    else
+      Levels.push_back(-Value->getExtValue());
+  }
+  if (C.Dir->find(ClauseKind::Worker))
+    Levels.push_back(0);
+  if (C.Dir->find(ClauseKind::Vector))
+    Levels.push_back(1);
+  return Levels.empty()
+             ? std::nullopt
+             : std::optional(std::pair(Levels.front(), Levels.back()));
+}
+
+/// A gang loop inside another level's would skip iterations. Workers and
+/// lanes in the wrong order do no harm here.
+void checkGangLevels(const Construct &C, const ParsedFile &File) {
+  auto Own = levelsOf(C, File);
+  for (const Construct *Outer = C.Parent;
+       Own && Own->first < 0 && Outer && !File.Report.failed();
+       Outer = Outer->Parent) {
+    if (auto Around = levelsOf(*Outer, File);
+        Around && Around->second >= Own->first) {
+      File.Report.error(C.Dir->Location,
+                        "a 'gang' loop can be inside only 'seq' loops and "
+                        "'gang' loops of a higher 'dim'");
+      File.Report.note(Outer->Dir->Location, "the outer loop is here");
+    }
+  }
+}
+
 namespace {
 
 /// Finds the jumps whose other end is not in the statement that it walks.
@@ -245,6 +287,25 @@ static bool checkValue(const Clause &Owner, const Expr *Value,
   return true;
 }
 
+static bool checkBounds(const Construct &C, const ListItem &Item,
+                        const ParsedFile &File) {
+  for (const Subscript &S : Item.Subscripts) {
+    for (const Expression *Bound : {&S.Lower, &S.Length, &S.Stride})
+      if (*Bound && !C[*Bound]->isTypeDependent() &&
+          !C[*Bound]->getType()->isIntegralOrUnscopedEnumerationType())
+        return File.Report.error(
+            Bound->location(),
+            "the bounds of an array section must be integers");
+    if (std::optional<llvm::APSInt> Length =
+            S.Length ? constantValue(C[S.Length], File.AST) : std::nullopt;
+        Length && Length->isNegative())
+      return File.Report.error(
+          S.Length.location(),
+          "the length of an array section cannot be negative");
+  }
+  return true;
+}
+
 bool checkClauseValues(const Construct &C, const ParsedFile &File) {
   const Clause *Safe = C.Dir->find(ClauseKind::Safelen);
   if (const Clause *Preferred = C.Dir->find(ClauseKind::Simdlen);
@@ -256,16 +317,18 @@ bool checkClauseValues(const Construct &C, const ParsedFile &File) {
       return File.Report.error(Preferred->Location,
                                "'simdlen' cannot be more than 'safelen'");
   }
-  return C.Dir->AppliesTo == Association::Declarative ||
-         llvm::all_of(C.Dir->Clauses, [&](const Clause &Each) {
-           auto Check = [&](const Expression &E) {
-             return !E || checkValue(Each, C[E], E.location(), File);
-           };
-           return Check(Each.Value) &&
-                  llvm::all_of(Each.Arguments, [&](const Argument &One) {
-                    return Check(One.Value);
-                  });
-         });
+  return llvm::all_of(C.Dir->Clauses, [&](const Clause &Each) {
+    auto Check = [&](const Expression &E) {
+      return !E || checkValue(Each, C[E], E.location(), File);
+    };
+    return Check(Each.Value) &&
+           llvm::all_of(Each.Items,
+                        [&](const ListItem &Item) {
+                          return checkBounds(C, Item, File);
+                        }) &&
+           llvm::all_of(Each.Arguments,
+                        [&](const Argument &One) { return Check(One.Value); });
+  });
 }
 
 } // namespace depragma

@@ -68,7 +68,8 @@ void dp_gang_barrier(void) {
   dp_frame *own = dp_current;
   // Gangs that take turns on a thread cannot wait for each other. That happens
   // here only if the system has refused a thread.
-  if (!self || !self->member || (dp_count)own->dp_outer->dp_team_size != gang_count(self->kernel))
+  if (!self || !self->member ||
+      (dp_count)own->dp_outer->dp_team_size != gang_count(self->kernel))
     return;
   dp_current = own->dp_outer;
   dp_barrier();

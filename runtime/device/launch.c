@@ -36,7 +36,8 @@ static int share_of_cores(const dp_offload *on, const dp_task *task) {
 static void size_gangs(const dp_offload *on, const dp_grid *grid,
                        dp_kernel *kernel) {
   dp_index total = 1;
-  if (grid->dp_extent[0] <= 0 && grid->dp_extent[1] <= 1 && grid->dp_extent[2] <= 1)
+  if (grid->dp_extent[0] <= 0 && grid->dp_extent[1] <= 1 &&
+      grid->dp_extent[2] <= 1)
     kernel->traits |= DP_GANG_PER_THREAD;
   for (int axis = 0; axis < 3; axis++) {
     dp_index extent = grid->dp_extent[axis];

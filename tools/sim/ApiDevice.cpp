@@ -212,7 +212,7 @@ Status cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *Blocks,
 // with the dynamic linker's message.
 #define UNIMPLEMENTED(NAME)                                                    \
   void NAME() { stopAtUnimplemented("'" #NAME "'"); }
-UNIMPLEMENTED(__cudaLaunchKernel_ptsz)
+UNIMPLEMENTED(__cudaLaunchKernel_ptsz) // NOLINT(readability-identifier-naming)
 UNIMPLEMENTED(cudaCreateTextureObject)
 UNIMPLEMENTED(cudaDeviceGetLimit)
 UNIMPLEMENTED(cudaDeviceSetLimit)

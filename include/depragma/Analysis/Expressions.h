@@ -45,6 +45,13 @@ const clang::ValueDecl *namedVariable(const clang::Expr *E);
 /// The variable's type, without any reference.
 clang::QualType typeOf(const clang::ValueDecl *Variable);
 
+/// Whether only an instantiation can tell a pointer, a scalar and an aggregate
+/// apart.
+inline bool isOfUnknownKind(clang::QualType T) {
+  return T->isDependentType() && !T->isPointerType() && !T->isArrayType() &&
+         !T->isRecordType();
+}
+
 /// Whether `D` is declared in a function's body or among its parameters.
 bool isLocal(const clang::NamedDecl *D);
 

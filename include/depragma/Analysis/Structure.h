@@ -15,6 +15,9 @@ bool checkStatement(const Construct &C, const ConstructTree &Tree,
 /// Checks `C` against the constructs around it (OpenMP 5.2, section 17.1).
 bool checkNesting(const Construct &C, Reporter &Report);
 
+/// Checks an OpenACC loop's `gang` against the levels of the loops around it.
+void checkGangLevels(const Construct &C, const ParsedFile &File);
+
 /// Checks that no branch enters or leaves `C`'s statement, or breaks out of
 /// the `Loops` that it shares out (null if none).
 bool checkBranches(const Construct &C, const LoopNest *Loops,

@@ -14,6 +14,10 @@ namespace depragma {
 std::optional<Directive>
 parseDirective(Family F, llvm::ArrayRef<clang::Token> Line, Reporter &Report);
 
+/// Keeps, of the clauses that follow a `device_type`, those for CPU threads.
+/// They replace the general ones of the same name.
+void selectDeviceType(Directive &D);
+
 /// Checks the rules that need nothing but the directive itself.
 bool validateClauses(const Directive &D, Reporter &Report);
 

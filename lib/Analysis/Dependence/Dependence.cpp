@@ -95,8 +95,7 @@ Dependences analyseDependences(const Stmt *Loop, const FunctionDecl *Function,
                                ArrayRef<const ValueDecl *> Private,
                                const ConstructTree &Tree,
                                const ParsedFile &File) {
-  return dependence::analyse({Loop, Function, Tree, File},
-                             Private);
+  return dependence::analyse({Loop, Function, Tree, File}, Private);
 }
 
 std::vector<const ValueDecl *> Dependences::checkedVariables() const {

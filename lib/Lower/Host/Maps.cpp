@@ -179,9 +179,9 @@ private:
       bool Indirect = T->isPointerType() && !Dimensions.empty();
       if (S.Stride)
         Dimensions.push_back(
-            Write("DP_AXIS($element, $lower, $length, $stride, $indirect)",
-                  Array, Lower, Length, Cx.clauseOutside(C, S.Stride),
-                  Indirect ? "1" : "0"));
+            Write(Indirect ? "DP_AXIS($element, $lower, $length, $stride, 1)"
+                           : "DP_STRIDED($element, $lower, $length, $stride)",
+                  Array, Lower, Length, Cx.clauseOutside(C, S.Stride)));
       else
         Dimensions.push_back(Write("$macro($element, $lower, $length)",
                                    Indirect ? "DP_INDIRECT" : "DP_DIMENSION",

@@ -94,11 +94,11 @@ void regions(int size) {
     EXPECT(seen[thread] == 11 + thread);
 
   size_t letters = 0;
-  auto with_object = [&](std::string text) {
+  auto with_object = [&](const std::string &text) {
     DP_ATOMIC_UPDATE(letters, +, text.size(), DP_RELAXED);
   };
   dp_parallel(with_object, dp_threads(size), std::string("abc"));
-  EXPECT(letters == 3 * TEAM);
+  EXPECT(letters == size_t(3) * TEAM);
 
   const auto alone = [&] { letters = size_t(dp_team_size()); };
   dp_parallel(alone, DP_ONE_THREAD);

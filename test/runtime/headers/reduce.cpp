@@ -85,7 +85,8 @@ void classes() {
   EXPECT(all.count == 4 && all.tag == 9);
 }
 
-template <class Type> void arrays(int rows, Type each, Type total) {
+template <class Type>
+void arrays(int rows, const Type &each, const Type &total) {
   Type grid[100][3] = {};
   auto body = [&] {
     depragma::private_array<depragma::add, Type[3]> copy(grid, rows);

@@ -10,11 +10,13 @@
 #define DP_CAST(type, value) static_cast<type>(value)
 #define DP_STATIC_ASSERT(test, message) static_assert(test, message)
 #define DP_THREAD_LOCAL thread_local
+#define DP_NULL nullptr
 #else
 #define DP_CAST(type, value) ((type)(value))
 #define DP_STATIC_ASSERT(test, message)                                        \
   __extension__ _Static_assert(test, message)
 #define DP_THREAD_LOCAL __thread
+#define DP_NULL 0
 #endif
 
 #define DP_UNUSED __attribute__((__unused__))
@@ -68,10 +70,8 @@ typedef __SIZE_TYPE__ dp_size;
 #ifdef DEPRAGMA_SIMD
 #define DP_PRAGMA(...) _Pragma(#__VA_ARGS__)
 #define DP_SIMD(...) DP_PRAGMA(omp simd __VA_ARGS__)
-#define DP_WITHOUT_SIMD(...)
 #else
 #define DP_SIMD(...)
-#define DP_WITHOUT_SIMD(...) __VA_ARGS__
 #endif
 
 /* The number of elements; 0 if they are empty, as rows of a VLA can be. */

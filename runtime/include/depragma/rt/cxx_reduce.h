@@ -149,14 +149,15 @@ DP_CXX_INLINE void combine(Type &dp_original, Mine &dp_mine) {
 /* A thread's copy of an array or a section under reduction. */
 template <class Reducer, class Element> class private_array {
   typedef detail::innermost<Element> scalar;
+  /* NOLINTNEXTLINE(bugprone-sizeof-expression): they may be one type. */
+  static constexpr dp_size dp_per_element = sizeof(Element) / (sizeof(scalar));
 
 public:
   template <class Count>
   private_array(Element *dp_section, Count dp_elements)
       : dp_original(static_cast<scalar *>(const_cast<void *>(
             static_cast<const volatile void *>(dp_section)))),
-        dp_length(static_cast<dp_size>(dp_elements) *
-                  (sizeof(Element) / (sizeof(scalar)))),
+        dp_length(static_cast<dp_size>(dp_elements) * dp_per_element),
         dp_mine(static_cast<scalar *>(
             is_small() ? dp_room
                        : dp_private_alloc(dp_length * sizeof(scalar)))) {

@@ -75,6 +75,8 @@ DP_CXX_INLINE First after(First dp_first, dp_index dp_trips, dp_index dp_step,
 }
 
 template <class First>
+/* By value, so that an array decays.
+ * NOLINTNEXTLINE(performance-unnecessary-value-param) */
 DP_CXX_INLINE First after(First dp_first, dp_index dp_trips, dp_index dp_step) {
   return detail::after(dp_first, dp_trips, dp_step, is_iterator<First>());
 }

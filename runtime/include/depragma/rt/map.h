@@ -52,7 +52,6 @@ typedef struct dp_map {
 
 /* DP_POINTEE_SIZE takes `void *` to point to bytes. */
 #ifdef __cplusplus
-#define DP_NULL nullptr
 #define DP_NUMBER_OF(pointer) reinterpret_cast<dp_address>(pointer)
 #define DP_PLACE_OF(lvalue) DP_NUMBER_OF(__builtin_addressof(lvalue))
 #define DP_POINTEE_SIZE(pointer)                                               \
@@ -62,7 +61,6 @@ typedef struct dp_map {
 #define DP_POINTER_LIKE(pointer, address)                                      \
   reinterpret_cast<__typeof__(+(pointer))>(address)
 #else
-#define DP_NULL 0
 #define DP_NUMBER_OF(pointer) ((dp_address)(pointer))
 #define DP_PLACE_OF(lvalue) DP_NUMBER_OF(&(lvalue))
 #define DP_POINTEE_SIZE(pointer) (__extension__ sizeof(*(pointer)))

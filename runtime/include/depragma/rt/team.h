@@ -51,13 +51,8 @@ DP_INLINE void dp_run_alone(void (*dp_body)(void *), void *dp_arg) {
   dp_alone.dp_number = 0;
   dp_alone.dp_team_size = 1;
   dp_alone.dp_outer = dp_before;
-#ifdef __cplusplus
-  dp_alone.dp_member = nullptr;
-  dp_alone.dp_task = nullptr;
-#else
-  dp_alone.dp_member = 0;
-  dp_alone.dp_task = 0;
-#endif
+  dp_alone.dp_member = DP_NULL;
+  dp_alone.dp_task = DP_NULL;
   dp_current = &dp_alone;
   dp_body(dp_arg);
   dp_current = dp_before;

@@ -126,7 +126,7 @@ typedef struct {
 } dp_walk;
 
 DP_INLINE dp_walk dp_walk_start(dp_loop *dp_source) {
-  dp_walk dp_made = {0, {0, 0, 0}, 0, 0};
+  dp_walk dp_made = {DP_NULL, {0, 0, 0}, 0, 0};
   dp_made.dp_source = dp_source;
   return dp_made;
 }
@@ -146,7 +146,7 @@ DP_INLINE int dp_walk_has_work(dp_walk *dp_self) {
     dp_self->dp_chunk = dp_fresh;
     return 1;
   }
-  dp_self->dp_source = 0;
+  dp_self->dp_source = DP_NULL;
   return 0;
 }
 
