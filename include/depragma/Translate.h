@@ -21,6 +21,15 @@
 
 namespace depragma {
 
+/// What becomes a CUDA kernel. Every region keeps its CPU version too.
+enum class Offload {
+  Nothing,
+  /// OpenACC's compute regions, and OpenMP's `target` regions.
+  Marked,
+  /// Those, and each plain `parallel for` that can.
+  All,
+};
+
 struct TranslateRequest {
   /// The source file, spelt as diagnostics and `#line` should name it.
   std::string Path;
@@ -32,6 +41,7 @@ struct TranslateRequest {
   Families Enabled;
   /// Maps every output line to its line in `Path`.
   bool LineDirectives = false;
+  Offload Kernels = Offload::Nothing;
 };
 
 /// The lines that one directive, or the macro use that makes it, stands on, as
@@ -42,6 +52,15 @@ struct DirectiveSite {
   unsigned LastLine = 0;
 };
 
+/// The `.cu` that goes with a translated file. It includes only
+/// `depragma/cuda.cuh`, and needs none of the file's own flags.
+struct Companion {
+  /// Empty if the file has no code for a GPU.
+  std::string Text;
+  /// Whether it calls routines in other files, or offers its own to them.
+  bool Relocatable = false;
+};
+
 struct Translation {
   std::string Text;
   /// False if `Text` is the input, byte for byte.
@@ -49,6 +68,7 @@ struct Translation {
   std::vector<DirectiveSite> Directives;
   /// A line for each loop, with what was decided and why.
   std::string Explanation;
+  Companion Kernels;
 };
 
 /// Translates one file and writes none. Diagnostics go to `Diagnostics`, in

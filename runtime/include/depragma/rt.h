@@ -15,6 +15,7 @@
 
 /* These build on the above. */
 #include "rt/atomic.h"
+#include "rt/cuda.h"
 #include "rt/cxx.h"
 #include "rt/gang.h"
 #include "rt/map.h"

@@ -1,0 +1,113 @@
+/* cuda.h - Running a region as CUDA kernels
+ * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
+
+/* The translated file hands a region's variables to its launcher, which is in
+ * the companion .cu. The launcher takes their values or device addresses on the
+ * caller's thread, and submits work that starts the kernels in their turn. */
+
+#ifndef DP_RT_CUDA_H
+#define DP_RT_CUDA_H
+
+#include "gang.h"
+#include "map.h"
+
+DP_BEGIN_C
+
+/*--- For the translated file ------------------------------------------------*/
+
+typedef struct dp_host_variable {
+  const char *dp_name;
+  dp_address dp_place;
+  dp_size dp_bytes;
+} dp_host_variable;
+
+/* DP_UNSIZED is for arrays whose length is unknown or varies, and DP_NUMBER for
+ * a value that the launcher reads from dp_place itself. */
+/* clang-format off */
+#define DP_VARIABLE(x) {#x, DP_PLACE_OF(x), sizeof(__typeof__(x))}
+#define DP_UNSIZED(x) {#x, DP_PLACE_OF(x), 0}
+#define DP_NUMBER(x) {#x, (dp_address)(x), 0}
+/* clang-format on */
+
+/* One run of a launcher. */
+typedef struct dp_cuda_call dp_cuda_call;
+typedef void dp_launcher(dp_cuda_call *dp_call);
+
+/* Goes between dp_map_begin and dp_map_end. Gives 0 if the region is still to
+ * be run, by dp_run: its device is not a GPU, or the launcher submitted
+ * nothing. A null launcher stands for an instantiation that has no kernel. */
+DP_API int dp_cuda_run(dp_offload *dp_on, dp_launcher *dp_start,
+                       const dp_host_variable *dp_list, int dp_length,
+                       dp_grid dp_size_of_launch);
+
+/* The same for a parallel loop that names no device. It runs to its end on the
+ * GPU, on managed memory, or not at all. */
+DP_API int dp_cuda_try(const char *dp_where, dp_launcher *dp_start,
+                       const dp_host_variable *dp_list, int dp_length);
+
+/* Keeps a __device__ pointer at the device's copy of a declared global, or null
+ * while there is none, for every kernel that starts later. `dp_slot` gives the
+ * pointer's symbol. May be called before main, and with no GPU. */
+DP_API void dp_cuda_bind(dp_address dp_host, const void *(*dp_slot)(void));
+
+/*--- For launchers ----------------------------------------------------------*/
+
+/* Stops the program unless the variable has that size, which is how a companion
+ * that no longer matches its file shows. */
+DP_API dp_address dp_cuda_variable(dp_cuda_call *dp_call, int dp_position,
+                                   dp_size dp_bytes);
+
+/* What an address is to a kernel. */
+typedef enum dp_cuda_use {
+  /* The value of a pointer. If it leads to nothing that the GPU can reach, it
+   * stays as it is in mapped memory; in managed memory the call is declined. */
+  DP_CUDA_POINTER,
+  /* A variable that the directive maps, or finds present. */
+  DP_CUDA_MAPPED,
+  /* A DP_FIRSTPRIVATE map: a copy, on the GPU, of its value at this moment. */
+  DP_CUDA_SNAPSHOT,
+  /* A mapped variable that no kernel writes. The result is only for
+   * dp_cuda_read, so a DP_READ_ONLY one need never go to the GPU. */
+  DP_CUDA_READ,
+  /* An object that no map names. Unless it is present or managed, it is copied
+   * to the GPU for this call, and for DP_CUDA_BORROWED back again. */
+  DP_CUDA_LENT,
+  DP_CUDA_BORROWED
+} dp_cuda_use;
+
+/* `dp_bytes` is the object's size, or 0 for a pointer. */
+DP_API dp_address dp_cuda_address(dp_cuda_call *dp_call, dp_cuda_use dp_use,
+                                  dp_address dp_host, dp_size dp_bytes);
+
+/* Where submitted work runs. */
+typedef struct dp_cuda_stream {
+  void *dp_handle; /* A cudaStream_t. */
+  int dp_multiprocessors;
+  /* What the clauses and control variables ask for, or 0. */
+  dp_index dp_blocks[3], dp_thread_limit, dp_threads;
+} dp_cuda_stream;
+
+/* What submitted work needs of the device. */
+#define DP_CUDA_HEAP 0x1u  /* Its kernels call malloc. */
+#define DP_CUDA_STACK 0x2u /* They may recurse. */
+
+/* Calls the work with a copy of the data, which is aligned to 64, in the turn
+ * of the directive's queue. Then waits for the stream and checks it. Does
+ * nothing if the call has been declined. */
+DP_API void dp_cuda_submit(dp_cuda_call *dp_call,
+                           void (*dp_work)(dp_cuda_stream *, void *),
+                           const void *dp_data, dp_size dp_bytes,
+                           unsigned dp_needs);
+
+/* These are for that work. A failure stops the program, and names the
+ * directive. */
+DP_API void dp_cuda_read(dp_cuda_stream *dp_in, void *dp_to, dp_address dp_from,
+                         dp_size dp_bytes);
+/* Device memory, aligned to 16, that lasts until the work has ended. */
+DP_API void *dp_cuda_scratch(dp_cuda_stream *dp_in, dp_size dp_bytes);
+/* Goes after each launch. */
+DP_API void dp_cuda_launched(dp_cuda_stream *dp_in);
+
+DP_END_C
+
+#endif
