@@ -5,6 +5,7 @@
 #include "depragma/Edit/Print.h"
 #include "depragma/Lower/Lower.h"
 #include "depragma/Prepare/Prepare.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace clang;
@@ -26,8 +27,8 @@ static LineMap mapLines(const ParsedFile &File) {
   return Lines;
 }
 
-static std::vector<DirectiveSite> directiveSites(const ParsedFile &File) {
-  std::vector<DirectiveSite> Sites;
+static void addSites(const ParsedFile &File,
+                     std::vector<DirectiveSite> &Sites) {
   for (const Directive &D : File.Record.Directives) {
     Range Where = File.Log.find(D.Introducer)->Where;
     PresumedLoc First = File.SM.getPresumedLoc(File.location(Where.Begin));
@@ -35,7 +36,6 @@ static std::vector<DirectiveSite> directiveSites(const ParsedFile &File) {
         {First.getFilename(), First.getLine(),
          File.SM.getPresumedLoc(File.location(Where.End)).getLine()});
   }
-  return Sites;
 }
 
 static std::string explain(const FilePlan &Plans, const ParsedFile &File) {
@@ -50,55 +50,170 @@ static std::string explain(const FilePlan &Plans, const ParsedFile &File) {
   return Lines;
 }
 
+static std::vector<Inclusion> listInclusions(const ParsedFile &File) {
+  const SourceManager &SM = File.SM;
+  FileManager &Files = SM.getFileManager();
+  std::vector<Inclusion> Result;
+  for (const IncludeRecord &Each : File.Unit.Includes) {
+    OptionalFileEntryRef From =
+        SM.getFileEntryRefForID(SM.getFileID(Each.Hash));
+    Result.push_back({From ? Files.getCanonicalName(*From).str() : "",
+                      Lexer::getSourceText(SM.getExpansionRange(Each.Name), SM,
+                                           File.AST.getLangOpts())
+                          .str(),
+                      Files.getCanonicalName(Each.File).str(),
+                      Each.File.getName().str()});
+  }
+  return Result;
+}
+
 namespace {
 
-/// Takes a file through as many parses as it needs.
+/// A file on its way through the rounds.
+struct WorkingFile {
+  /// Its edits are those of the rounds so far.
+  FileVersion Version;
+  /// How many tokens an inclusion must have, now that macros are expanded.
+  size_t ExpectedTokens = 0;
+  /// This round's edits, to the text that the round reads.
+  std::optional<FileVersion> Pending;
+  bool IsPrepared = false;
+};
+
+/// Takes a translation unit through as many parses as it needs. Its files are
+/// lowered together, in the first round in which none needs preparing.
 class Pipeline {
 public:
   Pipeline(const TranslateRequest &Request, StringRef Original)
-      : Request(Request), Original(Original), Current(Original) {}
+      : Request(Request), Current(Original) {}
 
   std::optional<Translation> run(raw_ostream &Diagnostics) {
-    for (; !Finished; ++Round) {
-      // So it stays if the file has nothing that a step could work on.
-      Finished = true;
-      if (!parse(Request, Current, Round > 0, Diagnostics,
-                 [&](const ParsedFile &File) { step(File); }))
+    while (!Finished)
+      if (!parse(
+              Request, Current, Round > 0, Diagnostics,
+              [&](const ParsedFile &Main) { step(Main); }, Headers))
         return std::nullopt;
-    }
-    Result.Changed = Current != Original;
-    Result.Text =
-        Result.Changed ? print(Traced, Original, Lines, Mode) : Original.str();
+    FileVersion &Main = Files.front().second.Version;
+    Result.Changed = Main.Edited.has_value();
+    Result.Text = Result.Changed ? Main.print() : Current;
+    for (WorkingFile &Each : llvm::make_second_range(Files))
+      if (Request.OwnsHeader || Each.Version.Edited || Result.Files.empty())
+        Result.Files.push_back(std::move(Each.Version));
     return std::move(Result);
   }
 
 private:
-  void step(const ParsedFile &File) {
-    if (Round == 0) {
-      Lines = mapLines(File);
-      Result.Directives = directiveSites(File);
-      Mode = Request.LineDirectives        ? LineDirectives::Full
-             : File.Record.UsesLineNumbers ? LineDirectives::Numbers
-                                           : LineDirectives::None;
+  void step(const ParsedFile &Main) {
+    const UnitRecord &Unit = Main.Unit;
+    for (FileEntryRef Header : Unit.Missed)
+      Headers[Header.getName().str()] =
+          Main.SM.getBufferData(Main.SM.translateFile(Header));
+    if (!Unit.Missed.empty())
+      return;
+    if (Round == 0)
+      Result.Outside = Unit.Outside;
+    Finished = true;
+    const bool HasImports = llvm::any_of(Unit.Files, [](const auto &Each) {
+      return llvm::any_of(Each.Directives, bearsOnOtherFiles);
+    });
+    for (const PreprocessorRecord &Record : Unit.Files) {
+      WorkingFile &Work = enter(Main, Record);
+      const bool MayNeedGuards = Request.OwnsHeader && !Record.Skipped.empty();
+      if (&Record == &Main.Record || !Record.Directives.empty() ||
+          MayNeedGuards ||
+          (HasImports && !Main.SM.isInSystemHeader(
+                             Main.SM.getLocForStartOfFile(Record.Log.file()))))
+        Main.visit(Record, [&](const ParsedFile &File) { read(File, Work); });
+      else
+        propose(Main, Record, Work, std::nullopt);
+      if (Main.Report.failed())
+        return;
     }
-    if (!checkExpansion(File))
+    for (auto &[Path, Work] : Files)
+      accept(Work);
+    if (Finished && !Request.OwnsHeader && !Headers.empty())
+      Result.Inclusions = listInclusions(Main);
+    ++Round;
+  }
+
+  WorkingFile &enter(const ParsedFile &Main, const PreprocessorRecord &Record) {
+    WorkingFile &Work = Files[Record.Path];
+    FileVersion &Version = Work.Version;
+    if (Round > 0)
+      return Work;
+    if (Version.Readings.empty()) {
+      Version.Path = Record.Path;
+      Version.Name = Main.SM.getFileEntryRefForID(Record.Log.file())->getName();
+    }
+    if (!llvm::is_contained(Version.Readings, Record.Skipped))
+      Version.Readings.push_back(Record.Skipped);
+    Version.Mode = std::max(Version.Mode,
+                            Request.LineDirectives   ? LineDirectives::Full
+                            : Record.UsesLineNumbers ? LineDirectives::Numbers
+                                                     : LineDirectives::None);
+    return Work;
+  }
+
+  void read(const ParsedFile &File, WorkingFile &Work) {
+    if (Round == 0)
+      addSites(File, Result.Directives);
+    if (Work.IsPrepared || !checkExpansion(File, Work))
       return;
     Edits Changes(File.Source);
-    Finished = edit(File, Changes);
-    if (!Finished && !File.Report.failed() &&
-        (Changes.empty() || Round == MaxRounds))
-      File.Report.error(
-          File.Record.Directives.front().Location,
-          "cannot rewrite this file so that its directives can be translated");
-    Text Edited = Changes.apply();
-    if (Round > 0)
-      Edited.traceThrough(Traced);
-    Traced = std::move(Edited);
-    Current = Traced.str();
+    Work.IsPrepared = !edit(File, Work, Changes);
+    if (File.Report.failed())
+      return;
+    if (Work.IsPrepared) {
+      Finished = false;
+      Work.Pending.reset();
+      if (Changes.empty() || Round == MaxRounds)
+        File.Report.error(firstDirective(File),
+                          "cannot rewrite this file so that its directives can "
+                          "be translated");
+    }
+    if (!Changes.empty() && !Work.Version.Edited) {
+      Work.Version.Original = File.Source[File.Source.all()];
+      Work.Version.Lines = mapLines(File);
+    }
+    propose(File, File.Record, Work,
+            Changes.empty() ? std::nullopt : std::optional(Changes.apply()));
+  }
+
+  /// Adds what one inclusion needs to what the earlier ones did.
+  static void propose(const ParsedFile &Any, const PreprocessorRecord &Record,
+                      WorkingFile &Work, std::optional<Text> Edited) {
+    if (Work.IsPrepared && Work.Pending)
+      return;
+    const FileID ID = Record.Log.file();
+    FileVersion New{{}, {}, {Record.Skipped}, std::move(Edited)};
+    if (New.Edited)
+      New.Original = Any.SM.getBufferData(ID);
+    if (!Work.Pending) {
+      Work.Pending = std::move(New);
+    } else if (std::optional<unsigned> Offset = Work.Pending->merge(New)) {
+      Any.Report.error(Any.SM.getComposedLoc(ID, *Offset),
+                       "this header is included more than once, and needs a "
+                       "different translation here each time");
+    }
+  }
+
+  /// Makes a round's edits a part of the file.
+  void accept(WorkingFile &Work) {
+    std::optional<FileVersion> Pending = std::exchange(Work.Pending, {});
+    const bool IsPrepared = std::exchange(Work.IsPrepared, false);
+    if (!Pending || !Pending->Edited || !(IsPrepared || Finished))
+      return;
+    FileVersion &Version = Work.Version;
+    Text &Edited = *Pending->Edited;
+    if (Version.Edited)
+      Edited.traceThrough(*Version.Edited);
+    (&Work == &Files.front().second ? Current : Headers[Version.Name]) =
+        Edited.str();
+    Version.Edited = std::move(Edited);
   }
 
   /// Returns whether the edits are the last.
-  bool edit(const ParsedFile &File, Edits &Changes) {
+  bool edit(const ParsedFile &File, WorkingFile &Work, Edits &Changes) {
     if (File.isCxx() && !File.AST.getLangOpts().CPlusPlus11 &&
         !File.Record.Directives.empty())
       return File.Report.error(File.Record.Directives.front().Location,
@@ -111,13 +226,14 @@ private:
     if (File.Report.failed())
       return false;
     if (Round == 0)
-      Result.Explanation = explain(Plans, File);
+      Result.Explanation += explain(Plans, File);
     if (InTheWay.any()) {
       prepare(File, InTheWay, Changes);
       if (!InTheWay.Macros.empty())
-        ExpectedTokens = File.Log.entries().size();
+        Work.ExpectedTokens = File.Log.entries().size();
       return false;
     }
+    Tree.setImportsAside();
     if (!Tree.All.empty())
       renameReserved(File, Changes);
     if (!Changes.empty())
@@ -126,25 +242,30 @@ private:
     return true;
   }
 
+  static SourceLocation firstDirective(const ParsedFile &File) {
+    return File.Record.Directives.empty()
+               ? File.location(0)
+               : File.Record.Directives.front().Location;
+  }
+
   /// Expanded text is read again, which a macro that names itself cannot bear.
-  bool checkExpansion(const ParsedFile &File) {
-    size_t Expected = std::exchange(ExpectedTokens, 0);
+  static bool checkExpansion(const ParsedFile &File, WorkingFile &Work) {
+    size_t Expected = std::exchange(Work.ExpectedTokens, 0);
     return Expected == 0 || Expected == File.Log.entries().size() ||
            File.Report.error(
-               File.Record.Directives.front().Location,
+               firstDirective(File),
                "a macro around a directive in this file changes its meaning "
                "when it is written out; expand it by hand");
   }
 
   const TranslateRequest &Request;
-  StringRef Original;
+  /// The texts that the next round reads.
   std::string Current;
-  Text Traced;
-  LineMap Lines;
-  LineDirectives Mode = LineDirectives::None;
+  HeaderTexts Headers;
+  /// By their real paths, the main file first.
+  llvm::MapVector<std::string, WorkingFile, llvm::StringMap<unsigned>> Files;
   Translation Result;
   unsigned Round = 0;
-  size_t ExpectedTokens = 0;
   bool Finished = false;
 };
 

@@ -14,7 +14,9 @@
 #define DEPRAGMA_TRANSLATE_H
 
 #include "depragma/Directive/Family.h"
+#include "depragma/Edit/FileVersion.h"
 #include "llvm/Support/raw_ostream.h"
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,6 +44,13 @@ struct TranslateRequest {
   /// Maps every output line to its line in `Path`.
   bool LineDirectives = false;
   Offload Kernels = Offload::Nothing;
+  /// The folder that relative paths start from, if not the current one.
+  std::string Directory;
+  /// Whether a header, by its real path, is to be rewritten for any flags to
+  /// come. If unset, all are rewritten, for these flags alone.
+  std::function<bool(llvm::StringRef)> OwnsHeader;
+  /// If not null, this is set once a directive to translate has been read.
+  bool *SawDirective = nullptr;
 };
 
 /// The lines that one directive, or the macro use that makes it, stands on, as
@@ -59,6 +68,23 @@ struct Companion {
   std::string Text;
   /// Whether it calls routines in other files, or offers its own to them.
   bool Relocatable = false;
+/// The first directive of a header that the request does not own, or one that
+/// the owned files cannot do without.
+struct OutsideDirective {
+  std::string Path;
+  unsigned Offset = 0;
+  bool IsNeeded = false;
+};
+
+/// One `#include`. Files are known by their real paths.
+struct Inclusion {
+  /// Empty for `-include`.
+  std::string Includer;
+  /// The header's name with its quotes or brackets, or the macro for it.
+  std::string Written;
+  std::string Included;
+  /// The path by which the parse found it.
+  std::string Name;
 };
 
 struct Translation {
@@ -69,12 +95,22 @@ struct Translation {
   /// A line for each loop, with what was decided and why.
   std::string Explanation;
   Companion Kernels;
+  /// The source, and then the headers: those that are owned or, if the request
+  /// does not say, those that change.
+  std::vector<FileVersion> Files;
+  /// Every `#include`, if the request owns no header by name and one changes.
+  std::vector<Inclusion> Inclusions;
+  std::vector<OutsideDirective> Outside;
 };
 
-/// Translates one file and writes none. Diagnostics go to `Diagnostics`, in
-/// colour if that stream has colours. Gives nothing after an error.
+/// Translates a source and its headers, and writes nothing. Diagnostics go to
+/// `Diagnostics`, in colour if that stream has colours. Gives nothing after an
+/// error.
 std::optional<Translation> translate(const TranslateRequest &Request,
                                      llvm::raw_ostream &Diagnostics);
+
+/// Whether `Code` has the words that open a directive, if only in a comment.
+bool mentionsDirective(llvm::StringRef Code);
 
 } // namespace depragma
 

@@ -18,8 +18,8 @@ using namespace clang;
 namespace depragma {
 namespace {
 
-/// The functions and variables of the main file, in order, but for a function's
-/// own variables.
+/// The functions and variables of the files that may change, in order and with
+/// their offsets in this one, but for a function's own variables.
 class DeclarationLister : public ConstDynamicRecursiveASTVisitor {
 public:
   explicit DeclarationLister(const ParsedFile &File) : File(File) {
@@ -29,7 +29,7 @@ public:
   bool TraverseDecl(const Decl *D) override {
     if (!D || isMarker(D) ||
         (!isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl>(D) &&
-         !File.Log.expansionRange(D->getLocation())))
+         !File.hasRecord(D->getLocation())))
       return true;
     return ConstDynamicRecursiveASTVisitor::TraverseDecl(D);
   }
@@ -39,8 +39,7 @@ public:
     const CXXRecordDecl *Class = D->getType()->getAsCXXRecordDecl();
     if (isa<FunctionDecl>(D) || (Variable && (Variable->isFileVarDecl() ||
                                               (Class && Class->isLambda()))))
-      All.emplace_back(
-          File.Log.expansionRange(D->getLocation()).value_or(Range()).Begin, D);
+      All.emplace_back(File.offsetOf(D->getLocation()), D);
     return true;
   }
 
@@ -49,6 +48,11 @@ public:
 private:
   const ParsedFile &File;
 };
+
+bool follows(const Decl *D, const Construct &C) {
+  const SourceManager &SM = D->getASTContext().getSourceManager();
+  return SM.isBeforeInTranslationUnit(C.Dir->Location, D->getLocation());
+}
 
 bool hasName(const NamedDecl *D, StringRef Written) {
   Written.consume_front("::");
@@ -124,7 +128,7 @@ static void readRoutine(Analysis &A, const Construct &C,
   const Clause *Name = C.Dir->find(ClauseKind::Argument);
   bool Found = false;
   for (auto [Offset, D] : Declared.All) {
-    if (Name ? !hasName(D, Name->Word) : Offset < C.DirectiveText.End || Found)
+    if (Name ? !hasName(D, Name->Word) : !follows(D, C) || Found)
       continue;
     Found = true;
     if (isa<FunctionDecl>(D) || D->getType()->isRecordType())
@@ -164,8 +168,7 @@ void readDeviceDeclarations(Analysis &A) {
                           "'omp end declare target' has no beginning");
     } else {
       for (auto [Offset, D] : Declared->All)
-        if (Range{Open.back()->DirectiveText.End, C.DirectiveText.Begin}
-                .contains(Offset) &&
+        if (follows(D, *Open.back()) && !follows(D, C) &&
             !isHostOnly(*Open.back()))
           putOnDevices(A, C, D, MapTo,
                        /*Registers=*/
@@ -188,6 +191,9 @@ public:
   void run() {
     for (auto [Routine, Directive] : A.Routines)
       reach(Routine);
+    while (!Pending.empty())
+      adapt(Pending.pop_back_val());
+    KnownToAllFiles = false;
     for (const Construct &C : A.Result.Tree.All)
       if (C.nearest(Leaf::Target))
         followCalls(collectUses(C, A.Result.Tree), C.OuterFunction);
@@ -196,6 +202,11 @@ public:
   }
 
 private:
+  bool isLeftToItsFile(SourceLocation Loc) const {
+    return KnownToAllFiles && !A.File.Log.expansionRange(Loc) &&
+           A.File.hasRecord(Loc);
+  }
+
   void reach(const NamedDecl *D) {
     const FunctionDecl *Function = D->getAsFunction();
     if (const auto *Variable = dyn_cast<VarDecl>(D);
@@ -233,7 +244,7 @@ private:
   void bind(const DeclRefExpr *Ref, const FunctionDecl *Caller) {
     for (auto [Routine, Directive] : A.Routines) {
       const Clause *Bind = Directive->Dir->find(ClauseKind::Bind);
-      if (!Bind ||
+      if (!Bind || isLeftToItsFile(Ref->getLocation()) ||
           Routine->getCanonicalDecl() != Ref->getDecl()->getCanonicalDecl() ||
           !Bound.insert(Ref).second)
         continue;
@@ -270,15 +281,15 @@ private:
         llvm::append_range(Uses, A.Result[C].Exposed);
     for (const Use &U : Uses) {
       if (!A.Result.OnDevices.contains(U.Decl) || U.Site != UseSite::Code ||
-          U.Kind == UseKind::Type)
+          U.Kind == UseKind::Type || isLeftToItsFile(U.Location))
         continue;
       if (A.File.Log.expansionRange(U.Location))
         A.Result.Rewrites.push_back(
             {U, Rewrite::To::DeviceGlobal, A.Finder.expression(U.Ref)});
       else
-        A.File.Report.unsupported(U.Location, "a use of the device variable " +
-                                                  quoted(U.Decl) +
-                                                  " in a header");
+        A.File.Report.unsupported(
+            U.Location, "a use of the device variable " + quoted(U.Decl) +
+                            " in another file's unmarked function");
     }
   }
 
@@ -287,6 +298,8 @@ private:
   llvm::SmallPtrSet<const FunctionDecl *, 16> Reached;
   llvm::SmallPtrSet<const Expr *, 4> Bound;
   SmallVector<const FunctionDecl *> Pending;
+  /// Whether every file of the unit knows that a device may run this function.
+  bool KnownToAllFiles = true;
 };
 
 } // namespace

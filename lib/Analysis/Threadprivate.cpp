@@ -51,9 +51,11 @@ void planThreadprivate(Analysis &A, const Construct &C) {
     A.Result.Threadprivate.insert(Variable->getCanonicalDecl());
     for (const VarDecl *Declaration : Variable->redecls()) {
       if (!A.File.Log.expansionRange(Declaration->getLocation())) {
-        Report.unsupported(
-            Where,
-            "'omp threadprivate' for a variable that is declared in a header");
+        // A file that has a record imports this directive, and sees to itself.
+        if (A.File.hasRecord(Declaration->getLocation()))
+          continue;
+        Report.error(Where, "a threadprivate variable cannot be declared in a "
+                            "header that is not being translated");
         Report.note(Declaration->getLocation(),
                     quoted(Variable) + " is declared here");
         break;

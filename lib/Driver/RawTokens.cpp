@@ -2,17 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/RawTokens.h"
+#include "depragma/Edit/SourceFile.h"
 
 namespace depragma {
-
-/// Enough of every dialect to tell where tokens start and end.
-static clang::LangOptions widestDialect() {
-  clang::LangOptions Options;
-  Options.CPlusPlus = Options.CPlusPlus11 = Options.CPlusPlus14 = true;
-  Options.LineComment = Options.Digraphs = Options.RawStringLiterals = true;
-  Options.DollarIdents = true;
-  return Options;
-}
 
 RawTokens::RawTokens(const std::string &Text)
     : Options(widestDialect()),

@@ -17,6 +17,11 @@ void LineMap::addLine(unsigned Offset, StringRef File, unsigned Line) {
   Entries.push_back({Offset, static_cast<unsigned>(Files.size() - 1), Line});
 }
 
+void LineMap::renameFirstFile(StringRef Name) {
+  const std::string Old = Files.front();
+  replace(Files, Old, Name.str());
+}
+
 LineMap::Position LineMap::at(unsigned Offset) const {
   auto After = partition_point(
       Entries, [&](const Entry &E) { return E.Offset <= Offset; });
@@ -57,13 +62,8 @@ public:
       copy(Bytes.take_front(3));
       Bytes = Bytes.drop_front(3);
     }
-    while (!Bytes.empty()) {
-      size_t Length =
-          Bytes.take_until([](Text::Byte B) { return B.Value == '\n'; }).size();
-      Length = std::min(Length + 1, Bytes.size());
-      printLine(Bytes.take_front(Length));
-      Bytes = Bytes.drop_front(Length);
-    }
+    while (!Bytes.empty())
+      printLine(takeLine(Bytes));
     return std::move(Out);
   }
 

@@ -26,10 +26,25 @@ static ArrayRef<T> beginningIn(const std::vector<T> &All, Range R) {
                                 std::max<size_t>(From(R.End), First) - First);
 }
 
+bool HashLine::testsOnlyFamilies() const {
+  return llvm::all_of(llvm::drop_begin(Words), [](StringRef Word) {
+    return !isAsciiIdentifierStart(Word.front()) ||
+           llvm::is_contained({"defined", "_OPENMP", "_OPENACC"}, Word);
+  });
+}
+
 bool Conditional::straddles(Range R) const {
   size_t Inside = llvm::count_if(
       Lines, [&](const HashLine *L) { return R.contains(L->Where.Begin); });
   return Inside != 0 && Inside != Lines.size();
+}
+
+LangOptions widestDialect() {
+  LangOptions Options;
+  Options.CPlusPlus = Options.CPlusPlus11 = Options.CPlusPlus14 = true;
+  Options.LineComment = Options.Digraphs = Options.RawStringLiterals = true;
+  Options.DollarIdents = true;
+  return Options;
 }
 
 SourceFile::SourceFile(StringRef Contents, const LangOptions &Language)
@@ -206,6 +221,37 @@ unsigned SourceFile::aboveComments(unsigned Offset) const {
     Offset = Comment->Begin;
   }
   return Offset;
+}
+
+unsigned SourceFile::contentStart() const {
+  ArrayRef<RawToken> Rest = Tokens;
+  auto NextLines = [&](size_t Count) {
+    ArrayRef<HashLine> Lines = hashLines({Rest.front().Where.Begin, all().End});
+    return Rest.front().InDirective && Lines.size() >= Count
+               ? Lines.take_front(Count)
+               : ArrayRef<HashLine>();
+  };
+  auto PassOnce = [&] {
+    if (ArrayRef<HashLine> Lines = NextLines(1);
+        !Lines.empty() && Lines[0].word(0) == "pragma" &&
+        Lines[0].word(1) == "once" && Rest.size() > 3)
+      Rest = tokens({Lines[0].Next, all().End});
+  };
+  if (Rest.empty())
+    return all().End;
+  PassOnce();
+  if (ArrayRef<HashLine> Lines = NextLines(2);
+      !Lines.empty() && Lines[1].word(0) == "define" && !Conditionals.empty() &&
+      is_contained(Lines[0].Words, Lines[1].word(1)) &&
+      Conditionals.back().branches() == 1 &&
+      Conditionals.back().where() ==
+          Range{Lines[0].Where.Begin, Tokens.back().Where.End} &&
+      tokens({Lines[0].Next, Lines[1].Where.Begin}).empty()) {
+    Rest = tokens({Lines[1].Next, all().End});
+    PassOnce();
+  }
+  return Rest.front().InDirective ? Rest.front().Where.Begin
+                                  : aboveComments(Rest.front().Where.Begin);
 }
 
 } // namespace depragma

@@ -98,4 +98,12 @@ Text join(ArrayRef<Text> Parts, StringRef Separator) {
   return Result;
 }
 
+ArrayRef<Text::Byte> takeLine(ArrayRef<Text::Byte> &Rest) {
+  size_t Length =
+      Rest.take_until([](Text::Byte B) { return B.Value == '\n'; }).size();
+  ArrayRef<Text::Byte> Line = Rest.take_front(Length + 1);
+  Rest = Rest.drop_front(Line.size());
+  return Line;
+}
+
 } // namespace depragma

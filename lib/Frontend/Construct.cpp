@@ -18,11 +18,25 @@ const Construct *Construct::enclosingRegion() const {
   return Outer;
 }
 
-/// Whether `D` may hold text of the main file.
-static bool mayBeInMainFile(const Decl *D, const SourceManager &SM) {
-  return isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl>(D) ||
-         !SM.isInSystemHeader(SM.getExpansionLoc(D->getLocation())) ||
-         SM.isWrittenInMainFile(SM.getExpansionLoc(D->getLocation()));
+void ConstructTree::setImportsAside() {
+  for (auto Next = All.begin(); Next != All.end();)
+    if (auto Each = Next++; Each->IsImported)
+      Imported.splice(Imported.end(), All, Each);
+}
+
+bool bearsOnOtherFiles(const Directive &D) {
+  return D.is(Leaf::Threadprivate) || D.is(Leaf::DeclareReduction) ||
+         D.is(Leaf::Declare) || D.is(Leaf::Routine);
+}
+
+/// Whether `D` may span several files.
+static bool isOpenEnded(const Decl *D) {
+  return isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl, ExportDecl>(
+      D);
+}
+
+static FileID fileOf(SourceLocation Loc, const SourceManager &SM) {
+  return SM.getFileID(SM.getExpansionLoc(Loc));
 }
 
 namespace {
@@ -35,12 +49,20 @@ public:
   MarkerFinder(const ParsedFile &File, ConstructTree &Tree,
                ConstructsByLocation &Found)
       : File(File), Tree(Tree), Found(Found) {
-    for (const Directive &D : File.Record.Directives)
-      Directives[D.Location] = &D;
+    for (const PreprocessorRecord &Each : File.Unit.Files)
+      for (const Directive &D : Each.Directives)
+        if (&Each == &File.Record || bearsOnOtherFiles(D)) {
+          Directives[D.Location] = &D;
+          for (SourceLocation Loc = D.Location; Loc.isValid();
+               Loc = File.SM.getIncludeLoc(fileOf(Loc, File.SM)))
+            Searched.insert(fileOf(Loc, File.SM));
+        }
   }
 
   bool TraverseDecl(const Decl *D) override {
-    if (!D || !mayBeInMainFile(D, File.SM))
+    if (!D || Directives.empty() ||
+        !(isOpenEnded(D) ||
+          Searched.contains(fileOf(D->getLocation(), File.SM))))
       return true;
     if (isMarker(D)) {
       addDeclarative(D);
@@ -90,9 +112,14 @@ public:
   }
 
 private:
+  bool isOwn(const Directive &D) const {
+    return fileOf(D.Location, File.SM) == File.Log.file();
+  }
+
   Construct &add(const Directive &D) {
     Construct &C = Tree.All.emplace_back();
     C.Dir = &D;
+    C.IsImported = !isOwn(D);
     C.Leaves = D.Leaves;
     C.Block = Block;
     C.Function = Function;
@@ -106,7 +133,7 @@ private:
 
   void addDeclarative(const Decl *Marker) {
     const Directive *D = Directives.lookup(Marker->getLocation());
-    if (!D)
+    if (!D || (Function && !isOwn(*D)))
       return;
     Construct &C = Found.contains(D->Location) ? *Found[D->Location] : add(*D);
     C.Declarations.push_back(Marker);
@@ -125,6 +152,8 @@ private:
   ConstructTree &Tree;
   ConstructsByLocation &Found;
   llvm::DenseMap<SourceLocation, const Directive *> Directives;
+  /// The files that have those, and the files that include them.
+  llvm::DenseSet<FileID> Searched;
   Construct *Current = nullptr;
   const FunctionDecl *Function = nullptr;
   const FunctionDecl *OuterFunction = nullptr;
@@ -135,33 +164,53 @@ private:
 /// Walks what templates and generic lambdas were instantiated to.
 class InstanceFinder : public ConstDynamicRecursiveASTVisitor {
 public:
-  InstanceFinder(const SourceManager &SM, const ConstructsByLocation &Found)
-      : SM(SM), Found(Found) {
+  explicit InstanceFinder(const ParsedFile &File) : File(File) {
     ShouldVisitTemplateInstantiations = true;
     ShouldVisitImplicitCode = true;
+    for (const PreprocessorRecord &Each : File.Unit.Files)
+      for (const Directive &D : Each.Directives)
+        Found.try_emplace(D.Location);
+    TraverseAST(File.AST);
   }
 
   bool TraverseDecl(const Decl *D) override {
-    return !D || !mayBeInMainFile(D, SM) ||
+    return !D || !(isOpenEnded(D) || File.hasRecord(D->getLocation())) ||
            ConstDynamicRecursiveASTVisitor::TraverseDecl(D);
   }
 
   bool VisitIfStmt(const IfStmt *S) override {
-    if (Construct *C = Found.lookup(S->getIfLoc()); C && C->Marker != S)
-      C->Instances.push_back(markedExpressions(S->getCond()));
+    if (auto Markers = Found.find(S->getIfLoc()); Markers != Found.end())
+      Markers->second.push_back(S);
     return true;
   }
 
+  UnitRecord::MarkersByPlace Found;
+
 private:
-  const SourceManager &SM;
-  const ConstructsByLocation &Found;
+  const ParsedFile &File;
 };
 
 } // namespace
 
+static void findInstances(Construct &C, const ParsedFile &File) {
+  std::optional<UnitRecord::MarkersByPlace> &All = File.Unit.Instances;
+  if (!All)
+    All = InstanceFinder(File).Found;
+  for (const IfStmt *Marker : All->lookup(C.Dir->Location))
+    if (Marker != C.Marker)
+      C.Instances.push_back(markedExpressions(Marker->getCond()));
+}
+
 static void findText(Construct &C, const ConstructTree &Tree,
                      const ParsedFile &File, const TextFinder &Finder) {
   const Directive &D = *C.Dir;
+  if (C.IsImported) {
+    C.DirectiveText.Begin = C.DirectiveText.End = File.offsetOf(D.Location);
+    return;
+  }
+  if (C.OuterFunction && !File.Log.expansionRange(C.OuterFunction->getEndLoc()))
+    File.Report.unsupported(
+        D.Location, D.quoted() + " in a file that is included in a function");
   C.DirectiveText = Finder.tokens(D.Introducer);
   if (D.AppliesTo == Association::StandAlone && !C.DirectlyInBlock)
     File.Report.error(
@@ -186,14 +235,11 @@ static void findText(Construct &C, const ConstructTree &Tree,
 
 ConstructTree findConstructs(const ParsedFile &File, Obstacles &InTheWay) {
   ConstructTree Tree;
-  if (File.Record.Directives.empty())
-    return Tree;
   ConstructsByLocation Found;
   MarkerFinder(File, Tree, Found).TraverseAST(File.AST);
-  if (llvm::any_of(Tree.All, [](const Construct &C) {
-        return C.Function && C.Function->isDependentContext();
-      }))
-    InstanceFinder(File.SM, Found).TraverseAST(File.AST);
+  for (Construct &C : Tree.All)
+    if (C.Function && C.Function->isDependentContext())
+      findInstances(C, File);
   for (const Directive &D : File.Record.Directives)
     if (!Found.contains(D.Location))
       File.Report.error(D.Location,

@@ -60,6 +60,31 @@ Text withMacrosOf(const ParsedFile &File, Range From, unsigned To,
   return Before.addLine(Code).addLine(After);
 }
 
+Text underConditionsOf(const ParsedFile &File, Range From, Range Function,
+                       Text Code) {
+  auto IsSteady = [&, Changed = changedIn(File, Function)](StringRef Word) {
+    return llvm::none_of(Changed, [&](const IdentifierInfo *Name) {
+      return Name->getName() == Word;
+    });
+  };
+  // Inner conditionals come first.
+  for (const Conditional &Group : File.Source.conditionals()) {
+    if (!Function.contains(Group.where()) || !Group.where().contains(From))
+      continue;
+    Text Opening;
+    bool IsFixed = true;
+    for (size_t I = 0;
+         I < Group.branches() && llvm::all_of(Group.Lines[I]->Words, IsSteady);
+         ++I) {
+      Opening.addLine(File.Source[Group.Lines[I]->Where]);
+      IsFixed &= Group.Lines[I]->testsOnlyFamilies();
+      if (Group.branch(I).contains(From) && !IsFixed)
+        Code = Text(Opening).addLine(Code).addLine("#endif");
+    }
+  }
+  return Code;
+}
+
 Text macroEffects(const ParsedFile &File, Range Moved) {
   Text Result;
   for (const IdentifierInfo *Name : changedIn(File, Moved))

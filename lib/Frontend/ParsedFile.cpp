@@ -18,50 +18,61 @@ using llvm::function_ref;
 
 namespace depragma {
 
-bool ParsedFile::isSkipped(Range R) const {
-  auto Found = llvm::partition_point(Record.Skipped,
-                                     [&](Range S) { return S.End <= R.End; });
-  return Found != Record.Skipped.end() && Found->Begin < R.Begin;
+unsigned ParsedFile::offsetOf(SourceLocation Loc) const {
+  Loc = SM.getExpansionLoc(Loc);
+  for (SourceLocation Up = Loc; Up.isValid();
+       Up = SM.getIncludeLoc(SM.getFileID(Up)))
+    if (Log.isInText(Up = SM.getExpansionLoc(Up)))
+      return SM.getFileOffset(Up);
+  return SM.isBeforeInTranslationUnit(Loc, location(0)) ? 0 : Source.all().End;
+}
+
+void ParsedFile::visit(const PreprocessorRecord &Other,
+                       function_ref<void(const ParsedFile &)> Use) const {
+  if (&Other == &Record)
+    return Use(*this);
+  SourceFile Written(SM.getBufferData(Other.Log.file()), AST.getLangOpts());
+  Use({AST, PP, SM, Written, Other, Other.Log, Report, Enabled, Unit});
 }
 
 namespace {
 
 class Consumer : public ASTConsumer {
 public:
-  Consumer(CompilerInstance &CI, Families Enabled,
-           const PreprocessorRecord &Record, Reporter &Report,
-           function_ref<void(const ParsedFile &)> Use)
-      : CI(CI), Enabled(Enabled), Record(Record), Report(Report), Use(Use) {}
+  Consumer(CompilerInstance &CI, Families Enabled, const UnitRecord &Unit,
+           Reporter &Report, function_ref<void(const ParsedFile &)> Use)
+      : CI(CI), Enabled(Enabled), Unit(Unit), Report(Report), Use(Use) {}
 
   /// Most of a C++ parse is spent in these bodies, and nothing reads them.
   bool shouldSkipFunctionBody(Decl *D) override {
     const SourceManager &SM = CI.getSourceManager();
     SourceLocation Loc = SM.getExpansionLoc(D->getLocation());
-    return SM.isInSystemHeader(Loc) && !SM.isWrittenInMainFile(Loc);
+    return SM.isInSystemHeader(Loc) && !Unit.ByID.contains(SM.getFileID(Loc));
   }
 
   void HandleTranslationUnit(ASTContext &AST) override {
-    if (Report.failed())
-      return;
     const SourceManager &SM = AST.getSourceManager();
-    StringRef Contents = SM.getBufferData(SM.getMainFileID());
-    if (size_t Return = Contents.find('\r');
-        Return != StringRef::npos && !Contents.contains('\n')) {
-      if (!Record.Directives.empty())
-        Report.error(SM.getComposedLoc(SM.getMainFileID(), Return),
+    for (const PreprocessorRecord &Each : Unit.Files) {
+      StringRef Contents = SM.getBufferData(Each.Log.file());
+      if (size_t Return = Contents.find('\r'); !Each.Directives.empty() &&
+                                               Return != StringRef::npos &&
+                                               !Contents.contains('\n'))
+        Report.error(SM.getComposedLoc(Each.Log.file(), Return),
                      "lines that end in a carriage return alone are not "
                      "supported; convert the file's line ends");
-      return;
     }
-    SourceFile Source(Contents, AST.getLangOpts());
-    Use({AST, CI.getPreprocessor(), SM, Source, Record, Record.Log, Report,
-         Enabled});
+    if (Report.failed())
+      return;
+    const PreprocessorRecord &Main = Unit.Files.front();
+    SourceFile Source(SM.getBufferData(Main.Log.file()), AST.getLangOpts());
+    Use({AST, CI.getPreprocessor(), SM, Source, Main, Main.Log, Report, Enabled,
+         Unit});
   }
 
 private:
   CompilerInstance &CI;
   Families Enabled;
-  const PreprocessorRecord &Record;
+  const UnitRecord &Unit;
   Reporter &Report;
   function_ref<void(const ParsedFile &)> Use;
 };
@@ -100,10 +111,11 @@ public:
                           Storage, Message));
   }
 
-  const PreprocessorRecord *Record = nullptr;
+  const UnitRecord *Unit = nullptr;
 
 private:
   const Directive *brokenMarker(const Diagnostic &Info) const {
+    const PreprocessorRecord *Record = Unit ? Unit->Latest : nullptr;
     if (!Record || (Info.getID() >= diag::DIAG_START_AST &&
                     Info.getID() != diag::err_unexpected_typedef))
       return nullptr;
@@ -111,9 +123,8 @@ private:
       if (D.Location == Info.getLocation())
         return &D;
     // Or what follows the latest is no statement at all.
-    const Directive *Last =
-        Record->Directives.empty() ? nullptr : &Record->Directives.back();
-    if (!Last || Last->AppliesTo == Association::Declarative ||
+    const Directive *Last = &Record->Directives.back();
+    if (Last->AppliesTo == Association::Declarative ||
         (Info.getID() != diag::err_expected_expression &&
          Info.getID() != diag::err_expected_statement &&
          Info.getID() != diag::err_unexpected_typedef))
@@ -132,30 +143,33 @@ private:
 
 class Action : public ASTFrontendAction {
 public:
-  Action(Families Enabled, Reporter &Report, Printer &Output,
+  Action(const TranslateRequest &Request, const HeaderTexts &Headers,
+         Reporter &Report, Printer &Output,
          function_ref<void(const ParsedFile &)> Use)
-      : Enabled(Enabled), Report(Report), Output(Output), Use(Use) {}
+      : Request(Request), Headers(Headers), Report(Report), Use(Use) {
+    Output.Unit = &Unit;
+  }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef /*File*/) override {
-    Record = std::make_unique<PreprocessorRecord>(CI.getPreprocessor());
-    Output.Record = Record.get();
-    attachRecorder(CI.getPreprocessor(), Enabled, *Record, Report);
-    return std::make_unique<Consumer>(CI, Enabled, *Record, Report, Use);
+    attachRecorder(CI.getPreprocessor(), Request, Headers, Unit, Report);
+    return std::make_unique<Consumer>(CI, Request.Enabled, Unit, Report, Use);
   }
 
 private:
-  Families Enabled;
+  const TranslateRequest &Request;
+  const HeaderTexts &Headers;
   Reporter &Report;
-  Printer &Output;
   function_ref<void(const ParsedFile &)> Use;
-  std::unique_ptr<PreprocessorRecord> Record;
+  UnitRecord Unit;
 };
 
 } // namespace
 
 static std::shared_ptr<CompilerInvocation>
-makeInvocation(const TranslateRequest &Request, raw_ostream &Diagnostics) {
+makeInvocation(const TranslateRequest &Request,
+               IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk,
+               raw_ostream &Diagnostics) {
   std::vector<const char *> Arguments{"clang", "-fsyntax-only",
                                       "-Qunused-arguments"};
   for (const std::string &Flag : Request.Flags)
@@ -164,8 +178,8 @@ makeInvocation(const TranslateRequest &Request, raw_ostream &Diagnostics) {
 
   // The driver wants its input to exist, though the text is in memory.
   auto Memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  auto Files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
-      llvm::vfs::getRealFileSystem());
+  auto Files =
+      llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(std::move(Disk));
   Files->pushOverlay(Memory);
   Memory->addFile(Request.Path, 0, llvm::MemoryBuffer::getMemBuffer(""));
 
@@ -183,17 +197,26 @@ makeInvocation(const TranslateRequest &Request, raw_ostream &Diagnostics) {
 }
 
 bool parse(const TranslateRequest &Request, StringRef Contents, bool Repeat,
-           raw_ostream &Diagnostics,
-           function_ref<void(const ParsedFile &)> Use) {
+           raw_ostream &Diagnostics, function_ref<void(const ParsedFile &)> Use,
+           const HeaderTexts &Headers) {
+  // Threads share the process's current folder, so each parse has its own.
+  IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk =
+      llvm::vfs::createPhysicalFileSystem();
+  if (!Request.Directory.empty())
+    std::ignore = Disk->setCurrentWorkingDirectory(Request.Directory);
   std::shared_ptr<CompilerInvocation> Invocation =
-      makeInvocation(Request, Diagnostics);
+      makeInvocation(Request, Disk, Diagnostics);
   if (!Invocation)
     return false;
   Invocation->getFrontendOpts().DisableFree = false;
   Invocation->getFrontendOpts().SkipFunctionBodies = true;
-  Invocation->getPreprocessorOpts().addRemappedFile(
-      Request.Path,
-      llvm::MemoryBuffer::getMemBufferCopy(Contents, Request.Path).release());
+  auto ReadAs = [&](StringRef Name, StringRef Bytes) {
+    Invocation->getPreprocessorOpts().addRemappedFile(
+        Name, llvm::MemoryBuffer::getMemBufferCopy(Bytes, Name).release());
+  };
+  ReadAs(Request.Path, Contents);
+  for (const auto &[Name, Bytes] : Headers)
+    ReadAs(Name, Bytes);
   DiagnosticOptions &Options = Invocation->getDiagnosticOpts();
   Options.ShowColors = Diagnostics.has_colors();
 
@@ -207,13 +230,13 @@ bool parse(const TranslateRequest &Request, StringRef Contents, bool Repeat,
 
   Printer Output(Diagnostics, Options);
   CompilerInstance CI(Invocation);
-  CI.createVirtualFileSystem();
+  CI.createVirtualFileSystem(Disk);
   CI.createDiagnostics(&Output, /*ShouldOwnClient=*/false);
   CI.setVerboseOutputStream(Diagnostics);
   std::swap(Options.Warnings, ClangOptions.Warnings);
 
   Reporter Report(CI.getDiagnostics(), Repeat);
-  Action Run(Request.Enabled, Report, Output, Use);
+  Action Run(Request, Headers, Report, Output, Use);
   return CI.ExecuteAction(Run) && !Report.failed();
 }
 

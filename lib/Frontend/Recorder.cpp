@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Frontend/Recorder.h"
+#include "FileTracker.h"
 #include "depragma/Directive/Parse.h"
 #include "depragma/Frontend/Marker.h"
 #include "clang/Lex/Pragma.h"
@@ -47,19 +48,18 @@ WrittenPragma readAhead(Preprocessor &PP, PragmaIntroducerKind Introducer) {
 
 class DirectiveHandler : public PragmaHandler {
 public:
-  DirectiveHandler(Family F, const WrittenPragma &Written,
-                   PreprocessorRecord &Record, Reporter &Report)
-      : PragmaHandler(sentinel(F)), F(F), Written(Written), Record(Record),
-        Report(Report) {}
+  DirectiveHandler(Family F, const WrittenPragma &Written, FileTracker &Files,
+                   UnitRecord &Unit, Reporter &Report)
+      : PragmaHandler(sentinel(F)), F(F), Written(Written), Files(Files),
+        Unit(Unit), Report(Report) {}
 
   void HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
                     Token &First) override {
     const SourceManager &SM = PP.getSourceManager();
     SourceLocation Site = SM.getExpansionLoc(Introducer.Loc);
-    // The C library's vector declarations are for the real compiler.
-    if (SM.isInSystemHeader(Site) &&
-        StringRef(Written.Text).starts_with("omp declare simd"))
+    if (!Files.admitDirective(Site, Written.Text))
       return;
+    PreprocessorRecord &Record = *Files.current();
     std::vector<Token> Line{First};
     while (Line.back().isNot(tok::eod))
       PP.Lex(Line.emplace_back());
@@ -70,6 +70,7 @@ public:
       Report.unsupported(D->Location, D->quoted() + " in a header");
       return;
     }
+    Unit.Latest = &Record;
     D->Introducer = Introducer.Loc;
     D->Spelling = Written.Text;
     enterMarker(PP, Record.Directives.emplace_back(std::move(*D)));
@@ -78,19 +79,20 @@ public:
 private:
   Family F;
   const WrittenPragma &Written;
-  PreprocessorRecord &Record;
+  FileTracker &Files;
+  UnitRecord &Unit;
   Reporter &Report;
 };
 
 class Recorder : public PPCallbacks {
 public:
-  Recorder(Preprocessor &PP, Families Enabled, PreprocessorRecord &Record,
-           Reporter &Report)
-      : PP(PP), SM(PP.getSourceManager()), Enabled(Enabled), Record(Record),
-        Report(Report) {}
+  Recorder(Preprocessor &PP, Families Enabled, FileTracker &Files,
+           UnitRecord &Unit, Reporter &Report)
+      : PP(PP), SM(PP.getSourceManager()), Enabled(Enabled), Files(Files),
+        Unit(Unit), Report(Report) {}
 
   void sawToken(const Token &Tok) {
-    Record.Log.recordToken(Tok);
+    Files.sawToken(Tok);
     if (Enabled.OpenMP)
       refuseAttribute(Tok);
   }
@@ -99,6 +101,9 @@ public:
                        PragmaIntroducerKind Introducer) override {
     installHandlers();
     Written = readAhead(PP, Introducer);
+    if (!Files.current())
+      return;
+    PreprocessorRecord &Record = *Files.current();
     std::optional<Range> Where = Record.Log.expansionRange(Loc);
     if (!Where)
       return;
@@ -111,17 +116,19 @@ public:
 
   void MacroExpands(const Token &Name, const MacroDefinition &Definition,
                     SourceRange /*Range*/, const MacroArgs *Args) override {
+    if (!Files.current())
+      return;
+    PreprocessorRecord &Record = *Files.current();
     Record.Log.recordMacroUse(Name, *Definition.getMacroInfo(), Args);
     SourceLocation Loc = Name.getLocation();
     if (Name.getIdentifierInfo()->isStr("__LINE__") &&
-        SM.isWrittenInMainFile(SM.getExpansionLoc(Loc)) &&
         !SM.isInSystemHeader(SM.getSpellingLoc(Loc)))
       Record.UsesLineNumbers = true;
   }
 
   void MacroDefined(const Token &Name,
                     const MacroDirective * /*Definition*/) override {
-    Record.IncludesRuntime |=
+    Unit.IncludesRuntime |=
         Name.getIdentifierInfo()->isStr("DP_TRANSLATED_FOR");
     noteMacroChange(Name);
   }
@@ -133,9 +140,9 @@ public:
 
   void SourceRangeSkipped(SourceRange Skipped,
                           SourceLocation /*Endif*/) override {
-    if (SM.isWrittenInMainFile(Skipped.getBegin()))
-      Record.Skipped.push_back({SM.getFileOffset(Skipped.getBegin()),
-                                SM.getFileOffset(Skipped.getEnd())});
+    if (PreprocessorRecord *Record = Files.current())
+      Record->Skipped.push_back({SM.getFileOffset(Skipped.getBegin()),
+                                 SM.getFileOffset(Skipped.getEnd())});
   }
 
 private:
@@ -148,7 +155,7 @@ private:
       if (!Enabled.has(F))
         continue;
       // The parser removes "its" handler by name, and frees only its own.
-      auto &Handler = Handlers.emplace_back(F, Written, Record, Report);
+      auto &Handler = Handlers.emplace_back(F, Written, Files, Unit, Report);
       PP.RemovePragmaHandler(&Handler);
       PP.AddPragmaHandler(&Handler);
     }
@@ -165,12 +172,12 @@ private:
   }
 
   void noteMacroChange(const Token &Name) {
-    SourceLocation Loc = Name.getLocation();
-    while (Loc.isValid() && !SM.isWrittenInMainFile(Loc))
-      Loc = SM.getIncludeLoc(SM.getFileID(Loc));
-    if (Loc.isValid())
-      Record.MacroChanges.emplace_back(SM.getFileOffset(Loc),
-                                       Name.getIdentifierInfo());
+    for (SourceLocation Loc = Name.getLocation(); Loc.isValid();) {
+      auto [File, Offset] = SM.getDecomposedExpansionLoc(Loc);
+      if (PreprocessorRecord *Record = Unit.ByID.lookup(File))
+        Record->MacroChanges.emplace_back(Offset, Name.getIdentifierInfo());
+      Loc = SM.getIncludeLoc(File);
+    }
   }
 
   /// Clang would drop `[[omp::directive(...)]]` with a mere warning.
@@ -194,7 +201,8 @@ private:
   Preprocessor &PP;
   const SourceManager &SM;
   Families Enabled;
-  PreprocessorRecord &Record;
+  FileTracker &Files;
+  UnitRecord &Unit;
   Reporter &Report;
   WrittenPragma Written;
   bool Installed = false;
@@ -207,9 +215,13 @@ private:
 
 } // namespace
 
-void attachRecorder(Preprocessor &PP, Families Enabled,
-                    PreprocessorRecord &Record, Reporter &Report) {
-  auto Listener = std::make_unique<Recorder>(PP, Enabled, Record, Report);
+void attachRecorder(Preprocessor &PP, const TranslateRequest &Request,
+                    const HeaderTexts &Headers, UnitRecord &Unit,
+                    Reporter &Report) {
+  auto Files = std::make_unique<FileTracker>(PP, Request, Headers, Unit);
+  auto Listener =
+      std::make_unique<Recorder>(PP, Request.Enabled, *Files, Unit, Report);
+  PP.addPPCallbacks(std::move(Files));
   PP.setTokenWatcher([Listener = Listener.get()](const Token &Tok) {
     Listener->sawToken(Tok);
   });

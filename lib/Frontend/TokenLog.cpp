@@ -1,4 +1,4 @@
-//===- TokenLog.cpp - What the main file's macros became ------------------===//
+//===- TokenLog.cpp - What one file's macros became -----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Frontend/TokenLog.h"
@@ -13,8 +13,8 @@ std::optional<Range> TokenLog::expansionRange(SourceLocation Loc) const {
   if (Loc.isInvalid())
     return std::nullopt;
   CharSourceRange Outer = SM.getExpansionRange(Loc);
-  auto [File, Begin] = SM.getDecomposedLoc(Outer.getBegin());
-  if (File != SM.getMainFileID())
+  auto [Home, Begin] = SM.getDecomposedLoc(Outer.getBegin());
+  if (Home != File)
     return std::nullopt;
   unsigned End = SM.getFileOffset(Outer.getEnd());
   if (Outer.isTokenRange())
@@ -54,7 +54,7 @@ void TokenLog::recordPragma(SourceLocation Introducer, Range Where,
 void TokenLog::recordMacroUse(const Token &Name, const MacroInfo &Macro,
                               const MacroArgs *Args) {
   if (Name.getIdentifierInfo()->isStr("_Pragma") ||
-      !SM.isWrittenInMainFile(SM.getExpansionLoc(Name.getLocation())))
+      !isInText(SM.getExpansionLoc(Name.getLocation())))
     return;
   MacroUse Use{Name, std::nullopt};
   Use.ExpandsToItself =
@@ -142,7 +142,7 @@ bool TokenLog::isStable(SourceLocation Use, unsigned DefinedBefore) const {
       Uses.find(Use)->second.Name.getIdentifierInfo());
   if (!History || !History->isDefined())
     return false;
-  SourceLocation Limit = SM.getComposedLoc(SM.getMainFileID(), DefinedBefore);
+  SourceLocation Limit = SM.getComposedLoc(File, DefinedBefore);
   return History->getLocation().isInvalid() ||
          SM.isBeforeInTranslationUnit(History->getLocation(), Limit);
 }

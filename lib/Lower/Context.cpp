@@ -3,10 +3,33 @@
 
 #include "Context.h"
 #include "depragma/Analysis/Expressions.h"
+#include "llvm/Support/DJB.h"
 
 using namespace clang;
 
 namespace depragma {
+
+/// What tells a header's file-scope names from those of other files.
+static std::string headerTag(const ParsedFile &File) {
+  if (!File.isHeader())
+    return "";
+  StringRef Contents = File.Source[File.Source.all()];
+  return llvm::utohexstr(llvm::djbHash(Contents), /*LowerCase=*/true) + "_";
+}
+
+/// How many regions the preprocessor skipped in a C function before `C`. They
+/// are counted, so that `C` has the same name in every configuration.
+static unsigned skippedRegions(const ParsedFile &File, const Construct &C) {
+  if (File.isCxx())
+    return 0;
+  Range Before{File.offsetOf(C.OuterFunction->getLocation()),
+               C.DirectiveText.Begin};
+  StringRef Opening = StringRef(C.Dir->Name).split(' ').first;
+  return llvm::count_if(File.Source.hashLines(Before), [&](const HashLine &L) {
+    return L.word(0) == "pragma" && L.word(2) == Opening &&
+           File.isSkipped(L.Where);
+  });
+}
 
 Context::Context(const ParsedFile &File, const FilePlan &Plans, Edits &Out)
     : File(File), Plans(Plans), Out(Out), Free(File.AST.Idents, File.Source),
@@ -20,7 +43,8 @@ Context::Context(const ParsedFile &File, const FilePlan &Plans, Edits &Out)
   llvm::StringMap<unsigned> Counts;
   for (const Construct &C : Plans.Tree.All) {
     if (C.is(Leaf::Declare))
-      GivenNames[&C] = Free.fresh("dp_declared_" + Twine(++Counts["declared"]));
+      GivenNames[&C] = Free.fresh("dp_declared_" + headerTag(File) +
+                                  Twine(++Counts["declared"]));
     if (!C.isOutlined())
       continue;
     const IdentifierInfo *Function = C.OuterFunction->getIdentifier();
@@ -31,7 +55,8 @@ Context::Context(const ParsedFile &File, const FilePlan &Plans, Edits &Out)
          : C.Dir->isOpenACC() ? "loop"
                               : "parallel")
             .str();
-    GivenNames[&C] = Free.fresh(Stem + "_" + Twine(++Counts[Stem]));
+    GivenNames[&C] = Free.fresh(
+        Stem + "_" + Twine(++Counts[Stem] + skippedRegions(File, C)));
   }
   for (const DeclaredReduction &R : Plans.Reductions.declared()) {
     StringRef Identifier = R.clause().Word;

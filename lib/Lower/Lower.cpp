@@ -88,6 +88,20 @@ static void makeSmallEdits(const Context &Cx) {
   guardConfigurations(Cx);
 }
 
+/// Guards the definition of a lock, if a header may have the same.
+static Text onceInUnit(const Context &Cx, const std::string &Lock,
+                       const Text &Definition) {
+  const ParsedFile &File = Cx.File;
+  std::string Guard = "DP_DEFINE_CRITICAL_" + Lock;
+  if (!Cx.Free.isUsers(Guard) &&
+      llvm::all_of(llvm::drop_begin(File.Unit.Files), [](const auto &Header) {
+        return Header.Directives.empty();
+      }))
+    return Definition;
+  return "#ifndef " + Guard + "\n#define " + Guard + "\n" + Definition +
+         "\n#endif /* " + Guard + " */";
+}
+
 /// The include, and what the file needs declared once.
 static void addPrologue(const Context &Cx) {
   const ParsedFile &File = Cx.File;
@@ -105,7 +119,7 @@ static void addPrologue(const Context &Cx) {
   auto Has = [&](const Text &Line) {
     std::string Last = StringRef(Line.str()).rsplit('\n').second.str();
     Last = Last.empty() ? Line.str() : Last;
-    return File.Record.IncludesRuntime &&
+    return File.Unit.IncludesRuntime &&
            llvm::any_of(File.Source.tokens(), [&](const RawToken &T) {
              return File.Source[{T.Where.Begin, File.Source.all().End}]
                  .starts_with(Last);
@@ -121,12 +135,8 @@ static void addPrologue(const Context &Cx) {
     if (Text Definition = Cx.Write("DP_DEFINE_CRITICAL($name);", Name);
         !Has(Definition))
       Prologue.addLine(Prologue.empty() ? "#include <depragma/rt.h>" : "")
-          .addLine(Definition);
-  const RawToken &First = File.Source.tokens().front();
-  Cx.Out.insertBefore(First.InDirective
-                          ? First.Where.Begin
-                          : File.Source.aboveComments(First.Where.Begin),
-                      Prologue);
+          .addLine(onceInUnit(Cx, Name, Definition));
+  Cx.Out.insertBefore(File.Source.contentStart(), Prologue);
 }
 
 namespace {
@@ -154,6 +164,11 @@ public:
 private:
   Surroundings &around(const Plan &P) {
     return Functions[{P.Function.Begin, P.Function.End}];
+  }
+
+  Text movedOut(const Plan &P, const Text &Code) const {
+    Range From{P.Of->DirectiveText.Begin, P.Of->Statement.End};
+    return underConditionsOf(Cx.File, From, P.Function, Code).blame(From.Begin);
   }
 
   void lower(const Construct &C) {
@@ -199,8 +214,8 @@ private:
     if (Cx.isCxx())
       return host::outlineLambda(Cx, P);
     host::OutlinedFunction Parts = host::outlineFunction(Cx, P);
-    around(P).Before.push_back(Parts.Declarations.blame(C.DirectiveText.Begin));
-    around(P).After.push_back(Parts.Definition.blame(C.DirectiveText.Begin));
+    around(P).Before.push_back(movedOut(P, Parts.Declarations));
+    around(P).After.push_back(movedOut(P, Parts.Definition));
     return Parts.Launch;
   }
 
@@ -212,7 +227,13 @@ private:
 
 void lower(const ParsedFile &File, const FilePlan &Plans, Edits &Out) {
   Context Cx(File, Plans, Out);
-  if (!Plans.Tree.All.empty())
+  // A header cannot include the runtime's from between braces.
+  auto NeedsHelp = [&](const PreprocessorRecord &Header) {
+    return !File.isHeader() && Header.IsNested && !Header.Directives.empty();
+  };
+  if (!Plans.Tree.All.empty() || !Plans.ThreadLocalAt.empty() ||
+      !Plans.Rewrites.empty() || !Plans.BoundCalls.empty() ||
+      llvm::any_of(File.Unit.Files, NeedsHelp))
     addPrologue(Cx);
   makeSmallEdits(Cx);
   ConstructLowering(Cx).run();

@@ -15,27 +15,15 @@
 
 namespace depragma {
 
-constexpr llvm::StringLiteral ConfigurationError =
-    "#error \"depragma: not translated for this configuration\"";
-
-/// Whether the test is on nothing but the families that are on, which a
-/// translated file checks anyway.
-static bool testsOnlyFamilies(const HashLine &Line) {
-  return llvm::all_of(llvm::drop_begin(Line.Words), [](llvm::StringRef Word) {
-    return !clang::isAsciiIdentifierStart(Word.front()) ||
-           llvm::is_contained({"defined", "_OPENMP", "_OPENACC"}, Word);
-  });
-}
-
 Text guardOtherBranches(const ParsedFile &File, const Conditional &Group,
                         llvm::function_ref<void(unsigned)> GuardBranch) {
   for (size_t I = 0; I < Group.branches(); ++I) {
-    bool Fixed =
-        testsOnlyFamilies(*Group.Lines[I]) && Group.Lines[I]->word(0) != "else";
+    bool Fixed = Group.Lines[I]->testsOnlyFamilies() &&
+                 Group.Lines[I]->word(0) != "else";
     if (File.isSkipped(Group.branch(I)) && !Fixed)
       GuardBranch(Group.branch(I).Begin);
     else if (!File.isSkipped(Group.branch(I)) &&
-             testsOnlyFamilies(*Group.Lines[I]))
+             Group.Lines[I]->testsOnlyFamilies())
       return {};
   }
   if (Group.Lines[Group.branches() - 1]->word(0) == "else")
@@ -64,7 +52,7 @@ void resolveConditional(const ParsedFile &File, const Conditional &Group,
   if (Skeleton.bytes().back().Value != '\n')
     Skeleton += "\n";
   bool SaysNothing =
-      Group.branches() == 1 && testsOnlyFamilies(*Group.Lines[0]);
+      Group.branches() == 1 && Group.Lines[0]->testsOnlyFamilies();
   Out.replaceLines(
       {Source.lineStart(Group.where().Begin), Group.Lines.back()->Next},
       SaysNothing ? Active : Skeleton + Active);

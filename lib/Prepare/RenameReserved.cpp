@@ -28,8 +28,9 @@ public:
     if (!D->getIdentifier() || !isRuntimeName(D->getName()) ||
         isOurs(File, D->getLocation()))
       return true;
-    bool InMainFile = File.Log.expansionRange(D->getLocation()).has_value();
-    if (InMainFile) {
+    bool IsOwn = File.Log.expansionRange(D->getLocation()) &&
+                 (!File.isHeader() || D->getParentFunctionOrMethod());
+    if (IsOwn) {
       Renamed.insert(D->getName());
     } else if (D->getDeclContext()->getRedeclContext()->isTranslationUnit() ||
                D->getName().starts_with("DP_")) {
@@ -37,8 +38,7 @@ public:
           D->getLocation(),
           "'" + D->getName() + "' is a name of depragma's runtime; rename it");
     }
-    if (InMainFile && isa<VarDecl, FunctionDecl>(D) &&
-        D->isExternallyVisible() &&
+    if (IsOwn && isa<VarDecl, FunctionDecl>(D) && D->isExternallyVisible() &&
         D->getDeclContext()->getRedeclContext()->isFileContext())
       File.Report.warning(D->getLocation(), "renamed",
                           "'" + D->getName() +
@@ -83,7 +83,7 @@ void renameReserved(const ParsedFile &File, Edits &Out) {
   auto IsReserved = [](StringRef Name) {
     return Name.starts_with_insensitive("dp_") && isRuntimeName(Name);
   };
-  if (File.Record.IncludesRuntime ||
+  if (File.Unit.IncludesRuntime ||
       llvm::none_of(File.AST.Idents, [&](const auto &Known) {
         return IsReserved(Known.getKey());
       }))
@@ -95,7 +95,8 @@ void renameReserved(const ParsedFile &File, Edits &Out) {
     if (!IsReserved(Macro->getName()) ||
         (Definition && isOurs(File, Definition->getDefinitionLoc())))
       continue;
-    if (!File.Source[{Offset, File.Source.all().End}].starts_with(
+    if (File.isHeader() ||
+        !File.Source[{Offset, File.Source.all().End}].starts_with(
             Macro->getName()))
       File.Report.error(File.location(Offset),
                         "this header's macro '" + Macro->getName() +

@@ -19,6 +19,8 @@ public:
 
   /// Adds the next line, which begins at `Offset`.
   void addLine(unsigned Offset, llvm::StringRef File, unsigned Line);
+  /// Gives another name to the file of the first line.
+  void renameFirstFile(llvm::StringRef Name);
   Position at(unsigned Offset) const;
 
 private:

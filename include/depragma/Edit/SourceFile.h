@@ -34,6 +34,9 @@ struct HashLine {
   llvm::StringRef word(size_t I) const {
     return I < Words.size() ? Words[I] : "";
   }
+  /// Whether it tests nothing but the families that are on, which a translated
+  /// file checks anyway.
+  bool testsOnlyFamilies() const;
 };
 
 /// The directives from `#if` to `#endif`. Branch I follows `Lines[I]`.
@@ -50,6 +53,9 @@ struct Conditional {
   /// Whether `R` holds some of the directives and not all.
   bool straddles(Range R) const;
 };
+
+/// Enough of every dialect to tell where tokens start and end.
+clang::LangOptions widestDialect();
 
 class SourceFile {
 public:
@@ -83,6 +89,10 @@ public:
   unsigned pastComment(unsigned Offset) const;
   /// The start of the comment lines directly above `Offset`, else `Offset`.
   unsigned aboveComments(unsigned Offset) const;
+
+  /// Where the file's own text begins: after its opening comments, and after
+  /// its include guard or `#pragma once`.
+  unsigned contentStart() const;
 
   /// One level of indentation, as this file has it.
   llvm::StringRef indentUnit() const { return IndentUnit; }

@@ -82,6 +82,9 @@ private:
 
 Text join(llvm::ArrayRef<Text> Parts, llvm::StringRef Separator);
 
+/// Takes the first line, with its end, off `Rest`.
+llvm::ArrayRef<Text::Byte> takeLine(llvm::ArrayRef<Text::Byte> &Rest);
+
 } // namespace depragma
 
 #endif

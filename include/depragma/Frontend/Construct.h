@@ -39,6 +39,9 @@ struct Construct {
   Construct *Parent = nullptr;
   std::vector<Construct *> Children;
 
+  /// Whether it is a declaration in another file that bears on this one. Its
+  /// text is then empty, at `ParsedFile::offsetOf` its place.
+  bool IsImported = false;
   Range DirectiveText;
   /// The statement, from after any further directives to its `;` or `}`.
   Range Statement;
@@ -68,6 +71,8 @@ struct Construct {
 struct ConstructTree {
   /// Parents come before their children.
   std::list<Construct> All;
+  /// Where the imported constructs go once they have been analysed.
+  std::list<Construct> Imported;
   llvm::DenseMap<const clang::Stmt *, Construct *> ByMarker;
   /// The directives of the constructs that analysis adds or splits.
   std::deque<Directive> Derived;
@@ -75,6 +80,8 @@ struct ConstructTree {
   const Construct *find(const clang::Stmt *Marker) const {
     return ByMarker.lookup(Marker);
   }
+  /// Leaves in `All` what is to be lowered in this file.
+  void setImportsAside();
 };
 
 /// What must be rewritten in the source before it can take the edits.
@@ -124,6 +131,9 @@ private:
 std::vector<Range> findLoopHints(const clang::Stmt *Loop,
                                  const ParsedFile &File,
                                  const TextFinder &Finder);
+
+/// Whether `D` can change how the unit's other files are translated.
+bool bearsOnOtherFiles(const Directive &D);
 
 /// Finds each directive's marker in the AST.
 ConstructTree findConstructs(const ParsedFile &File, Obstacles &InTheWay);

@@ -13,6 +13,11 @@ namespace depragma {
 Text withMacrosOf(const ParsedFile &File, Range From, unsigned To,
                   const Text &Code);
 
+/// Puts `Code`, which is made for the text `From` and will stand outside
+/// `Function`, under the conditionals that are around `From` in there.
+Text underConditionsOf(const ParsedFile &File, Range From, Range Function,
+                       Text Code);
+
 /// Directives with the effect on macros that the text `Moved` had.
 Text macroEffects(const ParsedFile &File, Range Moved);
 

@@ -11,26 +11,60 @@
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include <deque>
+#include <map>
 
 namespace depragma {
 
-/// What the preprocessor leaves no trace of in the AST.
+/// What the preprocessor leaves no trace of in the AST, for one inclusion of
+/// one file.
 struct PreprocessorRecord {
-  explicit PreprocessorRecord(clang::Preprocessor &PP) : Log(PP) {}
+  PreprocessorRecord(clang::Preprocessor &PP, clang::FileID File)
+      : Log(PP, File) {}
 
   TokenLog Log;
-  /// In the order of the text. All are in the main file.
+  /// The real path of a header.
+  std::string Path;
+  /// In the order of the text.
   std::deque<Directive> Directives;
-  /// The main file's text that conditionals skipped, in order.
-  std::vector<Range> Skipped;
+  SkippedText Skipped;
   /// Each `#define` and `#undef`, at its place or that of its `#include`.
   std::vector<std::pair<unsigned, const clang::IdentifierInfo *>> MacroChanges;
   /// Whether the user's own text expands `__LINE__`.
   bool UsesLineNumbers = false;
-  bool IncludesRuntime = false;
+  /// Whether it is included between braces.
+  bool IsNested = false;
 };
 
-/// Everything that later steps know of a file. It lives as long as the parse.
+/// An `#include` whose file was found, even if a guard then left it unread.
+struct IncludeRecord {
+  clang::SourceLocation Hash;
+  clang::CharSourceRange Name;
+  clang::FileEntryRef File;
+};
+
+/// The same for a whole translation unit.
+struct UnitRecord {
+  /// The main file, then each header that may have to change.
+  std::deque<PreprocessorRecord> Files;
+  llvm::DenseMap<clang::FileID, PreprocessorRecord *> ByID;
+  /// The file of the latest directive, if there has been one.
+  const PreprocessorRecord *Latest = nullptr;
+  std::vector<IncludeRecord> Includes;
+  /// Headers with no record in which a macro made a directive. The unit must
+  /// be parsed again, with these among the `HeaderTexts`.
+  std::vector<clang::FileEntryRef> Missed;
+  /// The directives in headers that the request does not own.
+  std::vector<OutsideDirective> Outside;
+  bool IncludesRuntime = false;
+
+  /// The markers in instantiations of templates, once they are asked for.
+  using MarkersByPlace =
+      llvm::DenseMap<clang::SourceLocation, std::vector<const clang::IfStmt *>>;
+  mutable std::optional<MarkersByPlace> Instances;
+};
+
+/// Everything that later steps know of a file: the main one, or one inclusion
+/// of a header. It lives as long as the parse.
 struct ParsedFile {
   clang::ASTContext &AST;
   clang::Preprocessor &PP;
@@ -40,21 +74,39 @@ struct ParsedFile {
   const TokenLog &Log;
   Reporter &Report;
   Families Enabled;
+  const UnitRecord &Unit;
 
   bool isCxx() const { return AST.getLangOpts().CPlusPlus; }
+  bool isHeader() const { return Log.file() != SM.getMainFileID(); }
   clang::SourceLocation location(unsigned Offset) const {
-    return SM.getComposedLoc(SM.getMainFileID(), Offset);
+    return SM.getComposedLoc(Log.file(), Offset);
   }
   /// Whether the preprocessor skipped the whole of `R`.
-  bool isSkipped(Range R) const;
+  bool isSkipped(Range R) const {
+    return depragma::isSkipped(Record.Skipped, R);
+  }
+  /// Whether `Loc` is in one of the unit's files that may change.
+  bool hasRecord(clang::SourceLocation Loc) const {
+    return Unit.ByID.contains(SM.getFileID(SM.getExpansionLoc(Loc)));
+  }
+  /// Where a place in any file comes in this one. That is the `#include` that
+  /// leads to it, or else the start or the end.
+  unsigned offsetOf(clang::SourceLocation Loc) const;
+  /// Calls `Use` with another file of the same parse.
+  void visit(const PreprocessorRecord &Other,
+             llvm::function_ref<void(const ParsedFile &)> Use) const;
 };
 
-/// Parses `Contents` as `Request.Path` and, if it has no errors, calls `Use`.
-/// Returns whether there is still no error after that. A `Repeat` parse shows
-/// no warnings.
+/// What to read in place of some headers, by their names in the parse.
+using HeaderTexts = std::map<std::string, std::string>;
+
+/// Parses `Contents` as `Request.Path` and, if it has no errors, calls `Use`
+/// with that file. Returns whether there is still no error after that. A
+/// `Repeat` parse shows no warnings.
 bool parse(const TranslateRequest &Request, llvm::StringRef Contents,
            bool Repeat, llvm::raw_ostream &Diagnostics,
-           llvm::function_ref<void(const ParsedFile &)> Use);
+           llvm::function_ref<void(const ParsedFile &)> Use,
+           const HeaderTexts &Headers = {});
 
 } // namespace depragma
 

@@ -8,9 +8,10 @@
 
 namespace depragma {
 
-/// Makes `PP` fill `Record`, and put a marker in place of each directive.
-void attachRecorder(clang::Preprocessor &PP, Families Enabled,
-                    PreprocessorRecord &Record, Reporter &Report);
+/// Makes `PP` fill `Unit`, and put a marker in place of each directive.
+void attachRecorder(clang::Preprocessor &PP, const TranslateRequest &Request,
+                    const HeaderTexts &Headers, UnitRecord &Unit,
+                    Reporter &Report);
 
 } // namespace depragma
 

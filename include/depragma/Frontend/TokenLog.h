@@ -1,4 +1,4 @@
-//===- TokenLog.h - What the main file's macros became ----------*- C++ -*-===//
+//===- TokenLog.h - What one file's macros became ---------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // Relates the tokens that the parser saw to the text that can be edited.
@@ -41,8 +41,14 @@ public:
     Expanded,
   };
 
-  explicit TokenLog(clang::Preprocessor &PP)
-      : PP(PP), SM(PP.getSourceManager()) {}
+  TokenLog(clang::Preprocessor &PP, clang::FileID File)
+      : PP(PP), SM(PP.getSourceManager()), File(File) {}
+
+  clang::FileID file() const { return File; }
+  /// Whether `Loc` is a place in the file's text, and in no macro.
+  bool isInText(clang::SourceLocation Loc) const {
+    return SM.isInFileID(Loc, File);
+  }
 
   void recordToken(const clang::Token &Tok);
   void recordPragma(clang::SourceLocation Introducer, Range Where,
@@ -53,16 +59,16 @@ public:
   llvm::ArrayRef<Entry> entries() const { return Entries; }
   /// The entries that come from the text `R`.
   llvm::ArrayRef<Entry> entries(Range R) const;
-  /// Null for a token that is not from the main file.
+  /// Null for a token that is not from this file.
   const Entry *find(clang::SourceLocation Token) const;
-  /// The main file's text for a location, outermost macro use and all.
+  /// The file's text for a location, outermost macro use and all.
   std::optional<Range> expansionRange(clang::SourceLocation Loc) const;
 
   /// The text from `First` to `Last`. It holds more than that if a macro
   /// reaches over either end: such macros are added to `InTheWay`.
   Range textOf(const Entry &First, const Entry &Last,
                MacroUses &InTheWay) const;
-  /// Where a token is written in the main file's code, perhaps as a macro's
+  /// Where a token is written in the file's code, perhaps as a macro's
   /// argument. Nothing for a token from a macro's body.
   std::optional<Range> writtenAt(clang::SourceLocation Token) const;
   Quoting quoting(Range Written) const { return Quoted.lookup(Written.Begin); }
@@ -100,6 +106,7 @@ private:
 
   clang::Preprocessor &PP;
   const clang::SourceManager &SM;
+  clang::FileID File;
   std::vector<Entry> Entries;
   llvm::DenseMap<clang::SourceLocation, size_t> IndexOf;
   llvm::DenseMap<clang::SourceLocation, MacroUse> Uses;

@@ -21,12 +21,8 @@ void prepare(const ParsedFile &File, const Obstacles &InTheWay, Edits &Out);
 /// Renames what the user has called by a name of the runtime's, if anything.
 void renameReserved(const ParsedFile &File, Edits &Out);
 
-/// The line that stops a branch from being compiled when the translation does
-/// not hold for it.
-extern const llvm::StringLiteral ConfigurationError;
-
-/// Puts that line in each skipped branch of `Group`. Returns what must come
-/// before the `#endif` for the case that no branch is taken.
+/// Puts `ConfigurationError` in each skipped branch of `Group`. Returns what
+/// must come before the `#endif` for the case that no branch is taken.
 Text guardOtherBranches(const ParsedFile &File, const Conditional &Group,
                         llvm::function_ref<void(unsigned)> GuardBranch);
 

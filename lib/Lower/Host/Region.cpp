@@ -167,7 +167,7 @@ static std::string standIn(const Context &Cx, const Plan &P,
 }
 
 static bool isPlain(const Context &Cx, const PredefinedExpr *Use) {
-  return Cx.File.SM.isWrittenInMainFile(Use->getLocation());
+  return Cx.File.Log.isInText(Use->getLocation());
 }
 
 void replaceFunctionNames(const Context &Cx, const Plan &P) {
