@@ -68,6 +68,8 @@ struct Companion {
   std::string Text;
   /// Whether it calls routines in other files, or offers its own to them.
   bool Relocatable = false;
+};
+
 /// The first directive of a header that the request does not own, or one that
 /// the owned files cannot do without.
 struct OutsideDirective {
