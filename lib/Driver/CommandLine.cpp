@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/CommandLine.h"
+#include "depragma/Driver/Cuda.h"
 #include "depragma/Driver/Failure.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -33,7 +34,15 @@ Options:
   --line-directives    add #line, so that compilers name the original lines
   --openmp, --openacc  the directives to translate (default: those that FLAGS
                        turn on, or else both)
-  --target=cpu         where regions run
+  --target=cpu|cuda    where regions run (default: cpu)
+  --memory=managed|mapped
+                       with cuda: whether the heap is Unified Memory (default),
+                       or only data clauses move data
+  --offload=all|marked with cuda: whether a plain 'omp parallel for' may become
+                       a kernel too (default), or only device regions
+  --cuda-arch=LIST     with cuda: add machine code, as for sm_80,sm_90
+  --nvcc-flag=FLAG     with cuda: one more flag for nvcc
+  --nvccflags          with config: the flags for nvcc
   --stats FILE         with sim: write the counts as JSON
   --no-concurrent-access
                        with sim: a device whose managed memory the host may not
@@ -43,6 +52,7 @@ Options:
 
 Environment:
   DEPRAGMA_CC, DEPRAGMA_CXX   the real compilers (default: cc and c++)
+  CUDACXX, CUDAHOSTCXX        nvcc, and its host compiler (default: g++)
 
 Examples:
   depragma run pi.c
@@ -71,20 +81,23 @@ static std::string suggestion(StringRef Word, ArrayRef<StringRef> Known) {
 
 /// Checks a setting that the compilers take too, as `--depragma-Name=Value`.
 static Error checkSetting(StringRef Prefix, StringRef Name, StringRef Value) {
+  const std::string Option = (Prefix + Name).str();
+  if (Name == "cuda-arch")
+    return checkArchitectures(Option, Value);
+  if (Name == "nvcc-flag")
+    return Value.empty() ? usageError("'" + Option + "' needs a value")
+                         : Error::success();
   using Choices = std::pair<StringRef, StringRef>;
   const Choices Allowed = StringSwitch<Choices>(Name)
                               .Case("target", {"cpu", "cuda"})
                               .Case("memory", {"managed", "mapped"})
                               .Case("offload", {"all", "marked"})
                               .Default({});
-  const std::string Option = (Prefix + Name).str();
   if (Allowed.first.empty())
     return usageError("unknown option '" + Option + "'");
   if (Value != Allowed.first && Value != Allowed.second)
     return usageError("'" + Option + "' takes '" + Allowed.first + "' or '" +
                       Allowed.second + "', not '" + Value + "'");
-  if (Value == "cuda")
-    return notYet("'" + Option + "=cuda'");
   return Error::success();
 }
 
@@ -136,14 +149,15 @@ static Expected<Action> parseAction(StringRef Word) {
 static SmallVector<StringRef> optionsOf(Action Chosen) {
   if (Chosen == Action::Sim)
     return {"--stats", "--no-concurrent-access"};
-  SmallVector<StringRef> Options = {"--openmp", "--openacc", "--target",
-                                    "--memory", "--offload"};
+  SmallVector<StringRef> Options = {"--openmp",   "--openacc", "--target",
+                                    "--memory",   "--offload", "--cuda-arch",
+                                    "--nvcc-flag"};
   if (Chosen == Action::Translate)
     Options.append({"-o", "-i", "-j", "-p", "--line-directives"});
   else if (Chosen == Action::Check)
     Options.append({"-j", "-p", "--explain"});
   else if (Chosen == Action::Config)
-    Options.append({"--cflags", "--libs"});
+    Options.append({"--cflags", "--libs", "--nvccflags"});
   return Options;
 }
 
@@ -155,6 +169,7 @@ static bool *switchFor(StringRef Name, CommandLine &Line) {
       .Case("--no-concurrent-access", &Line.NoConcurrentAccess)
       .Case("--cflags", &Line.CompileFlags)
       .Case("--libs", &Line.LinkFlags)
+      .Case("--nvccflags", &Line.NvccFlags)
       .Case("--openmp", &Line.Named.OpenMP)
       .Case("--openacc", &Line.Named.OpenACC)
       .Default(nullptr);
@@ -197,8 +212,10 @@ static Error parseOption(StringRef ActionName, ArrayRef<std::string> &Rest,
     Path = Value;
     return Error::success();
   }
-  if (Name != "-j")
+  if (Name != "-j") {
+    Line.Flags.push_back(("--depragma" + Name.substr(1) + "=" + Value).str());
     return checkSetting("--", Name.drop_front(2), Value);
+  }
   if (Value.getAsInteger(10, Line.Jobs) || Line.Jobs == 0)
     return usageError("'-j' takes a positive number, not '" + Value + "'");
   return Error::success();
@@ -210,8 +227,11 @@ static Error checkOperands(StringRef ActionName, const CommandLine &Line) {
     if (!Line.Operands.empty())
       return usageError("'config' takes no file, but was given '" +
                         Line.Operands.front() + "'");
-    if (!Line.CompileFlags && !Line.LinkFlags)
+    if (!Line.CompileFlags && !Line.LinkFlags && !Line.NvccFlags)
       return usageError("'config' needs '--cflags', '--libs' or both");
+    if (Line.NvccFlags && (Line.CompileFlags || Line.LinkFlags))
+      return usageError("'--nvccflags' is for nvcc, so it goes with neither "
+                        "'--cflags' nor '--libs'");
     return Error::success();
   }
   if (Line.Operands.empty())
@@ -252,9 +272,10 @@ Expected<CommandLine> parseCommandLine(ArrayRef<std::string> Args) {
       break;
     }
     if (Word == "--") {
-      Line.Flags = Args.drop_front().take_until(
+      const ArrayRef<std::string> Flags = Args.drop_front().take_until(
           [](const std::string &Flag) { return Flag == "--"; });
-      Args = Args.drop_front(Line.Flags.size() + 1);
+      append_range(Line.Flags, Flags);
+      Args = Args.drop_front(Flags.size() + 1);
       if (Args.empty())
         break;
       if (Line.Chosen != Action::Run)

@@ -3,6 +3,7 @@
 
 #include "depragma/Driver/Commands.h"
 #include "depragma/Driver/Compilation.h"
+#include "depragma/Driver/Cuda.h"
 #include "depragma/Driver/Failure.h"
 #include "depragma/Driver/Installation.h"
 #include "depragma/Driver/OutputFiles.h"
@@ -112,6 +113,15 @@ static Error printConfig(const CommandLine &Line, const CompileCommand &Flags) {
   Words Config;
   if (Line.CompileFlags)
     append_range(Config, runtimeCompileFlags(Line.enabled(Flags)));
+  const CudaOptions Cuda(Flags);
+  if (Line.NvccFlags)
+    append_range(Config, Cuda.compileFlags());
+  if (Line.LinkFlags && Cuda.Enabled) {
+    Expected<Words> ForCuda = Cuda.linkFlags(Flags);
+    if (!ForCuda)
+      return ForCuda.takeError();
+    append_range(Config, *ForCuda);
+  }
   if (Line.LinkFlags)
     append_range(Config, runtimeLinkFlags(Flags.linksStatically()));
 

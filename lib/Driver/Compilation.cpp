@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/Compilation.h"
+#include "depragma/Driver/Cuda.h"
 #include "depragma/Driver/Failure.h"
 #include "depragma/Driver/Installation.h"
 #include "depragma/Driver/OutputFiles.h"
@@ -126,6 +127,7 @@ Error Compilation::translateInput(size_t Index) {
   Request.Flags = flagsForParse(Command, Command.Enabled, Defaults);
   Request.Enabled = Command.Enabled;
   Request.LineDirectives = true;
+  Request.Kernels = CudaOptions(Command).kernels();
   std::optional<Translation> Result = translate(Request, errs());
   if (!Result)
     return fromStatus(ExitBadInput);
@@ -136,6 +138,7 @@ Error Compilation::translateInput(size_t Index) {
   });
   if (Result->Changed)
     Texts[Index] = std::move(Result->Text);
+  Companions[Index] = std::move(Result->Kernels);
   return refuse(Seen,
                 "is seen by the real compiler but not by depragma, and would "
                 "be ignored",
@@ -190,7 +193,7 @@ static bool linksRuntime(const CompileCommand &Command) {
     return false;
   if (Command.NamesRuntime)
     return true;
-  if (!Command.Enabled.any() ||
+  if ((!Command.Enabled.any() && !CudaOptions(Command).Enabled) ||
       Command.last({"-r", "-nostdlib", "-nodefaultlibs"}))
     return false;
   return Command.last({"-l", "-Wl,", "-Xlinker"}) ||
@@ -207,7 +210,7 @@ static bool compilesCode(const CompileCommand &Command) {
   });
 }
 
-Words Compilation::arguments(const Staging &Staged) const {
+Expected<Words> Compilation::arguments(const Staging &Staged) const {
   Words Arguments = Staged.Flags;
   if (Command.Enabled.any() && compilesCode(Command))
     append_range(Arguments, runtimeCompileFlags(Command.Enabled));
@@ -221,8 +224,15 @@ Words Compilation::arguments(const Staging &Staged) const {
       append_range(Arguments, A.Spelling);
   }
   append_range(Arguments, prefixMapFlags(Staged.Aliases, Command));
-  if (linksRuntime(Command))
-    append_range(Arguments, runtimeLinkFlags(Command.linksStatically()));
+  if (!linksRuntime(Command))
+    return Arguments;
+  if (const CudaOptions Cuda(Command); Cuda.Enabled) {
+    Expected<Words> ForCuda = Cuda.linkFlags(Command);
+    if (!ForCuda)
+      return ForCuda.takeError();
+    append_range(Arguments, *ForCuda);
+  }
+  append_range(Arguments, runtimeLinkFlags(Command.linksStatically()));
   return Arguments;
 }
 
@@ -269,10 +279,16 @@ Error Compilation::compile(const ScratchFolder &Scratch,
       (!Output || Output->value() == "-"))
     Staged.Process.Output = Scratch.path("output");
 
-  Words Arguments = arguments(Staged);
+  Words Arguments;
+  if (Error E = arguments(Staged).moveInto(Arguments))
+    return E;
   append_range(Arguments, Extra);
+  CudaBuild Kernels(Command, Companions, Scratch);
+  if (Error E = Kernels.prepare(Arguments))
+    return E;
   // A compile that fails may have written dependencies all the same.
   Error Result = Compiler.run(Arguments, Scratch, Staged.Process);
+  Result = joinErrors(std::move(Result), Kernels.finish(Compiler));
   return joinErrors(restorePaths(Staged), std::move(Result));
 }
 

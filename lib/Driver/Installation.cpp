@@ -25,7 +25,7 @@ static std::string installed(StringRef Folder) {
 Words runtimeReadFlags(Families Enabled) {
   // The first folder only forwards omp.h, so that no other can come before it.
   Words Flags = {"-I" + installed("include/depragma-first"), "-isystem",
-                 installed("include/depragma-rt")};
+                 runtimeHeaderFolder()};
   if (Enabled.OpenMP)
     append_values(Flags, "-D_OPENMP=202111", "-DDEPRAGMA_OPENMP");
   if (Enabled.OpenACC)
@@ -57,6 +57,8 @@ Words runtimeLinkFlags(bool Static) {
   append_values(Flags, "-ldepragma-omp", "-ldepragma-rt", "-pthread");
   return Flags;
 }
+
+std::string runtimeHeaderFolder() { return installed("include/depragma-rt"); }
 
 std::string simulatorFolder() { return installed("lib/depragma-sim"); }
 

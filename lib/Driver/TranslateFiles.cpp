@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/Commands.h"
+#include "depragma/Driver/Cuda.h"
 #include "depragma/Driver/Failure.h"
 #include "depragma/Driver/OutputFiles.h"
 #include "depragma/Driver/ParseFlags.h"
@@ -101,6 +102,7 @@ makeRequests(const CommandLine &Line, const CompileCommand &Flags) {
     Request.Path = Path;
     Request.Enabled = Line.enabled(Flags);
     Request.LineDirectives = Line.LineDirectives;
+    Request.Kernels = CudaOptions(Flags).kernels();
 
     Words &ParseFlags = FlagsByKind[Source->Kind];
     if (ParseFlags.empty()) {
@@ -180,13 +182,17 @@ Error translateFiles(const CommandLine &Line, const CompileCommand &Flags) {
     return writeStandardOutput(Explanations);
   }
   if (Destinations.empty())
-    return writeStandardOutput(Results.front().Text);
+    return writeStandardOutput(
+        Results.front().Text +
+        companionListing(Line.Operands.front(), Results.front().Kernels));
 
   std::vector<OutputFile> Files;
   for (auto [Source, Destination, Result] :
-       zip_equal(Line.Operands, Destinations, Results))
+       zip_equal(Line.Operands, Destinations, Results)) {
     if (Result.Changed || !Line.InPlace)
       Files.push_back({Destination, std::move(Result.Text), Source});
+    addCompanionFile(Files, Destination, Source, Result.Kernels);
+  }
   return writeFiles(Files);
 }
 

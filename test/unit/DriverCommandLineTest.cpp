@@ -25,7 +25,7 @@ TEST_CASE("Options and files come in any order", "[driver]") {
   CHECK(Line.Operands == Words{"a.c", "b.c"});
   CHECK(Line.Output.value_or("") == "out");
   CHECK(Line.Jobs == 2);
-  CHECK(Line.Flags == Words{"-o", "x", "-DA"});
+  CHECK(Line.Flags == Words{"--depragma-target=cpu", "-o", "x", "-DA"});
 }
 
 TEST_CASE("A second -- starts the program's arguments", "[driver]") {

@@ -29,10 +29,12 @@ struct CommandLine {
   bool Explain = false;
   bool CompileFlags = false;
   bool LinkFlags = false;
+  bool NvccFlags = false;
   unsigned Jobs = 1;
   /// What `--openmp` and `--openacc` name.
   Families Named;
-  /// What follows `--`.
+  /// Settings such as `--target`, as the compilers spell them, and then what
+  /// follows `--`.
   Words Flags;
   /// What follows a second `--`, for the program that `run` starts.
   Words ProgramArguments;

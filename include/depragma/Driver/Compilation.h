@@ -13,6 +13,7 @@
 #include "depragma/Driver/CompileCommand.h"
 #include "depragma/Driver/RealCompiler.h"
 #include "depragma/Driver/Relocation.h"
+#include "depragma/Translate.h"
 #include <map>
 
 namespace depragma {
@@ -44,7 +45,7 @@ private:
   llvm::Expected<std::string> preprocess(size_t Index) const;
   llvm::Error stage(size_t Index, const ScratchFolder &Scratch,
                     Staging &Staged) const;
-  Words arguments(const Staging &Staged) const;
+  llvm::Expected<Words> arguments(const Staging &Staged) const;
   llvm::Error restorePaths(const Staging &Staged) const;
 
   RealCompiler Compiler;
@@ -52,6 +53,8 @@ private:
   /// The text to compile in place of an input, by its place in `Command`.
   /// Standard input is always here, since it can be read only once.
   std::map<size_t, std::string> Texts;
+  /// The code for a GPU, in the same way.
+  std::map<size_t, Companion> Companions;
   /// Known once a source has been translated.
   bool CompilerIsClang = false;
 };

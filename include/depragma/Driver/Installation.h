@@ -24,6 +24,9 @@ Words runtimeCompileFlags(Families Enabled);
 /// Flags for linking translated code. They go after the objects.
 Words runtimeLinkFlags(bool Static);
 
+/// The folder that holds `depragma/rt.h`.
+std::string runtimeHeaderFolder();
+
 /// The folder of the libraries that stand in for CUDA's.
 std::string simulatorFolder();
 

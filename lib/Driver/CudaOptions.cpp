@@ -1,0 +1,155 @@
+//===- CudaOptions.cpp - The toolkit, and the flags for a CUDA build ------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Driver/Cuda.h"
+#include "depragma/Driver/Failure.h"
+#include "depragma/Driver/Installation.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace llvm;
+
+namespace depragma {
+
+CudaOptions::CudaOptions(const CompileCommand &Command) {
+  for (const CompileArgument &A : Command.Arguments) {
+    if (A.Role != ArgumentRole::Own)
+      continue;
+    const auto [Name, Value] = StringRef(A.Spelling.front()).split('=');
+    if (Name == "--depragma-target") {
+      Enabled = Value == "cuda";
+    } else if (Name == "--depragma-memory") {
+      Managed = Value == "managed";
+    } else if (Name == "--depragma-offload") {
+      MarkedOnly = Value == "marked";
+    } else if (Name == "--depragma-nvcc-flag") {
+      NvccFlags.push_back(Value.str());
+    } else if (Name == "--depragma-cuda-arch") {
+      Architectures.clear();
+      for (const StringRef Architecture : split(Value, ','))
+        Architectures.push_back(Architecture.split('_').second.str());
+    }
+  }
+}
+
+Error checkArchitectures(StringRef Option, StringRef List) {
+  if (Regex("^sm_[0-9]{2,3}[af]?(,sm_[0-9]{2,3}[af]?)*$").match(List))
+    return Error::success();
+  return usageError("'" + Option + "' takes a list such as 'sm_80,sm_90', " +
+                    "not '" + List + "'");
+}
+
+Offload CudaOptions::kernels() const {
+  if (!Enabled)
+    return Offload::Nothing;
+  // A loop with no data clauses can run on managed memory only.
+  return MarkedOnly || !Managed ? Offload::Marked : Offload::All;
+}
+
+static std::string variable(StringRef Name) {
+  return sys::Process::GetEnv(Name).value_or("");
+}
+
+Expected<std::string> findNvcc() {
+  if (const std::string Named = variable("CUDACXX"); !Named.empty()) {
+    const ErrorOr<std::string> Path = sys::findProgramByName(Named);
+    if (Path && sys::fs::can_execute(*Path))
+      return *Path;
+    return usageError("CUDACXX: cannot find the compiler '" + Named + "'");
+  }
+  for (const StringRef Name : {"CUDA_HOME", "CUDA_PATH"})
+    if (const std::string Folder = variable(Name);
+        !Folder.empty() && sys::fs::can_execute(Folder + "/bin/nvcc"))
+      return Folder + "/bin/nvcc";
+  if (const ErrorOr<std::string> Path = sys::findProgramByName("nvcc"))
+    return *Path;
+  static constexpr const char *Usual = "/usr/local/cuda/bin/nvcc";
+  if (sys::fs::can_execute(Usual))
+    return Usual;
+  return usageError("the CUDA target needs nvcc, which is not on PATH; install "
+                    "the CUDA Toolkit, or set CUDA_HOME or CUDACXX");
+}
+
+Words CudaOptions::commonFlags() const {
+  const std::string Host = variable("CUDAHOSTCXX");
+  Words Flags = {"-ccbin",        Host.empty() ? "g++" : Host,
+                 "-cudart",       "shared",
+                 "--no-compress", "-Xcompiler=-fPIC"};
+  // PTX alone is the quickest to make. The driver compiles it for its own GPU.
+  if (Architectures.empty())
+    Flags.emplace_back("-gencode=arch=compute_75,code=compute_75");
+  for (const std::string &Number : Architectures) {
+    const std::string Stem = "-gencode=arch=compute_" + Number + ",code=";
+    append_values(Flags, Stem + "sm_" + Number, Stem + "compute_" + Number);
+  }
+  Flags.emplace_back("-Wno-deprecated-gpu-targets");
+  append_range(Flags, NvccFlags);
+  return Flags;
+}
+
+Words CudaOptions::compileFlags() const {
+  Words Flags = {"-std=c++17", "-Werror=cross-execution-space-call",
+                 "-lineinfo", "-isystem", runtimeHeaderFolder()};
+  append_range(Flags, commonFlags());
+  return Flags;
+}
+
+/// The toolkit's folder of libraries, or nothing if they are the system's.
+static std::string libraryFolder(StringRef Nvcc) {
+  SmallString<128> Real;
+  if (sys::fs::real_path(Nvcc, Real))
+    Real = Nvcc;
+  const StringRef Root = sys::path::parent_path(sys::path::parent_path(Real));
+  const bool IsARM = Triple(sys::getProcessTriple()).isAArch64();
+  for (const StringRef Folder :
+       {"lib64", "lib",
+        IsARM ? "targets/sbsa-linux/lib" : "targets/x86_64-linux/lib"})
+    if (sys::fs::exists(Root + "/" + Folder + "/libcudart.so"))
+      return (Root + "/" + Folder).str();
+  return {};
+}
+
+/// Sends the program's own calls to runtime/cuda/link, and no library's.
+static std::string redirections(bool HasMain) {
+  static constexpr StringRef Names[] = {
+      "malloc", "calloc", "realloc", "reallocarray", "aligned_alloc",
+      "posix_memalign", "memalign", "valloc", "strdup", "strndup",
+      // The forms of `operator new`.
+      "_Znwm", "_Znam", "_ZnwmRKSt9nothrow_t", "_ZnamRKSt9nothrow_t",
+      "_ZnwmSt11align_val_t", "_ZnamSt11align_val_t",
+      "_ZnwmSt11align_val_tRKSt9nothrow_t",
+      "_ZnamSt11align_val_tRKSt9nothrow_t", "pthread_create"};
+  return "-Wl,--wrap=" + join(ArrayRef(Names), ",--wrap=") +
+         (HasMain ? ",--wrap=main" : "");
+}
+
+Expected<Words> CudaOptions::linkFlags(const CompileCommand &Command) const {
+  if (Command.linksStatically())
+    return usageError("a CUDA program cannot be linked with '-static', since "
+                      "it loads the GPU's driver");
+  Expected<std::string> Nvcc = findNvcc();
+  if (!Nvcc)
+    return Nvcc.takeError();
+  const bool IsLibrary = Command.last({"-shared"});
+  Words Flags = {Managed ? "-Wl,-u,dp_link_managed" : "-Wl,-u,dp_link_mapped"};
+  if (Managed)
+    Flags.push_back(redirections(!IsLibrary));
+  // The runtime keeps pointers into the library.
+  if (IsLibrary)
+    Flags.emplace_back("-Wl,-z,nodelete");
+  Flags.emplace_back("-ldepragma-cuda");
+  if (const std::string Folder = libraryFolder(*Nvcc); !Folder.empty())
+    append_values(Flags, "-L" + Folder, "-Xlinker", "-rpath=" + Folder);
+  // nvcc's host code needs the C++ library, in a C program too.
+  append_values(Flags, "-lcudart", "-lstdc++", "-ldl");
+  return Flags;
+}
+
+} // namespace depragma
