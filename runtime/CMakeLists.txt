@@ -15,6 +15,14 @@ foreach(flags CMAKE_C_FLAGS CMAKE_SHARED_LINKER_FLAGS)
 endforeach()
 
 set(sources
+  cuda/call.c
+  cuda/globals.c
+  cuda/gpu.c
+  cuda/heap.c
+  cuda/memory.c
+  cuda/mirror.c
+  cuda/shared.c
+  cuda/stream.c
   device/acc_data.c
   device/acc_device.c
   device/address.c
@@ -81,16 +89,24 @@ set_target_properties(depragma-rt-static PROPERTIES OUTPUT_NAME depragma-rt)
 add_library(depragma-omp STATIC device/acc_plain.c host/omp_plain.c)
 target_link_libraries(depragma-omp PRIVATE depragma-rt-flags)
 
+# What --target=cuda adds to a link. It too builds with no toolkit.
+add_library(depragma-cuda STATIC cuda/link/allocate.c cuda/link/main.c
+  cuda/link/managed.c cuda/link/mapped.c cuda/link/new.c)
+target_link_libraries(depragma-cuda PRIVATE depragma-rt-flags)
+# `operator new` throws through it, and `malloc` must stay a call to malloc.
+target_compile_options(depragma-cuda PRIVATE -fexceptions -fno-builtin)
+
 foreach(library depragma-rt depragma-rt-static)
   target_include_directories(${library} INTERFACE include)
-  target_link_libraries(${library} PUBLIC Threads::Threads)
+  target_link_libraries(${library} PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
-set_target_properties(depragma-rt depragma-rt-static depragma-omp PROPERTIES
+set_target_properties(depragma-rt depragma-rt-static depragma-omp depragma-cuda
+  PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS
-  RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/include include/*.h)
+  RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/include include/*.h include/*.cuh)
 set(copies "")
 foreach(header ${headers})
   set(original ${CMAKE_CURRENT_SOURCE_DIR}/include/${header})
@@ -102,4 +118,5 @@ foreach(header ${headers})
 endforeach()
 
 add_custom_target(depragma-runtime ALL DEPENDS ${copies})
-add_dependencies(depragma-runtime depragma-rt depragma-rt-static depragma-omp)
+add_dependencies(depragma-runtime depragma-rt depragma-rt-static depragma-omp
+  depragma-cuda)

@@ -1,6 +1,7 @@
 //===- acc_data.c - openacc.h: the data environment and device memory -----===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "cuda/gpu.h"
 #include "device/transfer.h"
 
 static dp_device *current(void) { return dp_acc_device_of(acc_device_current); }
@@ -77,7 +78,11 @@ void *acc_present_or_create(const void *data, size_t bytes) {
   return acc_create(data, bytes);
 }
 
-void *acc_malloc(size_t bytes) { return dp_device_malloc(current(), bytes); }
+void *acc_malloc(size_t bytes) {
+  dp_set_place(__func__);
+  return dp_device_malloc(current(), bytes);
+}
+
 void acc_free(void *memory) { dp_device_free(current(), __func__, memory); }
 
 void *acc_deviceptr(const void *data) {
@@ -90,14 +95,12 @@ int acc_is_present(const void *data, size_t bytes) {
 
 void *acc_hostptr(const void *memory) {
   dp_device *device = current();
-  if (device == &dp_host_device)
-    return (void *)memory;
   dp_address address = (dp_address)memory;
+  if (device == &dp_host_device || dp_is_shared(device, address))
+    return (void *)memory;
   dp_mutex_lock(&device->lock);
-  const dp_entry *entry = DP_OWNER(
-      dp_entry, by_device, dp_tree_at_or_below(&device->by_device, address));
-  bool found = entry && address - entry->shift < entry->end;
-  address = found ? address - entry->shift : 0;
+  const dp_entry *entry = dp_table_at_device(device, address);
+  address = entry ? address - entry->shift : 0;
   dp_mutex_unlock(&device->lock);
   return (void *)address;
 }

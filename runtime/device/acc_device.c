@@ -1,6 +1,7 @@
 //===- acc_device.c - openacc.h and directives: devices and queues --------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "cuda/gpu.h"
 #include "device/gang.h"
 #include "device/queue.h"
 #include "device/table.h"
@@ -17,6 +18,7 @@ static dp_device *current(void) { return dp_acc_device_of(acc_device_current); }
 static dp_device *requested(const char *where, acc_device_t type,
                             dp_index number) {
   static atomic_flag warned = ATOMIC_FLAG_INIT;
+  dp_set_place(where);
   dp_device *device = dp_acc_device_of(type);
   // Relaxed: the flag guards no data.
   if (!device &&
@@ -40,7 +42,7 @@ static void shut_down(const char *where, acc_device_t type, dp_index number) {
   dp_device *device = requested(where, type, number);
   if (!device)
     return;
-  dp_queue_wait(DP_SYNC, DP_EVERY_QUEUE);
+  dp_acc_wait_for(DP_SYNC, DP_EVERY_QUEUE);
   dp_table_clear(device);
 }
 
@@ -48,7 +50,7 @@ static acc_device_t type_in_clause(const char *word) {
   return word && *word != '*' ? dp_acc_type_named(word) : acc_device_current;
 }
 
-// Devices need no preparation.
+// Looking a device up prepares it.
 void dp_acc_init(const char *where, const char *word, dp_index number) {
   requested(where, type_in_clause(word), number);
 }
@@ -92,7 +94,8 @@ size_t acc_get_property(int number, acc_device_t type,
   if (!device)
     return 0;
   if (property == acc_property_shared_memory_support)
-    return device == &dp_host_device;
+    return device == &dp_host_device ||
+           (device == &dp_cuda_device && dp_gpu.managed);
   size_t capacity = device->driver->capacity();
   if (property != acc_property_free_memory)
     return property == acc_property_memory ? capacity : 0;
@@ -107,6 +110,8 @@ const char *acc_get_property_string(int number, acc_device_t type,
   const dp_device *device = number == 0 ? dp_acc_device_of(type) : NULL;
   if (!device)
     return NULL;
+  if (device == &dp_cuda_device)
+    return dp_gpu_describe(property);
   if (property == acc_property_name)
     return device->name;
   if (property == acc_property_vendor)
@@ -115,18 +120,19 @@ const char *acc_get_property_string(int number, acc_device_t type,
 }
 
 int acc_on_device(acc_device_t type) {
-  return type == (dp_traits_here() & DP_OWN_MEMORY ? dp_distinct_device->type
-                                                   : acc_device_host);
+  if (!(dp_traits_here() & DP_OWN_MEMORY))
+    return type == acc_device_host;
+  return type == acc_device_not_host || type == dp_distinct_device->type;
 }
 
 void dp_acc_wait(dp_offload *on, dp_index queue) {
   if (!(on->dp_traits & DP_IN_PLACE))
-    dp_queue_wait(on->dp_queue, dp_acc_queue(on->dp_where, queue));
+    dp_acc_wait_for(on->dp_queue, dp_acc_queue(on->dp_where, queue));
 }
 
 void dp_acc_wait_all(dp_offload *on) {
   if (!(on->dp_traits & DP_IN_PLACE))
-    dp_queue_wait(on->dp_queue, DP_EVERY_QUEUE);
+    dp_acc_wait_for(on->dp_queue, DP_EVERY_QUEUE);
 }
 
 /// Checks a device number, and gives the queue that an argument stands for.
@@ -135,22 +141,31 @@ static dp_index queue_on(const char *where, int argument, int number) {
   return dp_acc_queue(where, argument);
 }
 
+/// The same for a queue that is to wait.
+static dp_index waiter_on(const char *where, int argument, int number) {
+  requested(where, acc_device_current, number);
+  return dp_acc_turn(where, argument);
+}
+
+// The tests wait for the streams that the program has, as they may.
 int acc_async_test_device(int queue, int number) {
+  dp_finish_lent_streams();
   return dp_queue_is_idle(queue_on("acc_async_test", queue, number));
 }
 
 int acc_async_test_all_device(int number) {
   requested(__func__, acc_device_current, number);
+  dp_finish_lent_streams();
   return dp_queue_is_idle(DP_EVERY_QUEUE);
 }
 
 void acc_wait_device_async(int awaited, int waiter, int number) {
-  dp_queue_wait(queue_on("acc_wait", waiter, number),
-                dp_acc_queue("acc_wait", awaited));
+  dp_acc_wait_for(waiter_on("acc_wait", waiter, number),
+                  dp_acc_queue("acc_wait", awaited));
 }
 
 void acc_wait_all_device_async(int waiter, int number) {
-  dp_queue_wait(queue_on("acc_wait_all", waiter, number), DP_EVERY_QUEUE);
+  dp_acc_wait_for(waiter_on("acc_wait_all", waiter, number), DP_EVERY_QUEUE);
 }
 
 int acc_wait_any_device(int count, const int *arguments, int number) {
@@ -159,6 +174,7 @@ int acc_wait_any_device(int count, const int *arguments, int number) {
   dp_index *queues = dp_allocate((size_t)count * sizeof *queues);
   for (int i = 0; i < count; i++)
     queues[i] = queue_on("acc_wait_any", arguments[i], number);
+  dp_finish_lent_streams();
   int found = dp_queue_wait_any(queues, count);
   free(queues);
   return found;

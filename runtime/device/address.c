@@ -1,6 +1,7 @@
 //===- address.c - From a host address to the device's --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "cuda/gpu.h"
 #include "device/gang.h"
 #include "device/piece.h"
 
@@ -36,24 +37,35 @@ static bool is_left_on_host(const dp_offload *on, dp_address host) {
   return false;
 }
 
-static bool translate(const dp_offload *on, dp_address *address, bool or_end) {
-  const dp_piece *piece = own_piece(on, *address);
-  if (piece)
-    *address += piece->shift;
-  if (piece || !on->dp_memory)
-    return true;
+dp_whereabouts dp_locate(const dp_offload *on, dp_address host, bool or_end) {
+  const dp_piece *piece = own_piece(on, host);
+  dp_whereabouts found = {.address = host, .is_found = piece || !on->dp_memory};
+  if (piece) {
+    found.address += piece->shift;
+    found.anchor = piece->counted ? piece->begin + piece->shift : 0;
+    found.snapshot = piece->snapshot ? piece : NULL;
+  }
+  if (!on->dp_memory || found.anchor || found.snapshot)
+    return found;
   dp_mutex_lock(&on->dp_memory->lock);
-  const dp_entry *entry = dp_table_resolve(
-      on->dp_memory, *address, or_end && !is_left_on_host(on, *address));
-  if (entry)
-    *address += entry->shift;
+  const dp_entry *entry =
+      piece ? dp_table_resolve(on->dp_memory, piece->base, true)
+            : dp_table_resolve(on->dp_memory, host,
+                               or_end && !is_left_on_host(on, host));
+  if (entry) {
+    found.address += piece ? 0 : entry->shift;
+    found.anchor = entry->begin + entry->shift;
+  }
   dp_mutex_unlock(&on->dp_memory->lock);
-  return entry;
+  found.is_found |= entry || dp_is_shared(on->dp_memory, host);
+  return found;
 }
 
 dp_address dp_find_address(const dp_offload *on, dp_address host) {
-  translate(on, &host, true);
-  return host;
+  dp_whereabouts found = dp_locate(on, host, true);
+  if (found.anchor && dp_needs_mirror(on->dp_memory))
+    return dp_mirror_address(found.address, found.anchor);
+  return found.address;
 }
 
 static _Noreturn void stop_absent(const char *where, const char *name,
@@ -64,18 +76,27 @@ static _Noreturn void stop_absent(const char *where, const char *name,
 
 dp_address dp_require_address(const dp_offload *on, dp_address host,
                               unsigned kind, const char *name) {
-  if (!translate(on, &host, on->dp_traits & DP_FOR_OPENMP) && host &&
-      !(kind & DP_IF_PRESENT))
+  dp_whereabouts found = dp_locate(on, host, on->dp_traits & DP_FOR_OPENMP);
+  if (!found.is_found && host && !(kind & DP_IF_PRESENT))
     stop_absent(on->dp_where, name, host);
-  return host;
+  if (on->dp_memory == &dp_cuda_device)
+    dp_note_library_use();
+  return found.address;
+}
+
+const dp_piece *dp_firstprivate_piece(const dp_offload *on, dp_address host) {
+  if (!on->dp_open)
+    return NULL;
+  DP_EACH_PIECE(piece, on->dp_open) {
+    if (piece->kind & DP_FIRSTPRIVATE && piece->base == host)
+      return piece;
+  }
+  return NULL;
 }
 
 dp_address dp_find_snapshot(const dp_offload *on, dp_address host) {
-  DP_EACH_PIECE(piece, on->dp_open) {
-    if (piece->kind & DP_FIRSTPRIVATE && piece->snapshot && piece->base == host)
-      return host + piece->shift;
-  }
-  return host;
+  const dp_piece *piece = dp_firstprivate_piece(on, host);
+  return piece ? host + piece->shift : host;
 }
 
 int dp_off_host(void) { return (dp_traits_here() & DP_OWN_MEMORY) != 0; }
@@ -96,12 +117,13 @@ dp_address dp_find_global(dp_address host, const char *name,
       atomic_load_explicit(&device->removals, memory_order_relaxed);
   if (answer->host != host || answer->removals != removals) {
     dp_mutex_lock(&device->lock);
-    const dp_entry *entry = dp_table_find(device, host, 0);
-    if (!entry)
-      entry = dp_table_with_base(device, host);
-    if (!entry)
+    const dp_entry *entry = dp_table_of_global(device, host);
+    if (!entry && !dp_is_shared(device, host))
       stop_absent(where, name, host);
-    *answer = (struct answer){host, entry->shift, removals};
+    dp_address copy = entry ? host + entry->shift : host;
+    if (entry && dp_needs_mirror(device))
+      copy = dp_mirror_global(copy, entry->begin + entry->shift);
+    *answer = (struct answer){host, copy - host, removals};
     dp_mutex_unlock(&device->lock);
   }
   return host + answer->shift;

@@ -6,7 +6,7 @@
 //     -> piece.c     its maps, as ranges of host memory
 //     -> map.c       reference counts and attachments, kept in table.c
 //     -> transfer.c  copies  \  at once, or in their turn (queue.c),
-//     -> launch.c    kernels /  by a dp_driver (cpu.c, gang.c)
+//     -> launch.c    kernels /  by a dp_driver (cpu.c, gang.c, ../cuda)
 
 #ifndef DP_DEVICE_DEVICE_H
 #define DP_DEVICE_DEVICE_H
@@ -23,6 +23,26 @@ typedef enum dp_direction {
   DP_WITHIN_DEVICE
 } dp_direction;
 
+typedef struct dp_span {
+  dp_address begin;
+  size_t bytes;
+} dp_span;
+
+static inline bool dp_span_holds(dp_span span, dp_address address) {
+  return address - span.begin < span.bytes;
+}
+
+/// These take the address of a pointer, however it is aligned.
+static inline dp_address dp_read_pointer(dp_address place) {
+  dp_address value;
+  __builtin_memcpy(&value, (const void *)place, sizeof value);
+  return value;
+}
+
+static inline void dp_write_pointer(dp_address place, dp_address value) {
+  __builtin_memcpy((void *)place, &value, sizeof value);
+}
+
 /// One launch, with its defaults decided.
 typedef struct dp_kernel {
   void (*body)(void *);
@@ -34,6 +54,7 @@ typedef struct dp_kernel {
   int cores; ///< The most that it may use.
   int thread_limit;
   unsigned traits;
+  struct dp_mirror *mirror; ///< What stands in for a GPU's memory, or null.
 } dp_kernel;
 
 /// Every operation is complete when it returns, and any thread may call it.
@@ -82,6 +103,8 @@ typedef struct dp_device_settings {
   dp_device *acc_device;
   int acc_cores; ///< 0 if not given.
   bool trace;
+  /// Why no directive may run: the GPU that was demanded is missing. Or empty.
+  char refusal[200];
 } dp_device_settings;
 
 /// Read once, at the first call, and constant from then on.
@@ -96,12 +119,30 @@ void dp_acc_use(dp_device *device);
 /// The queue that an async argument stands for, or DP_SYNC.
 dp_index dp_acc_queue(const char *where, dp_index argument);
 
+/// The same for work to be put in: DP_SYNC too where that cannot be put off.
+dp_index dp_acc_turn(const char *where, dp_index argument);
+/// dp_queue_wait, and a wait for what the program has put in a queue's stream.
+void dp_acc_wait_for(dp_index waiter, dp_index awaited);
+
 /// The device that has an OpenMP device number, or null.
 dp_device *dp_numbered_device(dp_index number);
 
 static inline dp_device *dp_device_of(const dp_offload *on) {
   return on->dp_memory ? on->dp_memory : &dp_host_device;
 }
+
+/// Marks a directive as a compute construct whose region has been started.
+void dp_note_launch(dp_offload *on);
+
+struct dp_cuda_stream;
+/// Sets what the clauses and the control variables ask of a kernel's grid.
+void dp_size_for_gpu(const dp_offload *on, const dp_grid *grid,
+                     struct dp_cuda_stream *sizes);
+
+/// The directive or routine that this thread works for, which a dp_driver names
+/// when it fails.
+void dp_set_place(const char *where);
+const char *dp_place(void);
 
 /// Stops the program. `where` is a file and line, or a routine's name.
 _Noreturn void dp_stop(const char *where, const char *format, ...)

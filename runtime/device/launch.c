@@ -1,9 +1,11 @@
 //===- launch.c - The size of a launch, and its place in a queue ----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "cuda/gpu.h"
 #include "device/gang.h"
 #include "device/queue.h"
 
+#include <limits.h>
 #include <string.h>
 
 typedef struct queued_kernel {
@@ -49,24 +51,48 @@ static void size_gangs(const dp_offload *on, const dp_grid *grid,
   }
 }
 
+/// What is asked for, or 0.
+typedef struct league_size {
+  dp_index teams, thread_limit;
+} league_size;
+
 // OpenMP 5.2, section 10.2.
-static void size_teams(const dp_offload *on, const dp_grid *grid,
-                       dp_kernel *kernel) {
+static league_size asked_of_league(const dp_offload *on, const dp_grid *grid) {
   dp_index teams = grid->dp_extent[0], limit = grid->dp_thread_limit;
   if (teams < 0 && teams != DP_ONE_TEAM_BY_DEFAULT)
     dp_stop(on->dp_where, "num_teams is %lld, but must be positive", teams);
   if (limit < 0)
     dp_stop(on->dp_where, "thread_limit is %lld, but must be positive", limit);
-  if (teams <= 0) {
-    int wanted = omp_get_max_teams();
-    dp_index usual = teams == 0 ? kernel->cores : 1;
-    teams = wanted > 0 ? wanted : usual;
-  }
-  kernel->extent[0] = (dp_count)(teams < INT32_MAX ? teams : INT32_MAX);
-  if (limit == 0)
-    limit = omp_get_teams_thread_limit();
-  if (limit > 0 && limit < kernel->thread_limit)
-    kernel->thread_limit = (int)limit;
+  if (teams <= 0)
+    teams = omp_get_max_teams();
+  return (league_size){teams < INT32_MAX ? teams : INT32_MAX,
+                       limit ? limit : omp_get_teams_thread_limit()};
+}
+
+static void size_teams(const dp_offload *on, const dp_grid *grid,
+                       dp_kernel *kernel) {
+  league_size asked = asked_of_league(on, grid);
+  dp_index usual = grid->dp_extent[0] == DP_ALL_CORES ? kernel->cores : 1;
+  kernel->extent[0] = (dp_count)(asked.teams ? asked.teams : usual);
+  if (asked.thread_limit && asked.thread_limit < kernel->thread_limit)
+    kernel->thread_limit = (int)asked.thread_limit;
+}
+
+void dp_size_for_gpu(const dp_offload *on, const dp_grid *grid,
+                     dp_cuda_stream *sizes) {
+  for (int axis = 0; axis < 3; axis++)
+    sizes->dp_blocks[axis] =
+        grid->dp_extent[axis] > 0 ? grid->dp_extent[axis] : 0;
+  if (grid->dp_form == DP_GRID_GANGS)
+    return;
+  league_size asked = asked_of_league(on, grid);
+  int overall = dp_get_settings()->initial.thread_limit;
+  if (overall != INT_MAX &&
+      (!asked.thread_limit || overall < asked.thread_limit))
+    asked.thread_limit = overall;
+  sizes->dp_blocks[0] = asked.teams;
+  sizes->dp_thread_limit = asked.thread_limit;
+  sizes->dp_threads = (dp_index)(grid->dp_how & DP_THREADS_MASK);
 }
 
 static void trace_launch(const dp_offload *on, const dp_kernel *kernel) {
@@ -75,7 +101,17 @@ static void trace_launch(const dp_offload *on, const dp_kernel *kernel) {
       kernel->traits & DP_OWN_MEMORY ? dp_distinct_device : &dp_host_device;
   dp_trace(on, "launch %llu %s%s on %s", count,
            kernel->form == DP_GRID_GANGS ? "gang" : "team",
-           count == 1 ? "" : "s", device->name);
+           count == 1 ? "" : "s",
+           device == &dp_cuda_device ? "the CPU" : device->name);
+}
+
+void dp_note_launch(dp_offload *on) {
+  // The region is a compute construct's, which waits for no queue.
+  on->dp_copies_out = 0;
+  on->dp_traits |= DP_HAS_LAUNCHED;
+  // Relaxed: the flag guards no data.
+  if (on->dp_memory)
+    atomic_store_explicit(&on->dp_memory->has_run, true, memory_order_relaxed);
 }
 
 void dp_run(dp_offload *on, void (*body)(void *), void *data, dp_size bytes,
@@ -100,18 +136,18 @@ void dp_run(dp_offload *on, void (*body)(void *), void *data, dp_size bytes,
   if (DP_UNLIKELY(dp_get_device_settings()->trace))
     trace_launch(on, &kernel);
 
-  // The region is a compute construct's, which waits for no queue.
-  on->dp_copies_out = 0;
-  on->dp_traits |= DP_HAS_LAUNCHED;
+  dp_note_launch(on);
   dp_device *device = dp_device_of(on);
-  // Relaxed: the flag guards no data.
-  if (on->dp_memory)
-    atomic_store_explicit(&device->has_run, true, memory_order_relaxed);
+  if (dp_needs_mirror(device))
+    kernel.mirror = dp_mirror_take(on->dp_where, data, kernel.bytes);
+  bool redirects = device == &dp_cuda_device && dp_redirect_shared(on);
 
-  if (on->dp_queue == DP_SYNC || (data && !bytes)) {
+  if (on->dp_queue == DP_SYNC || (data && !bytes) || redirects) {
     if (on->dp_queue != DP_SYNC)
       dp_queue_wait(DP_SYNC, on->dp_queue);
     device->driver->run(&kernel);
+    if (redirects)
+      dp_restore_shared();
     return;
   }
   dp_queue_await_room();

@@ -4,6 +4,7 @@
 // OpenACC 3.3, section 2.7, and OpenMP 5.2, section 5.8.3. A directive changes
 // the table under one hold of its lock, and counts each entry once.
 
+#include "cuda/gpu.h"
 #include "device/queue.h"
 #include "device/transfer.h"
 
@@ -90,6 +91,10 @@ static void acquire(const dp_offload *on, const dp_region *region,
   else
     piece->entry =
         dp_table_resolve(device, piece->base, !(piece->kind & DP_PRESENT));
+  if (!piece->entry && dp_is_shared(device, piece->begin)) {
+    dp_share(piece);
+    return;
+  }
   if (!piece->entry && dp_piece_creates(piece))
     create(on, region, piece);
   dp_entry *entry = piece->entry;
@@ -122,12 +127,20 @@ static void copy_once(const dp_offload *on, dp_direction direction,
   if (*last && !(*last)->shape && (*last)->begin <= piece->begin &&
       piece->end <= (*last)->end)
     return;
-  dp_transfer_piece(on, direction, piece);
+  dp_address copy = piece->begin + piece->entry->shift;
+  size_t bytes = piece->end - piece->begin;
+  if (!piece->is_declared_late)
+    dp_transfer_piece(on, direction, piece);
+  else if (piece->first_value)
+    dp_transfer(on, direction, (void *)copy, piece->first_value, bytes);
+  else
+    on->dp_memory->driver->fill(copy, 0, bytes);
   *last = piece;
 }
 
 static void enter(const dp_offload *on, dp_region *region, bool structured) {
   dp_device *device = on->dp_memory;
+  dp_set_place(on->dp_where);
   device->calls++;
   DP_EACH_PIECE(piece, region) {
     if (!piece->snapshot && !(piece->kind & DP_FIRSTPRIVATE))
@@ -154,7 +167,8 @@ static void find_leaving(const dp_offload *on, dp_region *region,
     piece->entry = NULL;
     if (structured ? piece->counted : is_data(piece))
       look_up(on, piece);
-    if (!structured && !piece->entry && is_data(piece) &&
+    piece->shared = !piece->entry && dp_is_shared(on->dp_memory, piece->begin);
+    if (!structured && !piece->entry && !piece->shared && is_data(piece) &&
         piece->kind & DP_PRESENT)
       dp_stop_absent(on->dp_where, piece, NULL);
   }
@@ -170,15 +184,26 @@ static bool may_copy_out(const dp_region *region) {
   return false;
 }
 
+static bool copies_out_shared(const dp_region *region) {
+  DP_EACH_PIECE(piece, region) {
+    if (piece->shared && piece->kind & DP_FROM)
+      return true;
+  }
+  return false;
+}
+
 static void leave(const dp_offload *on, dp_region *region, bool structured) {
   dp_device *device = on->dp_memory;
   dp_mutex_lock(&device->lock);
+  dp_set_place(on->dp_where);
   find_leaving(on, region, structured);
   // A result that is still being computed would be lost for good.
   if (on->dp_queue == DP_SYNC && !(on->dp_traits & DP_HAS_LAUNCHED) &&
-      dp_has_queued_work() && may_copy_out(region)) {
+      (copies_out_shared(region) ||
+       (dp_has_queued_work() && may_copy_out(region)))) {
     dp_mutex_unlock(&device->lock);
     dp_finish_queued_work();
+    dp_finish_library_work();
     dp_mutex_lock(&device->lock);
     find_leaving(on, region, structured);
   }
@@ -214,14 +239,18 @@ static void leave(const dp_offload *on, dp_region *region, bool structured) {
 }
 
 static bool needs_snapshot(const dp_offload *on, const dp_piece *piece) {
-  if (on->dp_queue == DP_SYNC || piece->begin == piece->end)
+  if (piece->begin == piece->end)
     return false;
   if (piece->kind & DP_FIRSTPRIVATE)
-    return true;
+    return on->dp_queue != DP_SYNC;
+  // On a GPU this saves a copy: the value goes among the kernel's arguments.
+  if (on->dp_queue == DP_SYNC && on->dp_memory != &dp_cuda_device)
+    return false;
   // If queued work is yet to write it, the host's value is not the one meant.
   return piece->kind & DP_READ_ONLY && !(piece->kind & DP_PRESENT) &&
          !(on->dp_memory &&
            dp_table_overlap(on->dp_memory, piece->begin, piece->end)) &&
+         !dp_is_shared(on->dp_memory, piece->begin) &&
          !dp_has_queued_write(piece->begin);
 }
 
@@ -324,6 +353,7 @@ void dp_map_update(dp_offload *on, const dp_map *maps, int count) {
     return;
   dp_region *region = dp_region_make(on->dp_where, maps, count);
   dp_mutex_lock(&on->dp_memory->lock);
+  dp_set_place(on->dp_where);
   // Unlike other directives, an update follows the order of its clauses
   // (OpenACC 3.3, section 2.14.4).
   for (unsigned map = 0; map < (unsigned)count; map++) {
@@ -334,6 +364,8 @@ void dp_map_update(dp_offload *on, const dp_map *maps, int count) {
       if (piece->entry)
         dp_transfer_piece(on, piece->kind & DP_FROM ? DP_TO_HOST : DP_TO_DEVICE,
                           piece);
+      else if (dp_is_shared(on->dp_memory, piece->begin))
+        dp_update_shared(on, piece);
       else if (piece->kind & DP_PRESENT || !(piece->kind & DP_IF_PRESENT))
         dp_stop_absent(on->dp_where, piece, NULL);
     }
@@ -342,8 +374,7 @@ void dp_map_update(dp_offload *on, const dp_map *maps, int count) {
   dp_region_free(region);
 }
 
-static void declare(dp_offload *on, const dp_map *variable) {
-  dp_region *region = dp_region_make(on->dp_where, variable, 1);
+void dp_declare_region(const dp_offload *on, dp_region *region) {
   // Until code has run there, a later file may know a C++ object's value where
   // an earlier one did not. Relaxed: the flag guards no data.
   bool early =
@@ -354,15 +385,19 @@ static void declare(dp_offload *on, const dp_map *variable) {
     if (piece->counted)
       piece->entry->permanent = true;
   }
-  dp_region_free(region);
 }
 
 int dp_declare(const char *where, const dp_map *variable, int *done) {
+  if (dp_defer_declaration(where, variable, done))
+    return 0;
   dp_device *device = dp_get_device_settings()->device;
   dp_offload on = {.dp_where = where, .dp_memory = device, .dp_queue = DP_SYNC};
   dp_mutex_lock(&device->lock);
-  if (device != &dp_host_device && !(done && *done))
-    declare(&on, variable);
+  if (device != &dp_host_device && !(done && *done) && !dp_gpu_is_gone()) {
+    dp_region *region = dp_region_make(where, variable, 1);
+    dp_declare_region(&on, region);
+    dp_region_free(region);
+  }
   // Release: a thread that skips the call sees the variable present.
   if (done)
     __atomic_store_n(done, 1, __ATOMIC_RELEASE);

@@ -1,6 +1,7 @@
 //===- omp_device.c - omp.h: leagues, devices and their memory ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "cuda/gpu.h"
 #include "device/gang.h"
 #include "device/transfer.h"
 
@@ -57,6 +58,7 @@ void omp_set_default_device(int number) {
 
 /// Null for a number that no device has, where that is not fatal (section 1.3).
 static dp_device *numbered(const char *where, int number) {
+  dp_set_place(where);
   dp_device *device = dp_numbered_device(number);
   if (!device &&
       (number == omp_invalid_device || dp_get_settings()->must_offload))
@@ -88,9 +90,9 @@ int omp_target_is_present(const void *data, int number) {
 }
 
 int omp_target_is_accessible(const void *data, dp_size bytes, int number) {
-  (void)data;
   (void)bytes;
-  return numbered(__func__, number) == &dp_host_device;
+  const dp_device *device = numbered(__func__, number);
+  return device == &dp_host_device || dp_is_shared(device, (dp_address)data);
 }
 
 void *omp_target_memset(void *memory, int byte, dp_size bytes, int number) {

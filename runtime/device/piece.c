@@ -21,12 +21,6 @@ static void append(dp_region *region, const dp_piece *piece) {
   region->pieces[region->count++] = *piece;
 }
 
-static dp_address read_pointer(dp_address address) {
-  dp_address value;
-  memcpy(&value, (const void *)address, sizeof value);
-  return value;
-}
-
 /// Sets the range of a piece to the hull of a rectangle.
 static void measure(const char *where, dp_piece *piece,
                     const dp_dimension *shape, unsigned rank) {
@@ -68,7 +62,7 @@ static void expand_rows(expansion *into, dp_piece row, dp_address at,
                         unsigned rank) {
   if (direct == 0) {
     row.pointer = at;
-    row.base = read_pointer(at);
+    row.base = dp_read_pointer(at);
     expand(into, row, shape, rank);
     return;
   }
@@ -136,7 +130,7 @@ dp_region *dp_region_make(const char *where, const dp_map *maps, int count) {
                       .map = (unsigned)i};
     if (map->dp_kind & DP_THROUGH_POINTER) {
       piece.pointer = map->dp_start;
-      piece.base = piece.pointer ? read_pointer(piece.pointer) : 0;
+      piece.base = piece.pointer ? dp_read_pointer(piece.pointer) : 0;
     }
     if (map->dp_rank) {
       memcpy(shape, map->dp_shape, map->dp_rank * sizeof *shape);

@@ -19,12 +19,17 @@ typedef struct dp_piece {
   unsigned rank;
   unsigned map; ///< Its map's place in the directive.
   bool holds_rows;
+  /// It was declared before the device started, when it held `first_value`, or
+  /// zeros if that is null.
+  bool is_declared_late;
+  const void *first_value;
 
   // What became of it.
   dp_entry *entry; ///< Valid only while the table is locked.
   dp_address shift;
   dp_address snapshot; ///< Host memory to free, or 0.
   bool has_shift, counted, attached;
+  bool shared; ///< It is in the managed heap, and so has no entry.
 } dp_piece;
 
 typedef struct dp_region {
@@ -46,6 +51,23 @@ static inline bool dp_piece_creates(const dp_piece *piece) {
   return piece->begin != piece->end &&
          !(piece->kind & (DP_PRESENT | DP_NO_CREATE | DP_FIRSTPRIVATE));
 }
+
+/// Makes a region's data present for good. The caller holds the device's lock.
+void dp_declare_region(const dp_offload *on, dp_region *region);
+
+/// What a host address stands for in a directive.
+typedef struct dp_whereabouts {
+  dp_address address; ///< The host's own, if nothing else.
+  /// An address inside the device's copy that it belongs with, or 0.
+  dp_address anchor;
+  const dp_piece *snapshot; ///< The piece in whose snapshot it is, or null.
+  bool is_found;
+} dp_whereabouts;
+
+/// `or_end` is as for dp_table_resolve.
+dp_whereabouts dp_locate(const dp_offload *on, dp_address host, bool or_end);
+/// The directive's DP_FIRSTPRIVATE piece with this base, or null.
+const dp_piece *dp_firstprivate_piece(const dp_offload *on, dp_address host);
 
 /// Stops the program over a piece that is absent, or only partly in `entry`.
 _Noreturn void dp_stop_absent(const char *where, const dp_piece *piece,

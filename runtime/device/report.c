@@ -6,6 +6,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+static _Thread_local DP_FAST_TLS const char *place;
+
+void dp_set_place(const char *where) { place = where; }
+const char *dp_place(void) { return place ? place : "the device's start"; }
+
 void dp_stop(const char *where, const char *format, ...) {
   char problem[1024], message[2048];
   va_list arguments;

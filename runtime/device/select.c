@@ -1,11 +1,14 @@
 //===- select.c - Which device and queue a directive uses -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "cuda/gpu.h"
 #include "device/gang.h"
+#include "device/queue.h"
 #include "host/scan.h"
 
 #include <errno.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,17 +41,43 @@ static int read_number(const char *name, int least, int most,
   return 0;
 }
 
+static bool demands_nvidia(void) {
+  const char *type = variable("ACC_DEVICE_TYPE");
+  return type && dp_acc_type_named(type) == acc_device_nvidia;
+}
+
+static dp_device *gpu_or_host(bool is_named) {
+  const char *missing = dp_gpu_start();
+  if (!missing) {
+    dp_heap_open();
+    return &dp_cuda_device;
+  }
+  if (dp_get_settings()->must_offload || demands_nvidia())
+    snprintf(settings.refusal, sizeof settings.refusal,
+             "%s, but there is no GPU: %s",
+             demands_nvidia() ? "ACC_DEVICE_TYPE is nvidia"
+                              : "OMP_TARGET_OFFLOAD is mandatory",
+             missing);
+  else if (is_named)
+    dp_warn("running on the CPU, since there is no GPU: %s", missing);
+  return &dp_host_device;
+}
+
 /// A bad value is fatal: running elsewhere would hide what was to be tested.
 static dp_device *read_device(void) {
   const char *value = variable("DEPRAGMA_DEVICE");
+  if (dp_gpu_build() && (!value || is_word(value, "cuda")))
+    return gpu_or_host(value);
   if (!value || is_word(value, "host"))
     return &dp_host_device;
   if (is_word(value, "separate"))
     return &dp_separate_device;
-  dp_stop("DEPRAGMA_DEVICE", "%s '%.100s': expected host or separate",
-          is_word(value, "cuda") ? "this runtime has no support for"
-                                 : "there is no device called",
-          value);
+  dp_stop("DEPRAGMA_DEVICE", "%s '%.100s': expected %s",
+          is_word(value, "cuda")
+              ? "without --target=cuda, a program has no support for"
+              : "there is no device called",
+          value,
+          dp_gpu_build() ? "cuda, host or separate" : "host or separate");
 }
 
 acc_device_t dp_acc_type_named(const char *word) {
@@ -74,18 +103,41 @@ static dp_device *device_of_type(acc_device_t type) {
     return settings.acc_device;
   if (type == acc_device_host)
     return &dp_host_device;
-  return type == settings.device->type ? settings.device : NULL;
+  bool is_gpu = settings.device == &dp_cuda_device;
+  return type == settings.device->type ||
+                 (is_gpu && type == acc_device_not_host)
+             ? settings.device
+             : NULL;
+}
+
+/// The child of fork() cannot use CUDA. The host stands in, unless the program
+/// would miss data that is on the GPU.
+static dp_device *usable(dp_device *device) {
+  // Relaxed: the flag guards no data.
+  if (device != &dp_cuda_device ||
+      !atomic_load_explicit(&dp_gpu.forked, memory_order_relaxed))
+    return device;
+  if (device->by_host.root || device->allocations.root)
+    dp_stop(dp_place(),
+            "the child of fork() cannot use the GPU, which has "
+            "data of its parent's; fork before the first directive");
+  return &dp_host_device;
 }
 
 static void lock_tables(void) {
   dp_mutex_lock(&dp_host_device.lock);
   dp_mutex_lock(&dp_separate_device.lock);
+  dp_mutex_lock(&dp_cuda_device.lock);
 }
 
 static void unlock_tables(void) {
+  dp_mutex_unlock(&dp_cuda_device.lock);
   dp_mutex_unlock(&dp_separate_device.lock);
   dp_mutex_unlock(&dp_host_device.lock);
 }
+
+/// Set while this thread replays declarations, which read the settings.
+static _Thread_local DP_FAST_TLS bool is_loading;
 
 static void load(void) {
   int saved = errno;
@@ -100,24 +152,30 @@ static void load(void) {
   dp_device *named = type ? device_of_type(dp_acc_type_named(type)) : NULL;
   if (named)
     settings.acc_device = named;
-  else if (type)
+  else if (type && !*settings.refusal)
     dp_warn("ignoring ACC_DEVICE_TYPE='%.100s': there is no such device", type);
   if (pthread_atfork(lock_tables, unlock_tables, unlock_tables) != 0)
     dp_fatal("cannot register the handlers for fork");
+  const char *place = dp_place();
+  is_loading = true;
+  dp_replay_declarations(settings.device);
+  is_loading = false;
+  dp_set_place(place);
   errno = saved;
 }
 
 const dp_device_settings *dp_get_device_settings(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, load);
+  if (!is_loading)
+    pthread_once(&once, load);
   return &settings;
 }
 
 dp_device *dp_acc_device_of(acc_device_t type) {
   dp_get_device_settings();
   if (type == acc_device_current)
-    return chosen_device ? chosen_device : settings.acc_device;
-  return device_of_type(type);
+    return usable(chosen_device ? chosen_device : settings.acc_device);
+  return usable(device_of_type(type));
 }
 
 void dp_acc_use(dp_device *device) { chosen_device = device; }
@@ -132,6 +190,17 @@ dp_index dp_acc_queue(const char *where, dp_index argument) {
   return argument;
 }
 
+dp_index dp_acc_turn(const char *where, dp_index argument) {
+  dp_index queue = dp_acc_queue(where, argument);
+  bool is_exclusive = dp_gpu.managed && !dp_gpu.concurrent;
+  return is_exclusive || dp_stream_is_lent(queue) ? DP_SYNC : queue;
+}
+
+void dp_acc_wait_for(dp_index waiter, dp_index awaited) {
+  dp_queue_wait(waiter, awaited);
+  dp_finish_lent_streams();
+}
+
 void dp_acc_set_default_queue(dp_index queue) {
   default_queue = dp_acc_queue("default_async", queue);
 }
@@ -140,11 +209,13 @@ dp_device *dp_numbered_device(dp_index number) {
   int devices = dp_get_settings()->devices;
   if (number == devices || number == omp_initial_device)
     return &dp_host_device;
-  return number == 0 ? dp_get_device_settings()->device : NULL;
+  return number == 0 ? usable(dp_get_device_settings()->device) : NULL;
 }
 
 static dp_offload offload(const char *where, dp_device *device, dp_index queue,
                           unsigned traits) {
+  if (traits & DP_ON_DEVICE && *settings.refusal)
+    dp_stop(where, "%s", settings.refusal);
   bool distinct = device != &dp_host_device;
   return (dp_offload){.dp_where = where,
                       .dp_memory = distinct ? device : NULL,
@@ -164,13 +235,15 @@ dp_offload dp_this_device(const char *where) {
 dp_offload dp_acc_device(const char *where, int condition, dp_index queue) {
   if (!condition || dp_traits_here() & DP_ON_DEVICE)
     return in_place(where, 0);
-  return offload(where, dp_acc_device_of(acc_device_current),
-                 dp_acc_queue(where, queue), DP_ON_DEVICE);
+  dp_set_place(where);
+  dp_device *device = dp_acc_device_of(acc_device_current);
+  return offload(where, device, dp_acc_turn(where, queue), DP_ON_DEVICE);
 }
 
 dp_offload dp_omp_device(const char *where, int condition, dp_index number) {
   if (!condition || dp_traits_here() & DP_ON_DEVICE)
     return dp_this_device(where);
+  dp_set_place(where);
   if (number == DP_DEFAULT_DEVICE)
     number = dp_this_task()->controls.default_device;
   int devices = dp_get_settings()->devices;

@@ -3,6 +3,7 @@
 
 #include "device/table.h"
 
+#include "cuda/gpu.h"
 #include "device/queue.h"
 
 #include <stdlib.h>
@@ -34,6 +35,17 @@ dp_entry *dp_table_find(const dp_device *device, dp_address begin,
 
 dp_entry *dp_table_with_base(const dp_device *device, dp_address base) {
   return DP_OWNER(dp_entry, by_base, dp_tree_at(&device->by_base, base));
+}
+
+dp_entry *dp_table_of_global(const dp_device *device, dp_address host) {
+  dp_entry *entry = dp_table_find(device, host, 0);
+  return entry ? entry : dp_table_with_base(device, host);
+}
+
+dp_entry *dp_table_at_device(const dp_device *device, dp_address address) {
+  dp_entry *entry = DP_OWNER(dp_entry, by_device,
+                             dp_tree_at_or_below(&device->by_device, address));
+  return entry && address - entry->shift < entry->end ? entry : NULL;
 }
 
 dp_entry *dp_table_resolve(const dp_device *device, dp_address pointer,
@@ -69,6 +81,7 @@ static void release(dp_device *device, dp_block *block) {
 dp_block *dp_block_make(dp_device *device, const char *where, const char *name,
                         dp_address begin, dp_address end) {
   dp_address host = begin - begin % DP_OWN_LINES;
+  dp_set_place(where);
   dp_block *block = allocate(device, end - host);
   if (!block)
     dp_stop(where, "the device has no room for '%s' (%zu bytes)", name,
@@ -131,6 +144,7 @@ void dp_device_free(dp_device *device, const char *where, void *memory) {
   if (!block)
     dp_stop(where, "%p is not an allocation on the device '%s'", memory,
             device->name);
+  dp_set_place(where);
   dp_tree_remove(&device->allocations, &block->node);
   release(device, block);
   dp_mutex_unlock(&device->lock);
@@ -143,7 +157,8 @@ void *dp_present_address(dp_device *device, const void *host, size_t bytes) {
   const dp_entry *entry = dp_table_find(device, (dp_address)host, bytes);
   dp_address found = entry ? (dp_address)host + entry->shift : 0;
   dp_mutex_unlock(&device->lock);
-  return (void *)found;
+  return !found && dp_is_shared(device, (dp_address)host) ? (void *)host
+                                                          : (void *)found;
 }
 
 bool dp_associate(dp_device *device, dp_address host, dp_address memory,

@@ -34,6 +34,7 @@ typedef struct dp_entry {
 typedef struct dp_attachment {
   dp_node node; ///< Its key is the pointer's host address.
   dp_address target;
+  dp_address anchor; ///< A device address inside the target's copy.
   size_t count;
 } dp_attachment;
 
@@ -55,6 +56,10 @@ dp_entry *dp_table_resolve(const dp_device *device, dp_address pointer,
                            bool or_end);
 /// An entry that was mapped as a section or a member of `base`, or null.
 dp_entry *dp_table_with_base(const dp_device *device, dp_address base);
+/// The entry with a global variable, or with a section of it, or null.
+dp_entry *dp_table_of_global(const dp_device *device, dp_address host);
+/// The entry whose copy holds a device address, or null.
+dp_entry *dp_table_at_device(const dp_device *device, dp_address address);
 
 /// Memory for a range of the host's, with the same alignment.
 dp_block *dp_block_make(dp_device *device, const char *where, const char *name,

@@ -3,6 +3,7 @@
 
 #include "device/transfer.h"
 
+#include "cuda/gpu.h"
 #include "device/queue.h"
 
 #include <stdlib.h>
@@ -12,6 +13,7 @@ enum { SMALL_COPY = 65536 };
 
 typedef struct queued_copy {
   dp_job job;
+  const char *where;
   const dp_driver *driver;
   dp_direction direction;
   dp_address to, from; ///< With no `from`, the source is `value`.
@@ -21,12 +23,14 @@ typedef struct queued_copy {
 
 static void run_copy(dp_job *job) {
   const queued_copy *copy = (queued_copy *)job;
+  dp_set_place(copy->where);
   copy->driver->copy(copy->direction, copy->to,
                      copy->from ? copy->from : (dp_address)&copy->value,
                      copy->bytes);
 }
 
 static void start(const dp_offload *on, queued_copy copy) {
+  copy.where = on->dp_where;
   copy.driver = dp_device_of(on)->driver;
   if (on->dp_queue == DP_SYNC ||
       (copy.direction == DP_TO_DEVICE && copy.bytes <= SMALL_COPY &&
@@ -125,7 +129,9 @@ bool dp_attach(const dp_offload *on, const dp_piece *piece) {
   dp_device *device = on->dp_memory;
   const dp_entry *holder =
       dp_table_find(device, piece->pointer, sizeof(void *));
-  if (!holder || !piece->entry)
+  if (!holder && piece->entry && dp_is_shared(device, piece->pointer))
+    dp_attach_shared(piece->pointer);
+  if (!holder || !(piece->entry || piece->shared))
     return false;
   dp_attachment *attached = attachment_of(device, piece);
   if (!attached) {
@@ -133,7 +139,8 @@ bool dp_attach(const dp_offload *on, const dp_piece *piece) {
     *attached = (dp_attachment){0};
     dp_tree_insert(&device->attachments, &attached->node, piece->pointer);
   }
-  dp_address target = piece->base + piece->entry->shift;
+  dp_address target = piece->base + piece->shift;
+  attached->anchor = piece->entry ? piece->entry->begin + piece->shift : 0;
   if (attached->count == 0 || attached->target != target) {
     attached->count = 0;
     attached->target = target;
@@ -151,8 +158,6 @@ void dp_detach(const dp_offload *on, const dp_piece *piece) {
   dp_tree_remove(&device->attachments, &attached->node);
   free(attached);
   // The host's pointer may have changed since the region began.
-  dp_address value;
-  __builtin_memcpy(&value, (const void *)piece->pointer, sizeof value);
   set_pointer(on, dp_table_find(device, piece->pointer, sizeof(void *)),
-              piece->pointer, value);
+              piece->pointer, dp_read_pointer(piece->pointer));
 }

@@ -115,6 +115,11 @@ DP_ACC(void, acc_memcpy_d2d, (void *, const void *, size_t, int, int));
 DP_ACC(void, acc_memcpy_d2d_async,
        (void *, const void *, size_t, int, int, int));
 
+/* A queue's cudaStream_t, for libraries such as cuBLAS. On other devices they
+ * give null and 0. */
+DP_ACC(void *, acc_get_cuda_stream, (int));
+DP_ACC(int, acc_set_cuda_stream, (int, void *));
+
 /* Names from earlier versions */
 DP_ACC(void *, acc_pcopyin, (const void *, size_t));
 DP_ACC(void *, acc_present_or_copyin, (const void *, size_t));

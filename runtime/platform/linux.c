@@ -29,6 +29,18 @@ void dp_futex_wake(_Atomic uint32_t *word, int sleepers) {
   futex(word, WAKE_PRIVATE, (uint32_t)sleepers);
 }
 
+bool dp_is_writable(void *address) {
+  // FUTEX_WAKE_OP adds 0 to a word atomically, and wakes nobody.
+  enum { WAKE_OP_PRIVATE = 128 | 5, ADD_ZERO = 1 << 28 };
+  int saved = errno;
+  uint32_t unused = 0;
+  uintptr_t word = (uintptr_t)address / sizeof unused * sizeof unused;
+  long result =
+      syscall(SYS_futex, &unused, WAKE_OP_PRIVATE, 0, 0L, word, ADD_ZERO);
+  errno = saved;
+  return result >= 0;
+}
+
 void dp_yield(void) { sched_yield(); }
 
 static int64_t to_nanoseconds(struct timespec time) {

@@ -57,6 +57,9 @@ size_t dp_main_stack_size(void);
 int dp_thread_start(pthread_t *thread, size_t stack, void *(*run)(void *),
                     void *argument);
 
+/// Whether the page at an address may be written. It changes no byte.
+bool dp_is_writable(void *address);
+
 enum { DP_MAX_CPUS = 8192, DP_CPUS_PER_WORD = 8 * sizeof(unsigned long) };
 
 typedef struct dp_cpu_set {

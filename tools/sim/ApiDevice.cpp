@@ -130,6 +130,15 @@ template <typename T> static Status answer(T *Into, T Value) {
   return Success;
 }
 
+/// The sizes of a thread's stack, of printf's buffer and of the kernels' heap.
+/// They are kept, and limit nothing.
+static size_t &limit(int Number) {
+  static size_t Limits[] = {1 << 10, 1 << 20, 8 << 20};
+  if (unsigned(Number) >= std::size(Limits))
+    stopAtUnimplemented(format("the limit %d", Number));
+  return Limits[Number];
+}
+
 extern "C" {
 
 Status cudaGetLastError() { return std::exchange(LastError, Success); }
@@ -160,6 +169,18 @@ Status cudaDeviceReset() {
     if (!Block.IsVariable)
       Memory::get().release(Block);
   });
+  return Success;
+}
+
+Status cudaDeviceGetLimit(size_t *Value, int Limit) {
+  const ApiCall Call;
+  return answer(Value, limit(Limit));
+}
+
+Status cudaDeviceSetLimit(int Limit, size_t Value) {
+  const ApiCall Call;
+  finishAll();
+  limit(Limit) = Value;
   return Success;
 }
 
@@ -214,8 +235,6 @@ Status cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *Blocks,
   void NAME() { stopAtUnimplemented("'" #NAME "'"); }
 UNIMPLEMENTED(__cudaLaunchKernel_ptsz) // NOLINT(readability-identifier-naming)
 UNIMPLEMENTED(cudaCreateTextureObject)
-UNIMPLEMENTED(cudaDeviceGetLimit)
-UNIMPLEMENTED(cudaDeviceSetLimit)
 UNIMPLEMENTED(cudaFreeAsync)
 UNIMPLEMENTED(cudaGraphCreate)
 UNIMPLEMENTED(cudaHostRegister)
