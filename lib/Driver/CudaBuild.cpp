@@ -62,6 +62,9 @@ Error CudaBuild::compileCompanion(size_t Index, const Companion &Kernels) {
   Objects[Index] = Scratch.path(Name + ".o");
 
   Words Arguments = Options.compileFlags();
+  // nvcc always reads <cmath>. Its special functions, which no kernel can call,
+  // would take nearly half of the time.
+  Arguments.emplace_back("-D_GLIBCXX_BITS_SPECFUN_H");
   if (Kernels.Relocatable)
     Arguments.emplace_back("-rdc=true");
   append_values(Arguments, "-c", Scratch.path(Name), "-o", Objects[Index]);
