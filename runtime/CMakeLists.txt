@@ -90,18 +90,20 @@ add_library(depragma-omp STATIC device/acc_plain.c host/omp_plain.c)
 target_link_libraries(depragma-omp PRIVATE depragma-rt-flags)
 
 # What --target=cuda adds to a link. It too builds with no toolkit.
-add_library(depragma-cuda STATIC cuda/link/allocate.c cuda/link/main.c
-  cuda/link/managed.c cuda/link/mapped.c cuda/link/new.c)
-target_link_libraries(depragma-cuda PRIVATE depragma-rt-flags)
+add_library(depragma-cuda-mapped STATIC cuda/link/mapped.c)
+add_library(depragma-cuda-managed STATIC cuda/link/allocate.c cuda/link/main.c
+  cuda/link/managed.c cuda/link/new.c)
+target_link_libraries(depragma-cuda-mapped PRIVATE depragma-rt-flags)
+target_link_libraries(depragma-cuda-managed PRIVATE depragma-rt-flags)
 # `operator new` throws through it, and `malloc` must stay a call to malloc.
-target_compile_options(depragma-cuda PRIVATE -fexceptions -fno-builtin)
+target_compile_options(depragma-cuda-managed PRIVATE -fexceptions -fno-builtin)
 
 foreach(library depragma-rt depragma-rt-static)
   target_include_directories(${library} INTERFACE include)
   target_link_libraries(${library} PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
-set_target_properties(depragma-rt depragma-rt-static depragma-omp depragma-cuda
-  PROPERTIES
+set_target_properties(depragma-rt depragma-rt-static depragma-omp
+  depragma-cuda-mapped depragma-cuda-managed PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 
@@ -119,4 +121,4 @@ endforeach()
 
 add_custom_target(depragma-runtime ALL DEPENDS ${copies})
 add_dependencies(depragma-runtime depragma-rt depragma-rt-static depragma-omp
-  depragma-cuda)
+  depragma-cuda-mapped depragma-cuda-managed)

@@ -138,13 +138,14 @@ Expected<Words> CudaOptions::linkFlags(const CompileCommand &Command) const {
   if (!Nvcc)
     return Nvcc.takeError();
   const bool IsLibrary = Command.last({"-shared"});
-  Words Flags = {Managed ? "-Wl,-u,dp_link_managed" : "-Wl,-u,dp_link_mapped"};
+  const std::string Memory = Managed ? "managed" : "mapped";
+  Words Flags = {"-Wl,-u,dp_link_" + Memory};
   if (Managed)
     Flags.push_back(redirections(!IsLibrary));
   // The runtime keeps pointers into the library.
   if (IsLibrary)
     Flags.emplace_back("-Wl,-z,nodelete");
-  Flags.emplace_back("-ldepragma-cuda");
+  Flags.push_back("-ldepragma-cuda-" + Memory);
   if (const std::string Folder = libraryFolder(*Nvcc); !Folder.empty())
     append_values(Flags, "-L" + Folder, "-Xlinker", "-rpath=" + Folder);
   // nvcc's host code needs the C++ library, in a C program too.

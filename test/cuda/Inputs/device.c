@@ -181,4 +181,6 @@ int main(void) {
   libraries(stack);
   libraries(heap);
   sizes();
+  free(heap);
+  free(heap_row);
 }
