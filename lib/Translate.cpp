@@ -131,7 +131,11 @@ private:
     }
     for (auto &[Path, Work] : Files)
       accept(Work);
-    if (Finished && !Request.OwnsHeader && !Headers.empty())
+    auto IsMain = [&](const IncludeRecord &Each) {
+      return Each.File == Main.SM.getFileEntryRefForID(Main.Log.file());
+    };
+    if (Finished && !Request.OwnsHeader &&
+        (!Headers.empty() || llvm::any_of(Unit.Includes, IsMain)))
       Result.Inclusions = listInclusions(Main);
     ++Round;
   }

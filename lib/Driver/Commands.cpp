@@ -57,7 +57,7 @@ static Error wrapCompiler(Expected<RealCompiler> Compiler,
   Compilation Job(std::move(*Compiler), std::move(*Command));
   if (Error E = Job.translateSources())
     return E;
-  return ScratchFolder::with(
+  return Job.withScratch(
       [&](const ScratchFolder &Scratch) { return Job.compile(Scratch); });
 }
 

@@ -69,7 +69,7 @@ Expected<std::string> Compilation::preprocess(size_t Index) const {
         ProcessOptions Options = {.Output = Scratch.path("output"),
                                   .Unset = {"DEPENDENCIES_OUTPUT"}};
         if (isStandardInput(Source)) {
-          if (Error E = Scratch.write("input", Texts.at(Index)))
+          if (Error E = Scratch.write("input", Translated.text(Index)))
             return E;
           Options.Input = Scratch.path("input");
         }
@@ -97,7 +97,7 @@ Error Compilation::translateInput(size_t Index) {
     if (Error E = readFile(Input.value()).moveInto(Request.Contents))
       return E;
     if (isStandardInput(Input))
-      Texts[Index] = Request.Contents.value_or("");
+      Translated.keepStandardInput(Index, Request.Contents.value_or(""));
   } else if (sys::fs::file_status Status;
              !sys::fs::status(Input.value(), Status) &&
              Status.type() == sys::fs::file_type::fifo_file) {
@@ -123,7 +123,6 @@ Error Compilation::translateInput(size_t Index) {
     return Error::success();
 
   const CompilerDefaults Defaults = Compiler.askDefaults(Command, Input);
-  CompilerIsClang = Defaults.IsClang;
   Request.Flags = flagsForParse(Command, Command.Enabled, Defaults);
   Request.Enabled = Command.Enabled;
   Request.LineDirectives = true;
@@ -136,55 +135,15 @@ Error Compilation::translateInput(size_t Index) {
     return any_of(Result->Directives,
                   [&](const DirectiveSite &Site) { return D.isWithin(Site); });
   });
-  if (Result->Changed)
-    Texts[Index] = std::move(Result->Text);
   Companions[Index] = std::move(Result->Kernels);
+  if (Seen.empty())
+    return Translated.add(Index, *Result, findEnteredFiles(*Preprocessed),
+                          Defaults.IsClang);
   return refuse(Seen,
                 "is seen by the real compiler but not by depragma, and would "
                 "be ignored",
                 "depragma reads the source as Clang does; look for an '#if' "
                 "that tests the compiler, such as '#ifndef __clang__'");
-}
-
-Error Compilation::stage(size_t Index, const ScratchFolder &Scratch,
-                         Staging &Staged) const {
-  const CompileArgument &Input = Command.Arguments[Index];
-  if (isStandardInput(Input)) {
-    Staged.Process.Input = Scratch.path("input");
-    return Scratch.write("input", Texts.at(Index));
-  }
-
-  // Clang can be told to read one file for another, which leaves no trace.
-  if (CompilerIsClang && !Input.value().contains(';')) {
-    const std::string Name = std::to_string(Index);
-    append_values(Staged.Flags, "-Xclang", "-remap-file", "-Xclang",
-                  (Input.value() + ";" + Scratch.path(Name)).str());
-    return Scratch.write(Name, Texts.at(Index));
-  }
-
-  const std::string Folder = folderPrefix(Input.value()).str();
-  std::string Anchor = Folder;
-  if (!sys::path::is_absolute(Folder)) {
-    SmallString<128> Current;
-    if (const std::error_code EC = sys::fs::current_path(Current))
-      return fileError("find", ".", EC);
-    // The dot tells these paths from those that the user gave in full.
-    const std::string Prefix = (Current + "/./").str();
-    Staged.Aliases.push_back({Prefix, ""});
-    Anchor = Prefix + Folder;
-  }
-  const AnchoredText Anchored = anchorIncludes(Texts.at(Index), Anchor);
-  if (Anchored.NeedsSearchPath)
-    append_values(Staged.Flags, "-iquote", Anchor);
-
-  // The copy lies so deep that `#include "../a.h"` finds nothing from there.
-  std::string Home = std::to_string(Index) + "/";
-  for (size_t Depth = count(Anchor, '/'); Depth != 0; --Depth)
-    Home += "_/";
-  const std::string Name = (Home + sys::path::filename(Input.value())).str();
-  Staged.Aliases.push_back({Scratch.path(Home), Folder});
-  Staged.Paths[Index] = Scratch.path(Name);
-  return Scratch.write(Name, Anchored.Text);
 }
 
 /// Whether the linker runs, and would be given the compiler's OpenMP runtime.
@@ -218,8 +177,9 @@ Expected<Words> Compilation::arguments(const Staging &Staged) const {
     // With no family on, `-fopenmp-simd` is the real compiler's business.
     const bool IsReplaced = A.Role == ArgumentRole::Native &&
                             (Command.Enabled.any() || A.Name == "-l");
-    if (const auto Path = Staged.Paths.find(Index); Path != Staged.Paths.end())
-      Arguments.push_back(Path->second);
+    if (const auto Other = Staged.Arguments.find(Index);
+        Other != Staged.Arguments.end())
+      append_range(Arguments, Other->second);
     else if (!IsReplaced && A.Role != ArgumentRole::Own && A.Name != "--")
       append_range(Arguments, A.Spelling);
   }
@@ -271,9 +231,8 @@ Error Compilation::restorePaths(const Staging &Staged) const {
 Error Compilation::compile(const ScratchFolder &Scratch,
                            ArrayRef<std::string> Extra) const {
   Staging Staged;
-  for (const size_t Index : make_first_range(Texts))
-    if (Error E = stage(Index, Scratch, Staged))
-      return E;
+  if (Error E = Translated.stage(Command, Scratch).moveInto(Staged))
+    return E;
   const CompileArgument *Output = Command.last({"-o"});
   if (Command.Stage == CompileStage::Preprocess && !Staged.Aliases.empty() &&
       (!Output || Output->value() == "-"))

@@ -130,6 +130,10 @@ static void addSystemFolders(ArrayRef<std::string> Folders, Words &Flags) {
                                           : Folder);
 }
 
+std::string precompiledSource(StringRef Path) {
+  return Path.rsplit('.').first.str();
+}
+
 Words flagsForParse(const CompileCommand &Command, Families Enabled,
                     const CompilerDefaults &Defaults) {
   Words Flags = {"-resource-dir", DEPRAGMA_CLANG_RESOURCE_DIR, "-x",
@@ -140,7 +144,10 @@ Words flagsForParse(const CompileCommand &Command, Families Enabled,
 
   Words Forwarded;
   for (const CompileArgument &A : Command.Arguments) {
-    if (A.Name == "-Wp," || A.Name == "-Xpreprocessor" || A.Name == "-Xclang")
+    if (A.Name == "-include-pch")
+      append_values(Forwarded, "-include", precompiledSource(A.value()));
+    else if (A.Name == "-Wp," || A.Name == "-Xpreprocessor" ||
+             A.Name == "-Xclang")
       append_range(Forwarded, A.Values);
     else
       addFlag(A, Defaults.IsCXX, Flags);

@@ -159,4 +159,28 @@ std::vector<SeenDirective> findDirectives(const std::string &Text,
   return DirectiveFinder(Text, File, Enabled).run();
 }
 
+std::vector<EnteredFile> findEnteredFiles(StringRef Text) {
+  std::vector<EnteredFile> Files;
+  std::vector<std::string> Open = {""};
+  bool OnCommandLine = false;
+  for (StringRef Line : split(Text, '\n')) {
+    if (!Line.consume_front("# "))
+      continue;
+    const size_t End = Line.rfind('"') + 1;
+    const StringRef Literal = Line.slice(Line.find('"'), End);
+    const StringRef Flags = Line.substr(End);
+    if (Literal.size() < 2)
+      continue;
+    const std::string Name = unquotePath(Literal);
+    if (Flags.starts_with(" 1")) {
+      Files.push_back({Name, Open.back(), OnCommandLine, Flags.contains('3')});
+      Open.push_back(Name);
+    } else if (Flags.starts_with(" 2") && Open.size() > 1) {
+      Open.pop_back();
+    }
+    OnCommandLine = Name.starts_with('<') && Name != "<stdin>";
+  }
+  return Files;
+}
+
 } // namespace depragma

@@ -14,6 +14,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -59,7 +60,8 @@ DeferredSignals::~DeferredSignals() {
     raise(Signal);
 }
 
-Error ScratchFolder::with(function_ref<Error(const ScratchFolder &)> Use) {
+Error ScratchFolder::with(function_ref<Error(const ScratchFolder &)> Use,
+                          StringRef Label) {
   SmallString<128> Parent;
   sys::path::system_temp_directory(/*erasedOnReboot=*/true, Parent);
   if (const std::error_code EC = sys::fs::make_absolute(Parent))
@@ -68,8 +70,11 @@ Error ScratchFolder::with(function_ref<Error(const ScratchFolder &)> Use) {
   std::string Root = (Parent + "/depragma-XXXXXX").str();
 
   const DeferredSignals Deferred;
-  // Unlike LLVM's functions, this leaves the group no access.
-  if (!mkdtemp(Root.data()))
+  // Unlike LLVM's functions, these leave the group no access.
+  if (std::string Labelled = (Parent + "/depragma-" + Label).str();
+      !Label.empty() && mkdir(Labelled.c_str(), S_IRWXU) == 0)
+    Root = std::move(Labelled);
+  else if (!mkdtemp(Root.data()))
     return fileError("create a temporary folder in", Parent,
                      errnoAsErrorCode());
   Error Result = Use(ScratchFolder(Root));

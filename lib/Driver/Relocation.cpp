@@ -17,6 +17,11 @@ StringRef folderPrefix(StringRef Path) {
   return Slash == StringRef::npos ? "" : Path.take_front(Slash + 1);
 }
 
+std::string realPath(StringRef Path) {
+  SmallString<128> Real;
+  return std::string(sys::fs::real_path(Path, Real) ? Path : StringRef(Real));
+}
+
 /// Steps over one token or more. Tells whether a header's name comes next.
 static bool reachHeaderName(RawTokens &Tokens) {
   const bool StartsDirective = Tokens.is(tok::hash) && Tokens.startsLine();
@@ -24,22 +29,36 @@ static bool reachHeaderName(RawTokens &Tokens) {
   Tokens.advance();
   if (StartsDirective)
     return Tokens.consume("include") || Tokens.consume("import") ||
-           Tokens.consume("embed");
+           Tokens.consume("include_next") || Tokens.consume("embed");
   return (Text == "__has_include" || Text == "__has_embed") &&
          Tokens.consume("(");
 }
 
-AnchoredText anchorIncludes(const std::string &Text, StringRef Folder) {
+AnchoredText anchorIncludes(const std::string &Text, StringRef Folder,
+                            const IncludeRedirects &Redirects) {
   AnchoredText Result;
   const bool CanSpellFolder = Folder.find_first_of("\"\n") == StringRef::npos;
   const char *Copied = Text.data();
   for (RawTokens Tokens(Text); !Tokens.atEnd();) {
-    if (!reachHeaderName(Tokens) || Tokens.startsLine() ||
-        Tokens.text().starts_with("<"))
+    if (!reachHeaderName(Tokens) || Tokens.startsLine())
       continue;
     StringRef Name = Tokens.text();
-    if (!CanSpellFolder || Name.contains('\n') || !Name.consume_front("\"") ||
-        !Name.consume_back("\"")) {
+    const StringRef Rest(Name.data(), Text.data() + Text.size() - Name.data());
+    if (const auto Redirect = find_if(Redirects,
+                                      [&](const auto &Each) {
+                                        return Rest.starts_with(Each.first) &&
+                                               Each.first.size() >= Name.size();
+                                      });
+        Redirect != Redirects.end()) {
+      Result.Text.append(Copied, Name.begin()).append(Redirect->second);
+      Copied = Name.begin() + Redirect->first.size();
+    } else if (Name.starts_with("<") ||
+               StringRef(Text.data(), Name.data() - Text.data())
+                   .rtrim()
+                   .ends_with("_next")) {
+      continue;
+    } else if (!CanSpellFolder || Name.contains('\n') ||
+               !Name.consume_front("\"") || !Name.consume_back("\"")) {
       Result.NeedsSearchPath = true;
     } else if (sys::path::is_relative(Name) &&
                sys::fs::is_regular_file(Folder + Name)) {

@@ -66,10 +66,6 @@ public:
     std::optional<Directive> D = parseDirective(F, Line, Report);
     if (!D)
       return;
-    if (!SM.isWrittenInMainFile(Site)) {
-      Report.unsupported(D->Location, D->quoted() + " in a header");
-      return;
-    }
     Unit.Latest = &Record;
     D->Introducer = Introducer.Loc;
     D->Spelling = Written.Text;

@@ -93,7 +93,7 @@ static Text onceInUnit(const Context &Cx, const std::string &Lock,
                        const Text &Definition) {
   const ParsedFile &File = Cx.File;
   std::string Guard = "DP_DEFINE_CRITICAL_" + Lock;
-  if (!Cx.Free.isUsers(Guard) &&
+  if (!File.isHeader() && !Cx.Free.isUsers(Guard) &&
       llvm::all_of(llvm::drop_begin(File.Unit.Files), [](const auto &Header) {
         return Header.Directives.empty();
       }))

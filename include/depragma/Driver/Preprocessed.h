@@ -27,6 +27,19 @@ struct SeenDirective {
 std::vector<SeenDirective>
 findDirectives(const std::string &Text, llvm::StringRef File, Families Enabled);
 
+/// A header that the real compiler reads.
+struct EnteredFile {
+  std::string Name;
+  /// Empty for the source itself.
+  std::string Includer;
+  /// Whether it comes from the command line, as with `-include`.
+  bool IsForced = false;
+  bool IsSystem = false;
+};
+
+/// Lists them in order, from the line markers in the output of `cc -E`.
+std::vector<EnteredFile> findEnteredFiles(llvm::StringRef Text);
+
 } // namespace depragma
 
 #endif

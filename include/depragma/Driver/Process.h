@@ -23,9 +23,11 @@ public:
 /// A temporary folder that only this user can enter.
 class ScratchFolder {
 public:
-  /// Calls `Use` with a new folder, and then removes that.
+  /// Calls `Use` with a new folder, and then removes that. A folder has the
+  /// same path each time that it has the same `Label`, unless that is in use.
   static llvm::Error
-  with(llvm::function_ref<llvm::Error(const ScratchFolder &)> Use);
+  with(llvm::function_ref<llvm::Error(const ScratchFolder &)> Use,
+       llvm::StringRef Label = "");
 
   std::string path(const llvm::Twine &Name) const;
   /// Creates the file `Name`, and the folders on the way to it.

@@ -13,6 +13,7 @@
 #define DEPRAGMA_DRIVER_RELOCATION_H
 
 #include "depragma/Driver/CompileCommand.h"
+#include <map>
 
 namespace depragma {
 
@@ -26,6 +27,9 @@ struct PathAlias {
 /// The part of `Path` up to and with its last slash. It may be empty.
 llvm::StringRef folderPrefix(llvm::StringRef Path);
 
+/// `Path` in full and with no links, or as it is if there is no such file.
+std::string realPath(llvm::StringRef Path);
+
 struct AnchoredText {
   std::string Text;
   /// Whether some include is named by a macro or cannot be respelt, so that the
@@ -33,9 +37,14 @@ struct AnchoredText {
   bool NeedsSearchPath = false;
 };
 
+/// What to write in place of some headers' names, quotes and all.
+using IncludeRedirects = std::map<std::string, std::string>;
+
 /// Puts `Folder`, which ends with a slash, before each quoted header name in
-/// `Text` that names a file there. Every line keeps its number.
-AnchoredText anchorIncludes(const std::string &Text, llvm::StringRef Folder);
+/// `Text` that names a file there, unless that name is among `Redirects`. Every
+/// line keeps its number.
+AnchoredText anchorIncludes(const std::string &Text, llvm::StringRef Folder,
+                            const IncludeRedirects &Redirects = {});
 
 /// Flags that undo `Aliases` in `__FILE__` and in debug information, and then
 /// apply the prefix maps that `Command` has.

@@ -77,7 +77,9 @@ struct ParsedFile {
   const UnitRecord &Unit;
 
   bool isCxx() const { return AST.getLangOpts().CPlusPlus; }
-  bool isHeader() const { return Log.file() != SM.getMainFileID(); }
+  bool isHeader() const {
+    return Log.file() != SM.getMainFileID() || AST.getLangOpts().IsHeaderFile;
+  }
   clang::SourceLocation location(unsigned Offset) const {
     return SM.getComposedLoc(Log.file(), Offset);
   }
