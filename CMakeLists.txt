@@ -1,4 +1,4 @@
-# depragma: translates OpenMP to plain C and C++.
+# depragma: translates OpenMP and OpenACC to plain C and C++.
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 cmake_minimum_required(VERSION 3.20)
@@ -19,6 +19,7 @@ include(TranslatorTarget)
 add_subdirectory(runtime)
 add_subdirectory(lib)
 add_subdirectory(tools)
+include(Install)
 
 if(DEPRAGMA_BUILD_TESTS)
   enable_testing()

@@ -1,4 +1,4 @@
-# The lit suites: translate, run, driver and sim.
+# The lit suites: translate, run, driver, build and sim.
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #
 # Run them from a build folder: lit -sv build/test/translate/NAME.c

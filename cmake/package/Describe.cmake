@@ -1,0 +1,42 @@
+# Script: asks the program under PREFIX for its pkg-config files and man page.
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+cmake_minimum_required(VERSION 3.20)
+
+function(ask variable)
+  execute_process(COMMAND "${PREFIX}/bin/depragma" ${ARGN}
+    OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE
+    COMMAND_ERROR_IS_FATAL ANY)
+  set(${variable} "${answer}" PARENT_SCOPE)
+endfunction()
+
+function(write_package name families)
+  ask(cflags config --cflags ${ARGN})
+  ask(libs config --libs)
+  string(REGEX REPLACE "^-I(.*)/include/depragma-first .*" "\\1" here "${cflags}")
+  string(REPLACE "${here}" "\${prefix}" flags "Cflags: ${cflags}\nLibs: ${libs}")
+  file(WRITE "${PREFIX}/lib/pkgconfig/${name}.pc" "prefix=\${pcfiledir}/../..
+
+Name: ${name}
+Description: The runtime for code that depragma translated from ${families}
+Version: ${VERSION}
+${flags}
+")
+endfunction()
+
+write_package(depragma "OpenMP and OpenACC")
+write_package(depragma-openmp OpenMP --openmp)
+write_package(depragma-openacc OpenACC --openacc)
+
+ask(help --help)
+string(REPLACE "-" "\\-" help "${help}")
+string(REPLACE "'" "\\(aq" help "${help}")
+foreach(section Usage Options Environment Examples)
+  string(REGEX MATCH "\n${section}:(\n  [^\n]*)*" lines "${help}")
+  string(REPLACE "\n  " "\n" lines "${lines}")
+  string(REPLACE "\n${section}:\n" "" ${section} "${lines}")
+endforeach()
+configure_file("${MANUAL}" "${PREFIX}/share/man/man1/depragma.1" @ONLY)
+foreach(name depragma-cc depragma-c++)
+  file(WRITE "${PREFIX}/share/man/man1/${name}.1" ".so man1/depragma.1\n")
+endforeach()
