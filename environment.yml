@@ -20,6 +20,16 @@ dependencies:
   - ninja
   - catch2
   - python>=3.9
+  - make
+  - autoconf
+  - meson
+  - pkg-config
+  - ccache
+  - gdb
+  - openmpi
+  - eigen
+  - openblas
+  - libopenblas=*=*openmp*
   - shellcheck
   - flake8
   - mypy

@@ -15,8 +15,8 @@ StringRef helpText() {
   return R"(depragma translates OpenMP directives to plain C and C++.
 
 Usage:
-  depragma translate FILE... [-o OUT | -i] [-- FLAGS]   rewrite sources
-  depragma check FILE... [-- FLAGS]                     report errors only
+  depragma translate PATH... [-o OUT | -i] [-- FLAGS]   rewrite files or trees
+  depragma check PATH... [-- FLAGS]                     report errors only
   depragma run FILE... [-- FLAGS [-- ARGS]]             translate, build and run
   depragma config [--cflags] [--libs] [-- FLAGS]        print the flags that
                                                         translated code needs
@@ -26,10 +26,14 @@ Usage:
   depragma-cc ARGS...,  depragma-c++ ARGS...            drop-in compilers
 
 Options:
-  -o OUT               write to the file OUT; with several files, into the
-                       folder OUT (default: one file to standard output)
+  -o OUT               write to the file OUT; with several files or a tree, into
+                       the folder OUT (default: one file to standard output)
   -i                   rewrite the files in place
-  -j N                 translate N files at a time
+  -p BUILD             take the flags from BUILD/compile_commands.json; several
+                       are merged (default: look for one, unless there is a --)
+  --exclude GLOB       leave the files or folders that match untranslated
+  --with-runtime       add the runtime's sources, and a CMake file for them
+  -j N                 translate N files at a time (default: one for each core)
   --explain            with check: say what became of each loop, and why
   --line-directives    add #line, so that compilers name the original lines
   --openmp, --openacc  the directives to translate (default: those that FLAGS
@@ -59,6 +63,7 @@ Examples:
   depragma run solver.cpp -- -O3 -Iinclude -- --size 100
   depragma translate pi.c -o plain.c
   cc $(depragma config --cflags) plain.c $(depragma config --libs)
+  depragma translate project -p project/build -o plain
   depragma-cc -fopenmp -O2 pi.c -o pi
   make CC=depragma-cc CXX=depragma-c++
 
@@ -153,9 +158,10 @@ static SmallVector<StringRef> optionsOf(Action Chosen) {
                                     "--memory",   "--offload", "--cuda-arch",
                                     "--nvcc-flag"};
   if (Chosen == Action::Translate)
-    Options.append({"-o", "-i", "-j", "-p", "--line-directives"});
+    Options.append({"-o", "-i", "-j", "-p", "--exclude", "--line-directives",
+                    "--with-runtime"});
   else if (Chosen == Action::Check)
-    Options.append({"-j", "-p", "--explain"});
+    Options.append({"-j", "-p", "--exclude", "--explain"});
   else if (Chosen == Action::Config)
     Options.append({"--cflags", "--libs", "--nvccflags"});
   return Options;
@@ -165,6 +171,7 @@ static bool *switchFor(StringRef Name, CommandLine &Line) {
   return StringSwitch<bool *>(Name)
       .Case("-i", &Line.InPlace)
       .Case("--line-directives", &Line.LineDirectives)
+      .Case("--with-runtime", &Line.WithRuntime)
       .Case("--explain", &Line.Explain)
       .Case("--no-concurrent-access", &Line.NoConcurrentAccess)
       .Case("--cflags", &Line.CompileFlags)
@@ -190,8 +197,6 @@ static Error parseOption(StringRef ActionName, ArrayRef<std::string> &Rest,
                       (IsLong || Line.Chosen == Action::Sim
                            ? suggestion(Name, Known)
                            : "; the compiler's flags go after '--'"));
-  if (Name == "-p")
-    return usageError("'-p' is not supported yet; give the flags after '--'");
 
   if (Switch != nullptr) {
     *Switch = true;
@@ -210,6 +215,10 @@ static Error parseOption(StringRef ActionName, ArrayRef<std::string> &Rest,
     if (Path)
       return usageError("'" + Name + "' is given twice");
     Path = Value;
+    return Error::success();
+  }
+  if (Name == "-p" || Name == "--exclude") {
+    (Name == "-p" ? Line.Databases : Line.Excluded).emplace_back(Value);
     return Error::success();
   }
   if (Name != "-j") {
@@ -272,6 +281,7 @@ Expected<CommandLine> parseCommandLine(ArrayRef<std::string> Args) {
       break;
     }
     if (Word == "--") {
+      Line.HasCompilerFlags = true;
       const ArrayRef<std::string> Flags = Args.drop_front().take_until(
           [](const std::string &Flag) { return Flag == "--"; });
       append_range(Line.Flags, Flags);

@@ -61,6 +61,11 @@ static Error wrapCompiler(Expected<RealCompiler> Compiler,
       [&](const ScratchFolder &Scratch) { return Job.compile(Scratch); });
 }
 
+static Error launch(ArrayRef<std::string> Command) {
+  Expected<RealCompiler> Compiler = RealCompiler::consumeFrom(Command);
+  return wrapCompiler(std::move(Compiler), Command);
+}
+
 static Error buildAndRun(const CommandLine &Line, const CompileCommand &Flags) {
   if (Flags.Stage != CompileStage::Link || Flags.has(ArgumentRole::Output))
     return usageError("'run' builds a temporary program, so it takes no '-c', "
@@ -72,6 +77,8 @@ static Error buildAndRun(const CommandLine &Line, const CompileCommand &Flags) {
     Expected<CompileArgument> Source = findSource(Path, Flags);
     if (!Source)
       return Source.takeError();
+    if (!Source->isSource())
+      return usageError("'" + Path + "' is a header; 'run' takes the sources");
     const bool IsCXX = Source->Kind == InputKind::CXX;
     HasCXX |= IsCXX;
     // A C++ compiler would take a C file for C++.
@@ -165,8 +172,7 @@ static Error runCommand(ArrayRef<std::string> Args) {
   case Action::Sim:
     return simulate(*Line);
   case Action::Launch:
-    return wrapCompiler(RealCompiler::named(Line->Operands.front()),
-                        ArrayRef(Line->Operands).drop_front());
+    return launch(Line->Operands);
   }
   llvm_unreachable("every action is handled");
 }

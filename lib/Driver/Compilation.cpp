@@ -169,10 +169,21 @@ static bool compilesCode(const CompileCommand &Command) {
   });
 }
 
+/// Whether Meson is asking for the value of a macro.
+static bool isMesonProbe(const CompileCommand &Command) {
+  return Command.Stage == CompileStage::Preprocess &&
+         any_of(Command.Arguments, [](const CompileArgument &A) {
+           return A.isSource() && A.value().contains("/meson-private/");
+         });
+}
+
 Expected<Words> Compilation::arguments(const Staging &Staged) const {
   Words Arguments = Staged.Flags;
   if (Command.Enabled.any() && compilesCode(Command))
     append_range(Arguments, runtimeCompileFlags(Command.Enabled));
+  // Meson takes a date that it does not know to mean that there is no OpenMP.
+  if (Command.Enabled.OpenMP && isMesonProbe(Command))
+    append_values(Arguments, "-U_OPENMP", "-D_OPENMP=201811");
   for (const auto [Index, A] : enumerate(Command.Arguments)) {
     // With no family on, `-fopenmp-simd` is the real compiler's business.
     const bool IsReplaced = A.Role == ArgumentRole::Native &&

@@ -55,6 +55,15 @@ InputKind classifyInput(StringRef Path, StringRef Language) {
       .Default(InputKind::Linkable);
 }
 
+CompileArgument inputArgument(StringRef Path, StringRef Language) {
+  CompileArgument Input;
+  Input.Role = ArgumentRole::Input;
+  Input.Spelling = Input.Values = {Path.str()};
+  Input.Language = Language;
+  Input.Kind = classifyInput(Path, Language);
+  return Input;
+}
+
 /// The flag that `A` stands for: itself, or the one that it forwards.
 static StringRef forwardedFlag(const CompileArgument &A) {
   return isOneOf(A.Name, {"-Xpreprocessor", "-Xclang", "-Wp,"}) &&
@@ -95,7 +104,7 @@ static std::optional<CompileStage> stageOf(StringRef Name) {
 }
 
 static ArgumentRole roleOf(const CompileArgument &A, const opt::Option &O) {
-  if (O.matches(options::OPT_INPUT))
+  if (O.matches(options::OPT_INPUT) && !namesRuntime(A))
     return ArgumentRole::Input;
   if (isOwnFlag(A.Spelling.front()))
     return ArgumentRole::Own;
@@ -164,6 +173,13 @@ static std::optional<CompileArgument> readArgument(const opt::ArgList &List,
   else if (!Option.matches(options::OPT_UNKNOWN))
     Result.Name = Option.getPrefixedName();
   Result.Values.assign(Parsed->getValues().begin(), Parsed->getValues().end());
+  // CMake gives the compiler's runtime by its path.
+  if (const StringRef File = sys::path::filename(First);
+      Option.matches(options::OPT_INPUT) &&
+      isOneOf(File, {"libgomp.so", "libgomp.a", "libomp.so", "libiomp5.so"})) {
+    Result.Name = "-l";
+    Result.Values = {sys::path::stem(File).substr(strlen("lib")).str()};
+  }
   Result.Role = roleOf(Result, Option);
   Result.IsTargetFeature = isTargetFeature(Option);
   return Result;
@@ -234,10 +250,12 @@ StringRef CompileCommand::finalLanguage() const {
   return A && A->value() != "none" ? A->value() : "";
 }
 
-Expected<Words> expandResponseFiles(ArrayRef<std::string> Args) {
+Expected<Words> expandResponseFiles(ArrayRef<std::string> Args,
+                                    StringRef Folder) {
   SmallVector<const char *> Argv = toArgv(Args);
   BumpPtrAllocator Storage;
   if (Error E = cl::ExpansionContext(Storage, cl::TokenizeGNUCommandLine)
+                    .setCurrentDir(Folder)
                     .expandResponseFiles(Argv))
     return inputError(toString(std::move(E)));
   return Words(Argv.begin(), Argv.end());

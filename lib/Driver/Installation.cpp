@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/Installation.h"
+#include "depragma/Driver/Failure.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -59,6 +60,30 @@ Words runtimeLinkFlags(bool Static) {
 }
 
 std::string runtimeHeaderFolder() { return installed("include/depragma-rt"); }
+
+Error addRuntimeSources(StringRef Folder, Families Enabled,
+                        std::vector<OutputFile> &Files) {
+  const std::string Sources = installed("share/depragma/runtime");
+  for (const auto &[From, To] :
+       {std::pair(Sources, ""), {runtimeHeaderFolder(), "/include"}}) {
+    std::error_code EC;
+    for (sys::fs::recursive_directory_iterator Each(From, EC), End;
+         !EC && Each != End; Each.increment(EC))
+      if (sys::fs::is_regular_file(Each->path()))
+        Files.push_back({(Folder + To + Each->path().substr(From.size())).str(),
+                         "", Each->path(), OutputFile::Kind::Copy});
+    if (EC)
+      return fileError("read", From, EC);
+  }
+  std::string Settings = "# The flags that this tree was translated for.\n"
+                         "set(DEPRAGMA_FLAGS";
+  for (const std::string &Flag : runtimeCompileFlags(Enabled))
+    if (!StringRef(Flag).contains("include/") && Flag != "-isystem")
+      Settings += " " + Flag;
+  Files.push_back({(Folder + "/flags.cmake").str(), Settings + ")\n",
+                   Sources + "/CMakeLists.txt"});
+  return Error::success();
+}
 
 std::string simulatorFolder() { return installed("lib/depragma-sim"); }
 

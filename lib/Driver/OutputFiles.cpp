@@ -4,8 +4,10 @@
 #include "depragma/Driver/OutputFiles.h"
 #include "depragma/Driver/Failure.h"
 #include "depragma/Driver/Process.h"
+#include "depragma/Driver/Relocation.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -28,12 +30,62 @@ Error writeStandardOutput(StringRef Text) {
   return Error::success();
 }
 
+Expected<Shelf::Place> Shelf::put(StringRef Text) {
+  static constexpr size_t MemoryLimit = 1 << 18;
+  if (Latest.size() > MemoryLimit) {
+    if (!File) {
+      SmallString<128> Path;
+      if (const std::error_code EC =
+              fs::createTemporaryFile("depragma", "", Descriptor, Path))
+        return inputError("cannot create a temporary file: " + EC.message());
+      std::ignore = fs::remove(Path);
+      File.emplace(Descriptor, /*shouldClose=*/true, /*unbuffered=*/true);
+    }
+    *File << Latest;
+    if (const std::error_code EC = takeError(*File))
+      return inputError("cannot write a temporary file: " + EC.message());
+    Spilled += std::exchange(Latest, {}).size();
+  }
+  Latest += Text;
+  return Place{Spilled + Latest.size() - Text.size(), Text.size()};
+}
+
+Expected<std::string> Shelf::get(Place Where) const {
+  if (Where.Offset >= Spilled)
+    return Latest.substr(Where.Offset - Spilled, Where.Size);
+  const auto Buffer = MemoryBuffer::getOpenFileSlice(
+      Descriptor, "", Where.Size, static_cast<int64_t>(Where.Offset));
+  if (!Buffer)
+    return inputError("cannot read a temporary file: " +
+                      Buffer.getError().message());
+  return (*Buffer)->getBuffer().str();
+}
+
+/// Writes the bytes of `File` to `Stream`.
+static Error writeBytes(const OutputFile &File, raw_fd_ostream &Stream) {
+  if (File.Is == OutputFile::Kind::Copy) {
+    const auto Buffer = MemoryBuffer::getFile(File.Model, /*IsText=*/false,
+                                              /*RequiresNullTerminator=*/false);
+    if (!Buffer)
+      return fileError("read", File.Model, Buffer.getError());
+    Stream << (*Buffer)->getBuffer();
+  } else {
+    Expected<std::string> Text = File.Load ? File.Load() : File.Text;
+    if (!Text)
+      return Text.takeError();
+    Stream << *Text;
+  }
+  Stream.flush();
+  const std::error_code EC = takeError(Stream);
+  return EC ? fileError("write", File.Path, EC) : Error::success();
+}
+
 namespace {
 
 /// Writes each file beside its destination, and only then renames them.
 class Transaction {
 public:
-  std::error_code stage(const OutputFile &File);
+  Error stage(const OutputFile &File);
   Error commit();
   /// Puts back whatever has been replaced, and removes what has been made.
   void rollBack();
@@ -49,9 +101,14 @@ private:
   };
 
   std::error_code createFolder(StringRef Folder);
+  std::error_code stageFolder(const OutputFile &File);
+  /// Adds an entry, and finds the status that its file is to have.
+  std::error_code addEntry(const OutputFile &File, fs::file_status &Model);
 
   std::vector<Entry> Entries;
   std::vector<std::string> NewFolders;
+  /// A folder's mode is set last, since it may forbid writing.
+  std::vector<std::pair<std::string, fs::perms>> FolderModes;
 };
 
 } // namespace
@@ -65,44 +122,70 @@ std::error_code Transaction::createFolder(StringRef Folder) {
   return fs::create_directory(Folder, /*IgnoreExisting=*/true, fs::all_all);
 }
 
-std::error_code Transaction::stage(const OutputFile &File) {
-  SmallString<128> Path;
-  const bool Exists = !fs::real_path(File.Path, Path);
-  if (!Exists)
-    Path = File.Path;
-  fs::file_status Model;
-  if (const std::error_code EC =
-          fs::status(Exists ? File.Path : File.Model, Model))
-    return EC;
-  if (fs::is_directory(Model))
+std::error_code Transaction::stageFolder(const OutputFile &File) {
+  const std::string Path = StringRef(File.Path).rtrim('/').str();
+  if (Path.empty() || fs::exists(Path))
+    return Path.empty() || fs::is_directory(Path)
+               ? std::error_code()
+               : make_error_code(std::errc::not_a_directory);
+  const ErrorOr<fs::perms> Mode = fs::getPermissions(File.Model);
+  if (!Mode)
+    return Mode.getError();
+  FolderModes.emplace_back(Path, *Mode);
+  return createFolder(Path);
+}
+
+std::error_code Transaction::addEntry(const OutputFile &File,
+                                      fs::file_status &Model) {
+  const std::string Path = File.Mirrors ? File.Path : realPath(File.Path);
+  const bool Exists = !fs::status(Path, Model, /*follow=*/!File.Mirrors);
+  if (Exists && fs::is_directory(Model))
     return make_error_code(std::errc::is_a_directory);
-  if (const std::error_code EC = createFolder(sys::path::parent_path(Path)))
-    return EC;
+  if (File.Is != OutputFile::Kind::Link && (File.Mirrors || !Exists))
+    if (const std::error_code EC = fs::status(File.Model, Model))
+      return EC;
 
   // Only the last part of the name is random: the folder may have a `%` in it.
   SmallString<128> Staged;
   fs::createUniquePath(".depragma-%%%%%%%%%%%%", Staged, false);
-  const StringRef Folder = sys::path::parent_path(Path);
-  const std::string StagedPath =
-      ((Folder.empty() ? "." : Folder) + "/" + Staged).str();
+  Entries.push_back({Path, (folderPrefix(Path) + Staged).str(), Exists});
+  return createFolder(sys::path::parent_path(Path));
+}
+
+Error Transaction::stage(const OutputFile &File) {
+  const auto Outcome = [&](std::error_code EC) {
+    return EC ? fileError("write", File.Path, EC) : Error::success();
+  };
+  if (File.Is == OutputFile::Kind::Folder)
+    return Outcome(stageFolder(File));
+  fs::file_status Model;
+  if (const std::error_code EC = addEntry(File, Model))
+    return Outcome(EC);
+  const Entry &New = Entries.back();
+  if (File.Is == OutputFile::Kind::Link)
+    return Outcome(fs::create_link(File.Text, New.Staged));
+
   int Descriptor = -1;
   if (const std::error_code EC =
-          fs::openFileForWrite(StagedPath, Descriptor, fs::CD_CreateNew,
+          fs::openFileForWrite(New.Staged, Descriptor, fs::CD_CreateNew,
                                fs::OF_None, fs::owner_read | fs::owner_write))
-    return EC;
-  Entries.push_back({Path.str().str(), StagedPath, Exists});
-
+    return Outcome(EC);
   raw_fd_ostream Stream(Descriptor, /*shouldClose=*/true);
-  Stream << File.Text;
+  if (Error E = writeBytes(File, Stream))
+    return E;
   // Only root can give a file away; anyone else becomes its owner.
-  if (Exists)
+  if (New.Existed && !File.Mirrors)
     std::ignore =
         fs::changeFileOwnership(Descriptor, Model.getUser(), Model.getGroup());
+  // Make would otherwise want to regenerate the likes of `configure`.
+  if (File.Is == OutputFile::Kind::Copy && File.Mirrors && !New.Existed)
+    std::ignore = fs::setLastAccessAndModificationTime(
+        Descriptor, Model.getLastModificationTime());
   const std::error_code ModeError =
       fs::setPermissions(Descriptor, Model.permissions());
   Stream.close();
-  const std::error_code WriteError = takeError(Stream);
-  return WriteError ? WriteError : ModeError;
+  const std::error_code CloseError = takeError(Stream);
+  return Outcome(CloseError ? CloseError : ModeError);
 }
 
 Error Transaction::commit() {
@@ -121,6 +204,8 @@ Error Transaction::commit() {
   for (const Entry &E : Entries)
     if (!E.Backup.empty())
       std::ignore = fs::remove(E.Backup);
+  for (const auto &[Folder, Mode] : reverse(FolderModes))
+    std::ignore = fs::setPermissions(Folder, Mode);
   return Error::success();
 }
 
@@ -142,12 +227,7 @@ void Transaction::rollBack() {
 static Error writeSpecialFile(const OutputFile &File) {
   std::error_code EC;
   raw_fd_ostream Stream(File.Path, EC);
-  if (!EC) {
-    Stream << File.Text;
-    Stream.close();
-    EC = takeError(Stream);
-  }
-  return EC ? fileError("write", File.Path, EC) : Error::success();
+  return EC ? fileError("write", File.Path, EC) : writeBytes(File, Stream);
 }
 
 Error writeFiles(ArrayRef<OutputFile> Files) {
@@ -160,8 +240,8 @@ Error writeFiles(ArrayRef<OutputFile> Files) {
   Transaction Writing;
   const auto Write = [&]() -> Error {
     for (const OutputFile &File : Files)
-      if (const std::error_code EC = Writing.stage(File))
-        return fileError("write", File.Path, EC);
+      if (Error E = Writing.stage(File))
+        return E;
     return Writing.commit();
   };
   Error Result = Write();

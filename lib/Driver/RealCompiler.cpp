@@ -49,6 +49,17 @@ Expected<RealCompiler> RealCompiler::named(StringRef Name) {
   return usageError("cannot find the compiler '" + Name + "'");
 }
 
+Expected<RealCompiler>
+RealCompiler::consumeFrom(ArrayRef<std::string> &Command) {
+  static constexpr StringRef Launchers[] = {"ccache", "sccache", "distcc",
+                                            "icecc", "buildcache"};
+  Expected<RealCompiler> Compiler = named(Command.consume_front());
+  while (Compiler && !Command.empty() && !Command.front().starts_with('-') &&
+         is_contained(Launchers, sys::path::filename(Compiler->Program.back())))
+    Compiler->Program.push_back(Command.consume_front());
+  return Compiler;
+}
+
 Expected<RealCompiler> RealCompiler::fromEnvironment(bool ForCXX) {
   const StringRef Variable = ForCXX ? "DEPRAGMA_CXX" : "DEPRAGMA_CC";
   const std::string Setting = sys::Process::GetEnv(Variable).value_or("");
@@ -169,12 +180,8 @@ CompilerDefaults CompilerDefaults::guess(const CompileArgument &Source) {
   return Defaults;
 }
 
-CompilerDefaults
-RealCompiler::askDefaults(const CompileCommand &Command,
-                          const CompileArgument &Source) const {
-  // The flags that move the compiler's own folders. The user's folders must
-  // stay out of the answer.
-  Words Arguments = Command.spell([](const CompileArgument &A) {
+Words flagsThatMoveDefaults(const CompileCommand &Command) {
+  return Command.spell([](const CompileArgument &A) {
     static constexpr StringRef Names[] = {"--sysroot=",
                                           "-isysroot",
                                           "-stdlib=",
@@ -191,6 +198,13 @@ RealCompiler::askDefaults(const CompileCommand &Command,
                                           "--gcc-install-dir="};
     return is_contained(Names, A.Name);
   });
+}
+
+CompilerDefaults
+RealCompiler::askDefaults(const CompileCommand &Command,
+                          const CompileArgument &Source) const {
+  // The user's folders must stay out of the answer.
+  Words Arguments = flagsThatMoveDefaults(Command);
   append_values(Arguments, "-E", "-dM", "-v");
   if (!Source.Language.empty())
     append_values(Arguments, "-x", Source.Language);

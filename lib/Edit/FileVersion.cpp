@@ -70,7 +70,10 @@ public:
       return !Rest.empty() && Rest.front().Of != Owner::Both;
     };
     while (!A.empty() || !B.empty()) {
-      if (IsOwned(A) || (!IsOwned(B) && isExtra(A, B))) {
+      // A blank line comes after the others.
+      const bool Waits = isExtra(B, A) && !B.front().Code.empty() &&
+                         !A.empty() && A.front().Code.empty();
+      if (IsOwned(A) || (!IsOwned(B) && !Waits && isExtra(A, B))) {
         Take(A, Owner::First);
       } else if (IsOwned(B) || isExtra(B, A)) {
         Take(B, Owner::Second);

@@ -30,7 +30,13 @@ struct CommandLine {
   bool CompileFlags = false;
   bool LinkFlags = false;
   bool NvccFlags = false;
-  unsigned Jobs = 1;
+  bool WithRuntime = false;
+  /// Whether there is a `--`, if only with nothing after it.
+  bool HasCompilerFlags = false;
+  /// Zero for as many as there are cores.
+  unsigned Jobs = 0;
+  /// The values of `-p` and of `--exclude`.
+  Words Databases, Excluded;
   /// What `--openmp` and `--openacc` name.
   Families Named;
   /// Settings such as `--target`, as the compilers spell them, and then what

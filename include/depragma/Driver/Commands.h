@@ -20,7 +20,7 @@ llvm::Error translateFiles(const CommandLine &Line,
 /// `sim`.
 llvm::Error simulate(const CommandLine &Line);
 
-/// Checks that `Path` names a C or C++ source, and describes it as an input.
+/// Checks that `Path` names a C or C++ file, and describes it as an input.
 llvm::Expected<CompileArgument> findSource(llvm::StringRef Path,
                                            const CompileCommand &Flags);
 

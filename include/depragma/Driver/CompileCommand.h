@@ -94,11 +94,15 @@ struct CompileCommand {
 
 CompileCommand parseCompileCommand(llvm::ArrayRef<std::string> Arguments);
 
-/// Replaces each `@FILE` by the words in that file.
-llvm::Expected<Words> expandResponseFiles(llvm::ArrayRef<std::string> Args);
+/// Replaces each `@FILE` by the words in that file. Relative names start from
+/// `Folder`, or else the current one.
+llvm::Expected<Words> expandResponseFiles(llvm::ArrayRef<std::string> Args,
+                                          llvm::StringRef Folder = "");
 
 /// What a C compiler makes of `Path` under `-x Language`, which may be empty.
 InputKind classifyInput(llvm::StringRef Path, llvm::StringRef Language);
+/// The same file as an argument.
+CompileArgument inputArgument(llvm::StringRef Path, llvm::StringRef Language);
 
 } // namespace depragma
 

@@ -10,6 +10,7 @@
 #define DEPRAGMA_DRIVER_INSTALLATION_H
 
 #include "depragma/Driver/CompileCommand.h"
+#include "depragma/Driver/OutputFiles.h"
 
 namespace depragma {
 
@@ -26,6 +27,10 @@ Words runtimeLinkFlags(bool Static);
 
 /// The folder that holds `depragma/rt.h`.
 std::string runtimeHeaderFolder();
+
+/// Adds the files that build the runtime in `Folder`, as a part of a project.
+llvm::Error addRuntimeSources(llvm::StringRef Folder, Families Enabled,
+                              std::vector<OutputFile> &Files);
 
 /// The folder of the libraries that stand in for CUDA's.
 std::string simulatorFolder();

@@ -28,6 +28,9 @@ struct CompilerDefaults {
 CompilerDefaults readCompilerDefaults(llvm::StringRef Macros,
                                       llvm::StringRef Log);
 
+/// The flags of `Command` that move the compiler's own folders.
+Words flagsThatMoveDefaults(const CompileCommand &Command);
+
 class RealCompiler {
 public:
   /// The compiler that `DEPRAGMA_CC` or `DEPRAGMA_CXX` names, or else the
@@ -35,6 +38,9 @@ public:
   static llvm::Expected<RealCompiler> fromEnvironment(bool ForCXX);
   /// The program `Name`, which is a path or is on `PATH`.
   static llvm::Expected<RealCompiler> named(llvm::StringRef Name);
+  /// Takes it off the front of `Command`, with any launchers such as `ccache`.
+  static llvm::Expected<RealCompiler>
+  consumeFrom(llvm::ArrayRef<std::string> &Command);
 
   /// Runs it, through a response file in `Scratch` if `Arguments` are too long.
   llvm::Error run(llvm::ArrayRef<std::string> Arguments,

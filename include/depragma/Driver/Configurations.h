@@ -1,0 +1,64 @@
+//===- Configurations.h - How each source is compiled -----------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_DRIVER_CONFIGURATIONS_H
+#define DEPRAGMA_DRIVER_CONFIGURATIONS_H
+
+#include "depragma/Driver/RealCompiler.h"
+#include "depragma/Driver/SourceTree.h"
+#include "depragma/Translate.h"
+
+namespace depragma {
+
+/// One entry of a `compile_commands.json`.
+struct Configuration {
+  /// The source's full path as the entry spells it, and its real one.
+  std::string Path, Real;
+  std::string Directory;
+  /// The compiler and then its arguments.
+  Words Command;
+};
+
+/// The flags that sources are read with: those of the compilation databases,
+/// and then those after `--`.
+class Configurations {
+public:
+  /// Reads the databases of `-p`. With neither that nor flags, looks for one.
+  static llvm::Expected<Configurations> read(const CommandLine &Line,
+                                             const CompileCommand &Flags,
+                                             const SourceTree &Tree);
+
+  /// The entries for C and C++ sources.
+  llvm::ArrayRef<Configuration> all() const { return Entries; }
+  llvm::ArrayRef<std::string> databases() const { return Databases; }
+  /// One choice holds for the whole tree, since it is built with one runtime.
+  Families enabled() const { return Enabled; }
+
+  /// The entry whose path has the most in common with `Real`. Null if none.
+  const Configuration *nearest(llvm::StringRef Real) const;
+  /// A request to read `Path` with the flags of `From`, which may be null. A
+  /// `Language` stands for `-x`.
+  TranslateRequest request(llvm::StringRef Path, const Configuration *From,
+                           llvm::StringRef Language = "");
+
+private:
+  Configurations(const CommandLine &Line, const CompileCommand &Flags)
+      : Line(&Line), Flags(&Flags) {}
+
+  llvm::Error load(const std::string &Path);
+  llvm::Error search(const SourceTree &Tree);
+  const CompilerDefaults &defaults(llvm::StringRef Compiler,
+                                   const CompileCommand &Command,
+                                   const CompileArgument &Source);
+
+  const CommandLine *Line;
+  const CompileCommand *Flags;
+  Words Databases;
+  std::vector<Configuration> Entries;
+  Families Enabled;
+  std::map<Words, CompilerDefaults> KnownDefaults;
+};
+
+} // namespace depragma
+
+#endif

@@ -1,0 +1,44 @@
+//===- TreeTranslation.h - Every file of a tree -----------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Files are read in up to three passes, each for what the earlier ones left:
+// 1. the tree's sources, under each of their configurations;
+// 2. the database's other sources, which may include the tree's headers;
+// 3. each file by itself, with the flags of the nearest source.
+// A file that even then cannot be read gets an `#error` at each directive.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DEPRAGMA_DRIVER_TREETRANSLATION_H
+#define DEPRAGMA_DRIVER_TREETRANSLATION_H
+
+#include "depragma/Driver/Configurations.h"
+#include "depragma/Driver/OutputFiles.h"
+
+namespace depragma {
+
+struct TranslatedFile {
+  /// Nothing if it stays as it is.
+  std::optional<Shelf::Place> Text;
+  Companion Kernels;
+};
+
+struct TreeTranslation {
+  std::map<const TreeEntry *, TranslatedFile> Files;
+  /// How many translation units were read.
+  unsigned Units = 0;
+  /// How many branches and files have directives that got an `#error`.
+  unsigned Guarded = 0;
+  std::string Explanation;
+};
+
+/// Reads all that `Tree` owns, prints the diagnostics, and writes nothing but
+/// to `Texts`. Every file is read, even after an error.
+llvm::Expected<TreeTranslation> translateTree(const CommandLine &Line,
+                                              const SourceTree &Tree,
+                                              Configurations &Flags,
+                                              Shelf &Texts);
+
+} // namespace depragma
+
+#endif

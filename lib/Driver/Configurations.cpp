@@ -1,0 +1,230 @@
+//===- Configurations.cpp - How each source is compiled -------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Driver/Configurations.h"
+#include "depragma/Driver/Cuda.h"
+#include "depragma/Driver/Failure.h"
+#include "depragma/Driver/ParseFlags.h"
+#include "depragma/Driver/Relocation.h"
+#include "clang/Tooling/JSONCompilationDatabase.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+namespace fs = llvm::sys::fs;
+
+namespace depragma {
+
+static constexpr StringRef DatabaseName = "compile_commands.json";
+
+static std::string resolve(StringRef Folder, StringRef Path) {
+  SmallString<128> Full(Path);
+  sys::path::make_absolute(Folder, Full);
+  return std::string(Full);
+}
+
+static CompileCommand argumentsOf(const Configuration &Entry) {
+  return parseCompileCommand(ArrayRef(Entry.Command).drop_front());
+}
+
+/// The entry's source, as its command takes it.
+static CompileArgument sourceOf(const Configuration &Entry,
+                                const CompileCommand &Command) {
+  for (const CompileArgument &A : Command.Arguments)
+    if (A.Role == ArgumentRole::Input &&
+        realPath(resolve(Entry.Directory, A.value())) == Entry.Real)
+      return A;
+  return inputArgument(Entry.Path, Command.finalLanguage());
+}
+
+Error Configurations::load(const std::string &Path) {
+  Expected<std::string> Bytes = readFile(Path);
+  if (!Bytes)
+    return Bytes.takeError();
+  StringRef Text = *Bytes;
+  Text.consume_front("\xEF\xBB\xBF");
+  // Clang's reader is one for YAML, and takes a cut-off file for a short one.
+  if (Error E =
+          json::parse(json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text))
+              .takeError())
+    return inputError("'" + Path + "' is not JSON: " + toString(std::move(E)));
+  std::string Problem;
+  const auto Database = clang::tooling::JSONCompilationDatabase::loadFromBuffer(
+      Text, Problem, clang::tooling::JSONCommandLineSyntax::Gnu);
+  if (!Database)
+    return inputError("'" + Path +
+                      "' is not a compilation database: " + Problem);
+
+  const std::string Home = folderPrefix(realPath(Path)).str();
+  for (const auto &Each : Database->getAllCompileCommands()) {
+    Configuration New;
+    New.Directory = resolve(Home, Each.Directory);
+    New.Path = resolve(New.Directory, Each.Filename);
+    New.Real = realPath(New.Path);
+    if (Error E = expandResponseFiles(Each.CommandLine, New.Directory)
+                      .moveInto(New.Command))
+      return E;
+    // Clang's reader has dropped `ccache` and its kin.
+    if (New.Command.size() > 2 && New.Command[1] == "launch")
+      New.Command.erase(New.Command.begin(), New.Command.begin() + 2);
+    if (!New.Command.empty() && fs::exists(New.Real) &&
+        sourceOf(New, argumentsOf(New)).isSource())
+      Entries.push_back(std::move(New));
+  }
+  Databases.push_back(Path);
+  return Error::success();
+}
+
+/// Where builds in or of `Folder` leave their databases, the likeliest first.
+static Words usualPlaces(StringRef Folder) {
+  Words Builds;
+  std::error_code EC;
+  for (fs::directory_iterator Each(Folder, EC), End; !EC && Each != End;
+       Each.increment(EC))
+    if (const StringRef Name = sys::path::filename(Each->path());
+        Name.contains_insensitive("build") || Name == "out")
+      Builds.push_back(Each->path());
+  sort(Builds, [](StringRef A, StringRef B) {
+    return std::pair(!A.ends_with("/build"), A) <
+           std::pair(!B.ends_with("/build"), B);
+  });
+  Builds.insert(Builds.begin(), Folder.str());
+  for (std::string &Path : Builds)
+    Path = resolve(Path, DatabaseName);
+  return Builds;
+}
+
+Error Configurations::search(const SourceTree &Tree) {
+  const TreeEntry &First = Tree.entries().front();
+  const bool HasOnlyHeaders =
+      Tree.hasFolder() && none_of(Tree.entries(), [](const TreeEntry &Each) {
+        return inputArgument(Each.Path, "").isSource();
+      });
+  for (StringRef Folder = First.Real; !Folder.empty();
+       Folder = sys::path::parent_path(Folder)) {
+    for (const std::string &Path : usualPlaces(Folder)) {
+      // Anyone can leave a file in the likes of /tmp.
+      if (!fs::is_regular_file(Path) ||
+          (fs::getPermissions(Folder).get() & fs::sticky_bit) != 0)
+        continue;
+      if (Error E = load(Path))
+        return E;
+      if (HasOnlyHeaders ? !Entries.empty()
+                         : any_of(Entries, [&](const auto &E) {
+                             return Tree.holds(E.Real);
+                           }))
+        return Error::success();
+      Entries.clear();
+      Databases.clear();
+    }
+    if (fs::exists(Folder + "/.git"))
+      break;
+  }
+  return Error::success();
+}
+
+Expected<Configurations> Configurations::read(const CommandLine &Line,
+                                              const CompileCommand &Flags,
+                                              const SourceTree &Tree) {
+  Configurations Result(Line, Flags);
+  for (const std::string &Path : Line.Databases) {
+    const size_t Before = Result.Entries.size();
+    if (Error E = Result.load(
+            fs::is_directory(Path)
+                ? (StringRef(Path).rtrim('/') + "/" + DatabaseName).str()
+                : Path))
+      return E;
+    if (Result.Entries.size() == Before)
+      return inputError("'" + Result.Databases.back() +
+                        "' lists no C or C++ source that exists");
+  }
+  if (Line.Databases.empty() && !Line.HasCompilerFlags)
+    if (Error E = Result.search(Tree))
+      return E;
+
+  CompileCommand Together = Flags;
+  for (const Configuration &Entry : Result.Entries) {
+    const Families Its = argumentsOf(Entry).Enabled;
+    Together.Enabled.OpenMP |= Its.OpenMP;
+    Together.Enabled.OpenACC |= Its.OpenACC;
+  }
+  Result.Enabled = Line.enabled(Together);
+  return Result;
+}
+
+const Configuration *Configurations::nearest(StringRef Real) const {
+  const auto Shared = [&](const Configuration &Entry) {
+    return llvm::mismatch(Real, Entry.Real).first - Real.begin();
+  };
+  return Entries.empty() ? nullptr
+                         : &*max_element(Entries, [&](auto &A, auto &B) {
+                             return Shared(A) < Shared(B);
+                           });
+}
+
+/// Whether a database's program may be run to ask for its defaults. A script
+/// in the project is not, since translating must not run the project's code.
+static bool isInstalledCompiler(StringRef Program) {
+  static const Regex Name(
+      "(cc|cxx|CC|\\+\\+|clang|icx|icpx|nvc)([-.][-.a-z0-9]+)?$");
+  return Name.match(Program) &&
+         (!Program.contains('/') ||
+          (sys::path::is_absolute(Program) &&
+           sys::path::parent_path(Program).ends_with("/bin")));
+}
+
+const CompilerDefaults &
+Configurations::defaults(StringRef Compiler, const CompileCommand &Command,
+                         const CompileArgument &Source) {
+  const bool IsCXX = Source.Kind == InputKind::CXX;
+  Words Key = flagsThatMoveDefaults(Command);
+  append_values(Key, Compiler.str(), Source.Language, IsCXX ? "c++" : "c");
+  const auto [Known, IsNew] = KnownDefaults.try_emplace(Key);
+  if (!IsNew)
+    return Known->second;
+  // These commands need no compiler, but follow one where there is one.
+  std::optional<RealCompiler> Real;
+  if (isInstalledCompiler(Compiler))
+    Real = expectedToOptional(RealCompiler::named(Compiler));
+  if (!Real)
+    Real = expectedToOptional(
+        RealCompiler::fromEnvironment(IsCXX || Compiler.contains("++")));
+  return Known->second = Real ? Real->askDefaults(Command, Source)
+                              : CompilerDefaults::guess(Source);
+}
+
+TranslateRequest Configurations::request(StringRef Path,
+                                         const Configuration *From,
+                                         StringRef Language) {
+  CompileCommand Command = From ? argumentsOf(*From) : CompileCommand();
+  const CompileArgument Source =
+      From && From->Path == Path
+          ? sourceOf(*From, Command)
+          : inputArgument(Path, Language.empty() ? Flags->finalLanguage()
+                                                 : Language.split('-').first);
+  append_range(Command.Arguments, Flags->Arguments);
+
+  TranslateRequest Request;
+  Request.Path = Path;
+  Request.Directory = From ? From->Directory : "";
+  Request.Enabled = Enabled;
+  Request.LineDirectives = Line->LineDirectives;
+  Request.Kernels = CudaOptions(*Flags).kernels();
+  // What the build makes of the real compiler's warnings is its own affair.
+  if (From)
+    erase_if(Command.Arguments, [&](const CompileArgument &A) {
+      return A.Spelling.front() == "-Werror" &&
+             !is_contained(Line->Flags, "-Werror");
+    });
+  Request.Flags = flagsForParse(
+      Command, Enabled,
+      defaults(From ? From->Command.front() : "", Command, Source));
+  if (!Language.empty())
+    append_values(Request.Flags, "-x", Language.str());
+  return Request;
+}
+
+} // namespace depragma

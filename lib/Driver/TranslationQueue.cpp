@@ -1,0 +1,60 @@
+//===- TranslationQueue.cpp - Many translations at a time -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Driver/TranslationQueue.h"
+
+using namespace llvm;
+
+namespace depragma {
+namespace {
+
+/// Holds one file's diagnostics, so that those of two files never mix.
+class HeldDiagnostics : public raw_string_ostream {
+public:
+  HeldDiagnostics(std::string &Text, bool Colours)
+      : raw_string_ostream(Text), Colours(Colours) {
+    enable_colors(Colours);
+  }
+  bool has_colors() const override { return Colours; }
+
+private:
+  bool Colours;
+};
+
+} // namespace
+
+void TranslationQueue::add(TranslateRequest Request, Receiver Receive) {
+  // Enough that one slow file does not leave the other threads idle.
+  static constexpr size_t TasksPerThread = 4;
+  receiveAllBut(TasksPerThread * Pool.getMaxConcurrency());
+  Task &New = Tasks.emplace_back(std::move(Request), std::move(Receive));
+  New.Request.SawDirective = &New.Gives.SawDirective;
+  New.Done = Pool.async([&New, Colours = errs().has_colors()] {
+    HeldDiagnostics Diagnostics(New.Gives.Diagnostics, Colours);
+    New.Gives.Result = translate(New.Request, Diagnostics);
+  });
+}
+
+void TranslationQueue::receiveAllBut(size_t Count) {
+  for (; Tasks.size() > Count; Tasks.pop_front()) {
+    Task &Oldest = Tasks.front();
+    Oldest.Done.wait();
+    Oldest.Receive(std::move(Oldest.Gives));
+  }
+}
+
+void ProgressBar::advance() {
+  static constexpr size_t Width = 30;
+  const size_t Filled = Width * ++Done / Total;
+  if (Shown)
+    errs() << "\r[" + std::string(Filled, '#') +
+                  std::string(Width - Filled, ' ') + "] " +
+                  std::to_string(Done) + "/" + std::to_string(Total);
+}
+
+void ProgressBar::clear() const {
+  if (Shown)
+    errs() << "\r\33[K";
+}
+
+} // namespace depragma
