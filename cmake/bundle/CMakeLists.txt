@@ -14,7 +14,7 @@ set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 include(flags.cmake)
 
-file(GLOB sources device/*.c host/*.c platform/*.c)
+file(GLOB sources */*.c)
 file(GLOB plain_names */*_plain.c)
 list(REMOVE_ITEM sources ${plain_names})
 
@@ -33,7 +33,7 @@ if(BUILD_SHARED_LIBS)
   # Workers outlive a dlclose of the library that started them.
   target_link_options(depragma-rt PRIVATE LINKER:-z,nodelete)
 endif()
-target_link_libraries(depragma-rt PUBLIC Threads::Threads)
+target_link_libraries(depragma-rt PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(depragma-omp PUBLIC depragma-rt)
 
 # Imported, so that the project can still export the targets that use it.

@@ -13,6 +13,7 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
+#include <csignal>
 #include <cstdlib>
 
 using namespace llvm;
@@ -164,6 +165,8 @@ static Error runCommand(ArrayRef<std::string> Args) {
   case Action::Translate:
   case Action::Check:
     sys::PrintStackTraceOnErrorSignal("depragma");
+    // A limit on files' sizes is then a failed write, which is undone.
+    std::signal(SIGXFSZ, SIG_IGN);
     return translateFiles(*Line, *Flags);
   case Action::Run:
     return buildAndRun(*Line, *Flags);
