@@ -3,7 +3,7 @@
 //
 // The CPU cannot touch cudaMalloc's memory. So a region with no kernel works on
 // images of the allocations that it can reach: those that its variables are in,
-// and what is attached to them. They are fetched in the queue's turn, and what
+// and what those point to. They are fetched in the queue's turn, and what
 // has changed goes back. The host's own data is left alone.
 
 #include "cuda/gpu.h"
@@ -89,6 +89,15 @@ static image *include(dp_mirror *mirror, dp_address address) {
   return made;
 }
 
+static void add_link(dp_mirror *mirror, link pointer) {
+  if (mirror->link_count == mirror->link_room) {
+    mirror->link_room = 2 * mirror->link_room + 8;
+    mirror->links =
+        dp_reallocate(mirror->links, mirror->link_room * sizeof pointer);
+  }
+  mirror->links[mirror->link_count++] = pointer;
+}
+
 static void follow_attachments(dp_mirror *mirror, const dp_entry *holder) {
   for (const dp_attachment *attached =
            dp_attachment_in(&dp_cuda_device, holder->begin, holder->end);
@@ -96,15 +105,9 @@ static void follow_attachments(dp_mirror *mirror, const dp_entry *holder) {
        attached = dp_attachment_in(
            &dp_cuda_device, attached->node.key + sizeof(void *), holder->end)) {
     const image *target = include(mirror, attached->anchor);
-    if (!target)
-      continue;
-    if (mirror->link_count == mirror->link_room) {
-      mirror->link_room = 2 * mirror->link_room + 8;
-      mirror->links =
-          dp_reallocate(mirror->links, mirror->link_room * sizeof(link));
-    }
-    mirror->links[mirror->link_count++] = (link){
-        attached->node.key + holder->shift, attached->target, shift_of(target)};
+    if (target)
+      add_link(mirror, (link){attached->node.key + holder->shift,
+                              attached->target, shift_of(target)});
   }
 }
 
@@ -119,6 +122,26 @@ static void explore(dp_mirror *mirror) {
   }
 }
 
+/// Only the start of an array can be told from a number for certain.
+static bool is_device_pointer(dp_address value) {
+  return dp_tree_at(&dp_cuda_device.allocations, value) ||
+         dp_tree_at(&dp_cuda_device.by_device, value);
+}
+
+/// Finds the pointers that the program has put in its data itself.
+static void follow_pointers(dp_mirror *mirror, const image *holder) {
+  size_t word = sizeof(void *);
+  for (size_t at = -holder->span.begin % word; at + word <= holder->span.bytes;
+       at += word) {
+    dp_address value = dp_read_pointer((dp_address)(holder->now + at));
+    // Nearly all numbers are too small or too large to be an address.
+    if ((uint64_t)value >> 32 && !((uint64_t)value >> 48) &&
+        is_device_pointer(value))
+      add_link(mirror, (link){holder->span.begin + at, value,
+                              shift_of(include(mirror, value))});
+  }
+}
+
 /// Changes a linked pointer in its image, if it has the value `from`.
 static void relink(const dp_mirror *mirror, const link *pointer,
                    dp_address from, dp_address to) {
@@ -128,7 +151,7 @@ static void relink(const dp_mirror *mirror, const link *pointer,
     dp_write_pointer(place, to);
 }
 
-/// Fills the images from `it` on. It needs no lock before the run has begun.
+/// Fills the images from `it` on, and those that they lead to.
 static void fetch(dp_mirror *mirror, image *it) {
   dp_set_place(mirror->where);
   for (; it; it = it->next) {
@@ -136,6 +159,8 @@ static void fetch(dp_mirror *mirror, image *it) {
     dp_cuda_device.driver->copy(DP_TO_HOST, (dp_address)it->fetched,
                                 it->span.begin, it->span.bytes);
     memcpy(it->now, it->fetched, it->span.bytes);
+    follow_pointers(mirror, it);
+    explore(mirror);
   }
   for (; mirror->links_set < mirror->link_count; mirror->links_set++) {
     const link *pointer = &mirror->links[mirror->links_set];
@@ -161,18 +186,15 @@ dp_address dp_mirror_global(dp_address address, dp_address anchor) {
 }
 
 /// The pointers of `deviceptr` and its kin reach a launch as they are, among
-/// its data. Only the start of an array can be told from a number for certain.
+/// its data.
 static void take_device_pointers(dp_mirror *mirror, char *data, size_t bytes) {
   static bool has_warned;
   for (size_t at = 0; at + sizeof(void *) <= bytes; at += sizeof(void *)) {
     dp_address value = dp_read_pointer((dp_address)(data + at));
-    dp_span span = usable_at(value);
-    if (!span.bytes)
-      continue;
-    if (value == span.begin || dp_tree_at(&dp_cuda_device.by_device, value)) {
+    if (is_device_pointer(value)) {
       dp_write_pointer((dp_address)(data + at),
                        value + shift_of(include(mirror, value)));
-    } else if (!has_warned) {
+    } else if (!has_warned && usable_at(value).bytes) {
       has_warned = true;
       dp_warn("%s: this region runs on the CPU, which cannot follow a device "
               "pointer into the middle of an array; use --memory=managed",
@@ -247,8 +269,10 @@ static void write_back(const dp_mirror *mirror, const image *it) {
 void dp_run_mirrored(const dp_kernel *kernel) {
   dp_mirror *mirror = kernel->mirror;
   dp_mutex_lock(&run_lock);
+  dp_mutex_lock(&dp_cuda_device.lock);
   fetch(mirror, mirror->first);
   running = mirror;
+  dp_mutex_unlock(&dp_cuda_device.lock);
   // dp_find_global's answers were another run's. Relaxed: the launch orders it.
   atomic_fetch_add_explicit(&dp_cuda_device.removals, 1, memory_order_relaxed);
   dp_run_gangs(kernel);
