@@ -5,7 +5,6 @@
 
 #include "Inputs/device.h"
 #include <openacc.h>
-#include <sched.h>
 
 static void append_digit(long *a, int digit) {
   int digits[1] = {digit};
@@ -16,13 +15,13 @@ static void append_digit(long *a, int digit) {
 
 int main(void) {
   long a[N] = {0}, b[N] = {0};
-  // Both devices can reach it, and it holds queue 1 until the host opens it.
-  int *gate = acc_malloc(sizeof *gate);
-  *gate = 0;
+  // A device on the CPU shares it, and holds queue 1 until the host opens it.
+  int open = is_gpu(), *gate = acc_malloc(sizeof *gate);
+  acc_memcpy_to_device(gate, &open, sizeof open);
 #pragma acc enter data copyin(a) create(b)
 #pragma acc serial deviceptr(gate) async(1)
   while (!__atomic_load_n(gate, __ATOMIC_ACQUIRE))
-    sched_yield();
+    continue;
   for (int digit = 1; digit <= 5; digit++)
     append_digit(a, digit);
 #pragma acc wait(1) async(2)
@@ -30,8 +29,10 @@ int main(void) {
   for (int i = 0; i < N; i++)
     b[i] = a[i] + i;
 #pragma acc update self(b) async(3) wait(queues : 2)
-  CHECK(!acc_async_test(1) && !acc_async_test(3) && b[0] == 0);
-  __atomic_store_n(gate, 1, __ATOMIC_RELEASE);
+  if (!open) {
+    CHECK(!acc_async_test(1) && !acc_async_test(3) && b[0] == 0);
+    __atomic_store_n(gate, 1, __ATOMIC_RELEASE);
+  }
 #pragma acc wait(3)
   CHECK_EACH(b, N, 12345 + at);
   CHECK_BY_DEVICE(a[0], 12345, 0);

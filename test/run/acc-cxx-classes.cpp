@@ -65,7 +65,7 @@ int main() {
   CHECK_SPREAD();
   add(b, a);
   add(b, a);
-  CHECK_BY_DEVICE(b[3], 12, 0);
+  CHECK_HEAP_BY_DEVICE(b[3], 12, 0);
   CHECK_EQ(b.sum(), 2 * N * (N - 1));
   b.fetch();
   CHECK_EACH(b, N, 4 * at);

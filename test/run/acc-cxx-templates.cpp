@@ -42,7 +42,7 @@ int main() {
   {
 #pragma acc host_data use_device(data)
     for_each_index(N, [=](int i) { data[i] = i; });
-    CHECK_BY_DEVICE(numbers[4], 4, 0);
+    CHECK_HEAP_BY_DEVICE(numbers[4], 4, 0);
   }
   count_into(count, 2, data);
   CHECK_EQ(count, 2 * N + 1);

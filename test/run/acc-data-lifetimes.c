@@ -22,7 +22,7 @@ int main(void) {
   fill(a, 1);
 #pragma acc exit data copyout(a[:N], who)
   CHECK_SPREAD();
-  CHECK_BY_DEVICE(a[9], 1, 0);
+  CHECK_HEAP_BY_DEVICE(a[9], 1, 0);
   acc_copyout(a, size);
   CHECK_EACH(a, N, 1);
 
@@ -35,8 +35,8 @@ int main(void) {
     acc_memcpy_from_device(back, acc_deviceptr(a), size);
     CHECK_EACH(back, N, 2);
   }
-  CHECK_BY_DEVICE(acc_is_present(a, size), 1, 0);
-  CHECK_BY_DEVICE(a[9], 2, 1);
+  CHECK_HEAP_BY_DEVICE(acc_is_present(a, size), 1, 0);
+  CHECK_HEAP_BY_DEVICE(a[9], 2, 1);
 #pragma acc exit data delete(who)
 
   double *raw = acc_malloc(size);
@@ -49,7 +49,7 @@ int main(void) {
     double *host = a;
 #pragma acc host_data use_device(a)
     {
-      CHECK_BY_DEVICE(a == host, 1, 0);
+      CHECK_HEAP_BY_DEVICE(a == host, 1, 0);
       CHECK(acc_hostptr(a) == host);
       acc_memcpy_device(a, raw, size);
     }

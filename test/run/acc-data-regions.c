@@ -32,7 +32,8 @@ int main(void) {
     CHECK_BY_DEVICE(a[5], 10, 5);
 #pragma acc serial copyout(seen)
     seen = fresh[3];
-    CHECK_BY_DEVICE(seen, 0, -1);
+    if (!is_gpu()) // Its fresh memory may hold anything.
+      CHECK_BY_DEVICE(seen, 0, -1);
     fresh[3] = 8;
 #pragma acc update device(fresh[3])
 #pragma acc serial copyout(seen)

@@ -58,7 +58,7 @@ int main(void) {
     for (int i = 0; i < N; i++)
       for (int j = 0; j < m; j++)
         rows[i][j] += i + j;
-    CHECK_BY_DEVICE(rows[2][3], 5, 0);
+    CHECK_HEAP_BY_DEVICE(rows[2][3], 5, 0);
   }
   for (int i = 0; i < N; i++) {
     CHECK_EACH(rows[i], m, i + at);

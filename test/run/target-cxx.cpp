@@ -44,7 +44,7 @@ int main() {
   Vector<long> v;
   v.ramp();
   CHECK_SPREAD();
-  CHECK_BY_DEVICE(v.at(3), 6, 0);
+  CHECK_HEAP_BY_DEVICE(v.at(3), 6, 0);
   CHECK_EQ(v.sum(), N * (N - 1));
 
   struct Point {

@@ -23,7 +23,8 @@ int main(void) {
     a[0] = 10;
 #pragma omp target map(to : a) map(from : seen)
     seen = a[0] + fresh[0];
-    CHECK_BY_DEVICE(seen, 10, 0);
+    if (!is_gpu()) // Its fresh memory may hold anything.
+      CHECK_BY_DEVICE(seen, 10, 0);
 #pragma omp target map(always, close, to : a[0 : 1]) map(from : seen)
     seen = a[0];
     CHECK_EQ(seen, 10);

@@ -24,6 +24,10 @@ static unsigned long who[N];
 #define CHECK_BY_DEVICE(got, on_host, on_separate)                             \
   CHECK_EQ(got, is_separate() ? (on_separate) : (on_host))
 
+/* The same for data from malloc or new, which a GPU may share with the host. */
+#define CHECK_HEAP_BY_DEVICE(got, when_shared, on_separate)                    \
+  CHECK_EQ(got, is_separate() && !is_managed() ? (on_separate) : (when_shared))
+
 /* Compares the first `count` elements with an expression in `at`. */
 #define CHECK_EACH(array, count, want)                                         \
   do {                                                                         \
@@ -33,7 +37,15 @@ static unsigned long who[N];
   } while (0)
 
 static __inline__ int is_separate(void) {
-  return strcmp(getenv("DEPRAGMA_DEVICE"), "separate") == 0;
+  return strcmp(getenv("DEPRAGMA_DEVICE"), "host") != 0;
+}
+
+static __inline__ int is_gpu(void) {
+  return strcmp(getenv("DEPRAGMA_DEVICE"), "cuda") == 0;
+}
+
+static __inline__ int is_managed(void) {
+  return is_gpu() && strcmp(getenv("TEST_MEMORY"), "managed") == 0;
 }
 
 static __inline__ void check_who(int want_several, int line) {
