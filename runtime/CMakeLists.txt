@@ -92,7 +92,7 @@ target_link_libraries(depragma-omp PRIVATE depragma-rt-flags)
 # What --target=cuda adds to a link. It too builds with no toolkit.
 add_library(depragma-cuda-mapped STATIC cuda/link/mapped.c)
 add_library(depragma-cuda-managed STATIC cuda/link/allocate.c cuda/link/main.c
-  cuda/link/managed.c cuda/link/new.c)
+  cuda/link/managed.c cuda/link/new.c cuda/link/thread.c)
 target_link_libraries(depragma-cuda-mapped PRIVATE depragma-rt-flags)
 target_link_libraries(depragma-cuda-managed PRIVATE depragma-rt-flags)
 # `operator new` throws through it, and `malloc` must stay a call to malloc.

@@ -86,8 +86,10 @@ Words CudaOptions::commonFlags() const {
   if (Architectures.empty())
     Flags.emplace_back("-gencode=arch=compute_75,code=compute_75");
   for (const std::string &Number : Architectures) {
-    const std::string Stem = "-gencode=arch=compute_" + Number + ",code=";
-    append_values(Flags, Stem + "sm_" + Number, Stem + "compute_" + Number);
+    for (const StringRef Kind : {"sm_", "compute_"})
+      Flags.push_back(
+          ("-gencode=arch=compute_" + Twine(Number) + ",code=" + Kind + Number)
+              .str());
   }
   Flags.emplace_back("-Wno-deprecated-gpu-targets");
   append_range(Flags, NvccFlags);
@@ -109,8 +111,8 @@ static std::string libraryFolder(StringRef Nvcc) {
   const StringRef Root = sys::path::parent_path(sys::path::parent_path(Real));
   const bool IsARM = Triple(sys::getProcessTriple()).isAArch64();
   for (const StringRef Folder :
-       {"lib64", "lib",
-        IsARM ? "targets/sbsa-linux/lib" : "targets/x86_64-linux/lib"})
+       {IsARM ? "targets/sbsa-linux/lib" : "targets/x86_64-linux/lib", "lib64",
+        "lib"})
     if (sys::fs::exists(Root + "/" + Folder + "/libcudart.so"))
       return (Root + "/" + Folder).str();
   return {};
@@ -118,6 +120,9 @@ static std::string libraryFolder(StringRef Nvcc) {
 
 /// Sends the program's own calls to runtime/cuda/link, and no library's.
 static std::string redirections(bool HasMain) {
+  static constexpr StringRef StartOfThread =
+      "_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_"
+      "deleteIS1_EEPFvvE";
   static constexpr StringRef Names[] = {
       "malloc", "calloc", "realloc", "reallocarray", "aligned_alloc",
       "posix_memalign", "memalign", "valloc", "strdup", "strndup",
@@ -125,7 +130,9 @@ static std::string redirections(bool HasMain) {
       "_Znwm", "_Znam", "_ZnwmRKSt9nothrow_t", "_ZnamRKSt9nothrow_t",
       "_ZnwmSt11align_val_t", "_ZnamSt11align_val_t",
       "_ZnwmSt11align_val_tRKSt9nothrow_t",
-      "_ZnamSt11align_val_tRKSt9nothrow_t", "pthread_create"};
+      "_ZnamSt11align_val_tRKSt9nothrow_t",
+      // What starts a thread.
+      "pthread_create", StartOfThread};
   return "-Wl,--wrap=" + join(ArrayRef(Names), ",--wrap=") +
          (HasMain ? ",--wrap=main" : "");
 }

@@ -19,7 +19,10 @@ enum {
   LEAF_BITS = 16, ///< Two levels of these cover 48-bit addresses.
   GRAIN = 16,
   LARGEST_SMALL = 512 << 10,
-  CLASSES = 56,
+  SIZES = 56,
+  /// Threads take turns at so many sets of classes, and so seldom meet.
+  ARENAS = 16,
+  CLASSES = ARENAS * SIZES,
   FIRST_CHUNK = 2 << 20,
   LARGEST_CHUNK = 64 << 20
 };
@@ -170,10 +173,16 @@ static void free_large(run *object) {
 /// Sizes go in steps of 16 up to 128, and then four to each doubling. Rounds
 /// `*bytes` up to its class's.
 static size_class *class_for(size_t *bytes) {
+  static atomic_uint turns; // Relaxed: it guards no data.
+  static _Thread_local DP_FAST_TLS size_class *arena;
+  if (!arena) {
+    size_t turn = atomic_fetch_add_explicit(&turns, 1, memory_order_relaxed);
+    arena = &classes[turn % ARENAS * SIZES];
+  }
   size_t last = *bytes - 1;
   int shift = last < 128 ? 4 : 61 - __builtin_clzll(last);
   *bytes = ((last >> shift) + 1) << shift;
-  return &classes[4 * (size_t)(shift - 4) + (last >> shift)];
+  return &arena[4 * (size_t)(shift - 4) + (last >> shift)];
 }
 
 static run *make_slab(size_class *class, size_t each) {

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <memory>
 #include <new>
+#include <thread>
 #include <vector>
 
 static int own_calls;
@@ -29,7 +30,7 @@ struct alignas(512) Wide {
   int value = 0;
 };
 
-int main() {
+int main(int count, char **) {
   rows.assign(3, std::vector<int>(1000, 1));
   CHECK(try_add(rows[2].data(), 1000, 1) && rows[2][999] == 2);
   std::unique_ptr<int[]> array(new int[1 << 18]());
@@ -43,6 +44,9 @@ int main() {
   CHECK(reinterpret_cast<std::uintptr_t>(wide.get()) % 512 == 0);
   CHECK(try_add(&wide->value, 1, 1) && own_calls == 0);
 #endif
+  // A GPU without concurrent access is no longer safe for a plain loop.
+  std::thread([] {}).join();
+  CHECK(try_add(one.get(), 1, 1) == (count == 1));
   try {
     volatile std::size_t huge = PTRDIFF_MAX / 1024;
     rows[0].reserve(huge);

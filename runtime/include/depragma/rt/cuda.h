@@ -35,13 +35,15 @@ typedef void dp_launcher(dp_cuda_call *dp_call);
 
 /* Goes between dp_map_begin and dp_map_end. Gives 0 if the region is still to
  * be run, by dp_run: its device is not a GPU, or the launcher submitted
- * nothing. A null launcher stands for an instantiation that has no kernel. */
+ * nothing. A null launcher stands for an instantiation that has no kernel.
+ * Call dp_on_device only after this has given 0: in mapped memory it makes a
+ * copy for the CPU to work on. */
 DP_API int dp_cuda_run(dp_offload *dp_on, dp_launcher *dp_start,
                        const dp_host_variable *dp_list, int dp_length,
                        dp_grid dp_size_of_launch);
 
 /* The same for a parallel loop that names no device. It runs to its end on the
- * GPU, on managed memory, or not at all. */
+ * GPU, on managed memory, or not at all. The present table plays no part. */
 DP_API int dp_cuda_try(const char *dp_where, dp_launcher *dp_start,
                        const dp_host_variable *dp_list, int dp_length);
 
@@ -53,7 +55,8 @@ DP_API void dp_cuda_bind(dp_address dp_host, const void *(*dp_slot)(void));
 /*--- For launchers ----------------------------------------------------------*/
 
 /* Stops the program unless the variable has that size, which is how a companion
- * that no longer matches its file shows. */
+ * that no longer matches its file shows. DP_UNSIZED and DP_NUMBER have size 0.
+ */
 DP_API dp_address dp_cuda_variable(dp_cuda_call *dp_call, int dp_position,
                                    dp_size dp_bytes);
 
@@ -70,7 +73,8 @@ typedef enum dp_cuda_use {
    * dp_cuda_read, so a DP_READ_ONLY one need never go to the GPU. */
   DP_CUDA_READ,
   /* An object that no map names. Unless it is present or managed, it is copied
-   * to the GPU for this call, and for DP_CUDA_BORROWED back again. */
+   * to the GPU for this call, and for DP_CUDA_BORROWED back again, which makes
+   * a queued call wait for its work. */
   DP_CUDA_LENT,
   DP_CUDA_BORROWED
 } dp_cuda_use;
@@ -93,7 +97,8 @@ typedef struct dp_cuda_stream {
 
 /* Calls the work with a copy of the data, which is aligned to 64, in the turn
  * of the directive's queue. Then waits for the stream and checks it. Does
- * nothing if the call has been declined. */
+ * nothing if the call has been declined. A launcher may submit several times.
+ */
 DP_API void dp_cuda_submit(dp_cuda_call *dp_call,
                            void (*dp_work)(dp_cuda_stream *, void *),
                            const void *dp_data, dp_size dp_bytes,
