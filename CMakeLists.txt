@@ -8,13 +8,14 @@ include(DefaultToolchain)
 project(depragma VERSION 0.1.0 LANGUAGES C CXX)
 
 option(DEPRAGMA_BUILD_TESTS "Build the tests" ON)
+option(DEPRAGMA_STATIC_LLVM "Link Clang statically, where that can be done" ON)
 option(DEPRAGMA_ASAN "Build the translator with AddressSanitizer" OFF)
 
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
-include(ClangLibraries)
 include(TranslatorTarget)
+include(ClangLibraries)
 
 add_subdirectory(runtime)
 add_subdirectory(lib)

@@ -1,4 +1,4 @@
-# Finds the shared Clang and LLVM libraries, as the target Clang::Libraries.
+# Finds the Clang and LLVM libraries, as the target Clang::Libraries.
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #
 # This asks llvm-config because Clang's own CMake package fails unless every
@@ -39,10 +39,45 @@ find_path(DEPRAGMA_CLANG_RESOURCE_DIR include/stddef.h
   PATHS "${LLVM_LIBRARY_DIR}/clang/${DEPRAGMA_LLVM_MAJOR}"
   NO_DEFAULT_PATH REQUIRED)
 
+# Loading the shared libraries takes longer than compiling a small file, and a
+# build starts depragma for each file. Gives nothing if an archive is missing.
+function(find_archives variable)
+  execute_process(COMMAND "${DEPRAGMA_LLVM_CONFIG}" --link-static --libfiles
+      bitreader frontenddriver frontendhlsl frontendopenacc frontendopenmp mc
+      option profiledata support targetparser windowsdriver
+    OUTPUT_VARIABLE found RESULT_VARIABLE failed ERROR_QUIET)
+  separate_arguments(found UNIX_COMMAND "${found}")
+  foreach(name Analysis AnalysisLifetimeSafety APINotes AST ASTMatchers Basic
+      Driver Edit Frontend Lex Options Parse Sema Serialization Support Tooling)
+    list(APPEND found "${LLVM_LIBRARY_DIR}/libclang${name}.a")
+  endforeach()
+  find_library(DEPRAGMA_ZLIB libz.so.1 HINTS "${LLVM_LIBRARY_DIR}")
+  find_library(DEPRAGMA_ZSTD libzstd.so.1 HINTS "${LLVM_LIBRARY_DIR}")
+  list(APPEND found "${DEPRAGMA_ZLIB}" "${DEPRAGMA_ZSTD}")
+  foreach(library IN LISTS found)
+    if(failed OR NOT EXISTS "${library}")
+      return()
+    endif()
+  endforeach()
+  set(${variable} "${found}" PARENT_SCOPE)
+endfunction()
+
+# lld takes archives in any order.
+set(archives "")
+if(DEPRAGMA_STATIC_LLVM AND DEPRAGMA_HAVE_LLD AND NOT DEPRAGMA_ASAN)
+  find_archives(archives)
+endif()
+
 add_library(Clang::Libraries INTERFACE IMPORTED)
 target_include_directories(Clang::Libraries INTERFACE "${LLVM_INCLUDE_DIR}")
-target_link_libraries(Clang::Libraries
-  INTERFACE "${DEPRAGMA_CLANG_LIBRARY}" "${DEPRAGMA_LLVM_LIBRARY}")
+if(archives)
+  target_link_libraries(Clang::Libraries INTERFACE ${archives})
+  # With fixed addresses there is nothing to relocate as it starts.
+  target_link_options(Clang::Libraries INTERFACE -no-pie LINKER:--gc-sections)
+else()
+  target_link_libraries(Clang::Libraries
+    INTERFACE "${DEPRAGMA_CLANG_LIBRARY}" "${DEPRAGMA_LLVM_LIBRARY}")
+endif()
 if(NOT LLVM_HAS_RTTI)
   target_compile_options(Clang::Libraries INTERFACE -fno-rtti)
 endif()

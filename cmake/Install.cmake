@@ -55,6 +55,10 @@ endforeach()
 install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/" DESTINATION lib
   FILES_MATCHING PATTERN "libdepragma-*"
   PATTERN CMakeFiles EXCLUDE PATTERN generated EXCLUDE)
+# The parse reads Clang's own stddef.h and intrinsics.
+file(REAL_PATH "${DEPRAGMA_CLANG_RESOURCE_DIR}/include" clang_headers)
+install(DIRECTORY "${clang_headers}/" DESTINATION lib/depragma-clang/include
+  PATTERN "omp*" EXCLUDE)
 install(FILES README.md LICENSE DESTINATION share/doc/depragma)
 install(DIRECTORY docs examples DESTINATION share/doc/depragma)
 
@@ -68,9 +72,11 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-# The parse reads Clang's own stddef.h and intrinsics, from the second.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-cpp${DEPRAGMA_LLVM_MAJOR}, \
-libclang-common-${DEPRAGMA_LLVM_MAJOR}-dev, libllvm${DEPRAGMA_LLVM_MAJOR}, \
-libc6, libstdc++6, gcc | c-compiler")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "libc6, libstdc++6, libzstd1, zlib1g, gcc | c-compiler")
+if(NOT archives)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS
+    ", libclang-cpp${DEPRAGMA_LLVM_MAJOR}, libllvm${DEPRAGMA_LLVM_MAJOR}")
+endif()
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++ | c++-compiler")
 include(CPack)

@@ -1,17 +1,19 @@
 # The programs.
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-function(add_depragma_program name source)
-  add_executable(${name} ${source})
-  depragma_translator_target(${name})
-  target_link_libraries(${name} PRIVATE depragma-lib)
-  # The programs look for the runtime beside themselves.
-  add_dependencies(${name} depragma-runtime)
-endfunction()
+add_executable(depragma depragma/Depragma.cpp)
+depragma_translator_target(depragma)
+target_link_libraries(depragma PRIVATE depragma-lib)
+# The programs look for the runtime beside themselves.
+add_dependencies(depragma depragma-runtime)
 
-add_depragma_program(depragma depragma/Depragma.cpp)
-add_depragma_program(depragma-cc depragma/CCompiler.cpp)
-add_depragma_program(depragma-c++ depragma/CXXCompiler.cpp)
+foreach(name depragma-cc depragma-c++)
+  add_executable(${name} depragma/Compiler.cpp)
+  depragma_translator_target(${name})
+  target_compile_definitions(${name} PRIVATE "DEPRAGMA_ROLE=\"${name}\"")
+  target_link_options(${name} PRIVATE LINKER:--as-needed)
+  add_dependencies(${name} depragma)
+endforeach()
 
 add_subdirectory(sim)
 # The tests under AddressSanitizer leave the simulator out.

@@ -180,17 +180,17 @@ static Error runCommand(ArrayRef<std::string> Args) {
   llvm_unreachable("every action is handled");
 }
 
-int programMain(Program Which, int Argc, char **Argv) {
+int programMain(int Argc, char **Argv) {
   // A closed standard stream would be taken by the first file that is opened.
   if (sys::Process::FixupStandardFileDescriptors())
     return ExitBadUsage;
   const Words Args(Argv + std::min(Argc, 1), Argv + Argc);
-  if (Which == Program::Depragma)
+  const StringRef Role = Argc > 0 ? Argv[0] : "";
+  const bool ForCXX = Role == "depragma-c++";
+  if (!ForCXX && Role != "depragma-cc")
     return reportResult("depragma", runCommand(Args));
-  const bool ForCXX = Which == Program::CXXCompiler;
   return reportResult(
-      ForCXX ? "depragma-c++" : "depragma-cc",
-      wrapCompiler(RealCompiler::fromEnvironment(ForCXX), Args));
+      Role, wrapCompiler(RealCompiler::fromEnvironment(ForCXX), Args));
 }
 
 } // namespace depragma

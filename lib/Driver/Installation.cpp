@@ -85,6 +85,12 @@ Error addRuntimeSources(StringRef Folder, Families Enabled,
   return Error::success();
 }
 
+std::string clangResourceFolder() {
+  const std::string Copy = installed("lib/depragma-clang");
+  return sys::fs::exists(Copy + "/include") ? Copy
+                                            : DEPRAGMA_CLANG_RESOURCE_DIR;
+}
+
 std::string simulatorFolder() { return installed("lib/depragma-sim"); }
 
 } // namespace depragma

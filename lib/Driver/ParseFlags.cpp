@@ -125,8 +125,7 @@ static void addSystemFolders(ArrayRef<std::string> Folders, Words &Flags) {
   Flags.emplace_back("-nostdinc");
   for (const std::string &Folder : Folders)
     append_values(Flags, "-isystem",
-                  isBuiltinFolder(Folder) ? DEPRAGMA_CLANG_RESOURCE_DIR
-                      "/include"
+                  isBuiltinFolder(Folder) ? clangResourceFolder() + "/include"
                                           : Folder);
 }
 
@@ -136,7 +135,7 @@ std::string precompiledSource(StringRef Path) {
 
 Words flagsForParse(const CompileCommand &Command, Families Enabled,
                     const CompilerDefaults &Defaults) {
-  Words Flags = {"-resource-dir", DEPRAGMA_CLANG_RESOURCE_DIR, "-x",
+  Words Flags = {"-resource-dir", clangResourceFolder(), "-x",
                  Defaults.IsCXX ? "c++" : "c"};
   if (!Defaults.Standard.empty())
     Flags.push_back("-std=" + Defaults.Standard);

@@ -154,8 +154,20 @@ private:
 
 } // namespace
 
+/// Whether the word `omp` or `__omp__` comes before a colon anywhere.
+static bool mentionsScope(StringRef Text) {
+  for (size_t At = 0; (At = Text.find("omp", At + 1)) != StringRef::npos;)
+    if (!isAlnum(Text[At - 1]) &&
+        Text.substr(At + strlen("omp")).ltrim("_ \n").starts_with(":"))
+      return true;
+  return false;
+}
+
 std::vector<SeenDirective> findDirectives(const std::string &Text,
                                           StringRef File, Families Enabled) {
+  // Most sources have none, and a search is far quicker than the lexer.
+  if (!mentionsDirective(Text) && !mentionsScope(Text))
+    return {};
   return DirectiveFinder(Text, File, Enabled).run();
 }
 

@@ -73,9 +73,12 @@ public:
     for (const TreeEntry &File : Tree.entries())
       if (!File.IsExcluded && File.Is != TreeEntry::Kind::Folder)
         finish(File);
-    if (Failed || Warn.failed())
+    if (!Failed && !Warn.failed())
+      return std::move(Result);
+    if (!Tree.hasFolder() || Line.Chosen != Action::Translate)
       return fromStatus(ExitBadInput);
-    return std::move(Result);
+    return inputError("nothing was written; give the tree's flags with '-p' or "
+                      "after '--', and '--exclude' what is not to be built");
   }
 
 private:

@@ -106,6 +106,9 @@ std::vector<unsigned> findGuardedBranches(const FileVersion &Version,
         !Text(Line.vec()).str().starts_with(ConfigurationError))
       continue;
     const unsigned Branch = Line.front().Origin;
+    // Some stand in an `#else` that the translation has added.
+    if (!Version.isUnreached({Branch, Branch}))
+      continue;
     const auto Next = llvm::lower_bound(Directives, Branch);
     Found.insert(Next != Directives.end() &&
                          Version.isUnreached({Branch, *Next})

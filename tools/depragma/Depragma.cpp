@@ -3,6 +3,4 @@
 
 #include "depragma/Driver/Commands.h"
 
-int main(int Argc, char **Argv) {
-  return depragma::programMain(depragma::Program::Depragma, Argc, Argv);
-}
+int main(int Argc, char **Argv) { return depragma::programMain(Argc, Argv); }

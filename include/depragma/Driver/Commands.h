@@ -8,10 +8,8 @@
 
 namespace depragma {
 
-enum class Program { Depragma, CCompiler, CXXCompiler };
-
-/// The whole of `main` for one of the programs.
-int programMain(Program Which, int Argc, char **Argv);
+/// The whole of `main`. `Argv[0]` tells which of the programs this is.
+int programMain(int Argc, char **Argv);
 
 /// `translate` and `check`, where `Flags` is `Line.Flags` once read.
 llvm::Error translateFiles(const CommandLine &Line,

@@ -32,6 +32,9 @@ std::string runtimeHeaderFolder();
 llvm::Error addRuntimeSources(llvm::StringRef Folder, Families Enabled,
                               std::vector<OutputFile> &Files);
 
+/// The folder that has Clang's own headers under `include`.
+std::string clangResourceFolder();
+
 /// The folder of the libraries that stand in for CUDA's.
 std::string simulatorFolder();
 

@@ -1,0 +1,126 @@
+# What the translator adds to a build.
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+"""The table `build`: single files over GCC, and trees of growing size."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple, Union
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+TREE_SIZES = (100, 1000)
+# The C++ files take seconds, so more rounds would only add minutes.
+MOST_ROUNDS = 7
+
+CXX_SOURCE = """
+#include <algorithm>
+#include <iostream>
+#include <vector>
+int main(int argc, char **) {
+  std::vector<double> values(1000 * argc);
+  DIRECTIVE
+  for (std::size_t i = 0; i < values.size(); i++)
+    values[i] = i % 7;
+  std::sort(values.begin(), values.end());
+  std::cout << values.back() << '\\n';
+}
+"""
+TREE_SOURCE = """
+#include "rod.h"
+#include <stdlib.h>
+double NAME(double *a, int n) {
+#pragma omp parallel for
+  for (int i = 0; i < n; i++)
+    a[i] = abs(n - i);
+  return total_heat(a, n);
+}
+"""
+
+Command = Sequence[Union[str, Path]]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_megabytes: float
+
+
+def measure(command: Command) -> Cost:
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"bench: this failed: {' '.join(map(str, command))}")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+
+def write_sources(folder: Path) -> dict[str, Path]:
+    """Each row's file. Those with no directive are called `plain`."""
+    pi = (EXAMPLES / "pi.c").read_text()
+    directive = "#pragma omp parallel for"
+    texts = {
+        "C, directives": ("small.c", pi),
+        "C++, directives": ("small.cpp", CXX_SOURCE),
+        "C, none": ("plain.c", pi.replace("#pragma", "//")),
+        "C++, none": ("plain.cpp", CXX_SOURCE.replace("DIRECTIVE", "")),
+    }
+    for name, text in texts.values():
+        (folder / name).write_text(text.replace("DIRECTIVE", directive))
+    return {
+        "C, many directives": Path(__file__).with_name("overheads.c"),
+        "C, in a header": EXAMPLES / "heat/main.c",
+        **{title: folder / name for title, (name, _) in texts.items()},
+    }
+
+
+def report_file(
+    build_dir: Path, title: str, source: Path, rounds: int
+) -> None:
+    is_c = source.suffix == ".c"
+    gcc = "gcc" if is_c else "g++"
+    flags: Command = ["-O2", "-fopenmp", source, "-o", os.devnull]
+    ours = build_dir / ("bin/depragma-cc" if is_c else "bin/depragma-c++")
+    clang = shutil.which("clang-22") or "clang"
+    headers = build_dir / "include/depragma-rt"
+    commands: list[Command] = [
+        [gcc, "-c", *flags],
+        [gcc, "-E", *flags]
+        if source.stem == "plain"
+        else [clang, "-fsyntax-only", "-idirafter", headers, *flags],
+        [ours, "-c", *flags],
+    ]
+    times = [[measure(c).seconds for c in commands] for _ in range(rounds)]
+    costs = "".join(f"{1000 * median(column):10.0f}" for column in zip(*times))
+    share = median(mine / (native + more) for native, more, mine in times)
+    print(f"{title:24}{costs}{share:10.2f}", flush=True)
+
+
+def measure_tree(build_dir: Path, folder: Path, size: int) -> Cost:
+    tree = folder / f"tree of {size}"
+    tree.mkdir()
+    shutil.copy(EXAMPLES / "heat/rod.h", tree)
+    for number in range(size):
+        name = f"step{number}"
+        (tree / f"{name}.c").write_text(TREE_SOURCE.replace("NAME", name))
+    return measure([build_dir / "bin/depragma", "translate", "-i", tree])
+
+
+def report(build_dir: Path, folder: Path, rounds: int) -> None:
+    os.environ.update(DEPRAGMA_CC="gcc", DEPRAGMA_CXX="g++")
+    print("\nCompiling at -O2, in milliseconds. The allowance is one")
+    print("clang -fsyntax-only, or with no directive one gcc -E.")
+    columns = ("native", "allowance", "depragma", "of both")
+    print(" " * 24 + "".join(f"{name:>10}" for name in columns))
+    for title, source in write_sources(folder).items():
+        report_file(build_dir, title, source, min(rounds, MOST_ROUNDS))
+
+    print(f"\n{'Rewriting a tree':24}{'seconds':>10}{'ms a file':>10}", end="")
+    print(f"{'peak MB':>10}")
+    for size in TREE_SIZES:
+        seconds, peak = measure_tree(build_dir, folder, size)
+        each = 1000 * seconds / size
+        print(f"{f'{size} files':24}{seconds:10.2f}{each:10.1f}{peak:10.0f}")

@@ -1,8 +1,0 @@
-//===- CCompiler.cpp - The program `depragma-cc` --------------------------===//
-// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-
-#include "depragma/Driver/Commands.h"
-
-int main(int Argc, char **Argv) {
-  return depragma::programMain(depragma::Program::CCompiler, Argc, Argv);
-}
