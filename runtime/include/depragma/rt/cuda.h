@@ -25,7 +25,7 @@ typedef struct dp_host_variable {
  * a value that the launcher reads from dp_place itself. */
 /* clang-format off */
 #define DP_VARIABLE(x) {#x, DP_PLACE_OF(x), sizeof(__typeof__(x))}
-#define DP_UNSIZED(x) {#x, DP_PLACE_OF(x), 0}
+#define DP_UNSIZED(x) {#x, DP_NUMBER_OF(x), 0}
 #define DP_NUMBER(x) {#x, (dp_address)(x), 0}
 /* clang-format on */
 
@@ -47,10 +47,33 @@ DP_API int dp_cuda_run(dp_offload *dp_on, dp_launcher *dp_start,
 DP_API int dp_cuda_try(const char *dp_where, dp_launcher *dp_start,
                        const dp_host_variable *dp_list, int dp_length);
 
+/* The work, in iterations of the innermost loop, from which that is tried. */
+#define DP_GPU_LOOP 100000
+
+DP_INLINE double dp_length_of(double dp_first, double dp_bound,
+                              double dp_step) {
+  return __builtin_fabs((dp_bound - dp_first) / dp_step);
+}
+
 /* Keeps a __device__ pointer at the device's copy of a declared global, or null
  * while there is none, for every kernel that starts later. `dp_slot` gives the
  * pointer's symbol. May be called before main, and with no GPU. */
 DP_API void dp_cuda_bind(dp_address dp_host, const void *(*dp_slot)(void));
+
+#ifdef __cplusplus
+#define DP_C_FUNCTION extern "C" __attribute__((__visibility__("hidden")))
+#else
+#define DP_C_FUNCTION extern __attribute__((__visibility__("hidden")))
+#endif
+
+#define DP_DECLARE_LAUNCHER(name) DP_C_FUNCTION void name(dp_cuda_call *)
+
+#define DP_BIND_GLOBAL(slot, x)                                                \
+  DP_C_FUNCTION const void *slot(void);                                        \
+  __attribute__((__constructor__(101))) static void slot##_bind(void) {        \
+    dp_cuda_bind(DP_PLACE_OF(x), slot);                                        \
+  }                                                                            \
+  struct slot##_end
 
 /*--- For launchers ----------------------------------------------------------*/
 
@@ -114,5 +137,18 @@ DP_API void *dp_cuda_scratch(dp_cuda_stream *dp_in, dp_size dp_bytes);
 DP_API void dp_cuda_launched(dp_cuda_stream *dp_in);
 
 DP_END_C
+
+#ifdef __cplusplus
+extern "C++" {
+namespace depragma {
+/* The iterations of a range-based loop, or 0 if that takes more to tell. */
+template <class Range>
+auto length_of(const Range &dp_all) -> decltype(1. * dp_all.size()) {
+  return 1. * dp_all.size();
+}
+template <class... Others> double length_of(const Others &...) { return 0; }
+} // namespace depragma
+}
+#endif
 
 #endif

@@ -1,0 +1,24 @@
+/* cuda.cuh - Everything that a companion .cu uses
+ * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
+
+/* A gang or team is a block, a worker is a warp, and a vector lane or OpenMP
+ * thread is a thread. Needs C++17. */
+
+#ifndef DP_CUDA_CUH
+#define DP_CUDA_CUH
+
+#include "cuda/arrays.cuh"
+#include "cuda/atomic.cuh"
+#include "cuda/complex.cuh"
+#include "cuda/groups.cuh"
+#include "cuda/launch.cuh"
+#include "cuda/library.cuh"
+#include "cuda/loops.cuh"
+#include "cuda/reduce.cuh"
+
+/* A companion has only the parts of the user's code that its kernels reach, and
+ * the file that it came from has had its warnings. */
+#pragma nv_diag_suppress 20, 63, 68, 69, 111, 128, 174, 177, 179, 186, 549, 550
+#pragma nv_diag_suppress 940, 2464
+
+#endif

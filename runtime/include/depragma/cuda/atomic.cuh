@@ -1,0 +1,137 @@
+/* atomic.cuh - Atomic operations and locks
+ * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
+
+/* All are relaxed. A stronger order is a fence before and after. */
+
+#ifndef DP_CUDA_ATOMIC_CUH
+#define DP_CUDA_ATOMIC_CUH
+
+#include "arrays.cuh"
+#include "loops.cuh"
+#include "operators.cuh"
+
+namespace dp {
+
+/* The work is inside the loop, so that a thread never waits for one of its own
+ * warp that has not been given a turn. */
+template <class Work> DP_ON_GPU void critical(unsigned &lock, Work work) {
+  for (bool done = false; !done;) {
+    if (atomicCAS(&lock, 0, 1) == 0) {
+      __threadfence();
+      work();
+      __threadfence();
+      atomicExch(&lock, 0);
+      done = true;
+    }
+  }
+}
+
+template <class Type> struct change {
+  Type before, after;
+  bool stored;
+};
+
+template <class Type>
+using word_for =
+    std::conditional_t<sizeof(Type) == 4, unsigned, unsigned long long>;
+
+/* Whether one instruction can replace it. */
+template <class Type>
+constexpr bool is_word =
+    sizeof(Type) == sizeof(word_for<Type>) && alignof(Type) == sizeof(Type);
+
+static __device__ unsigned address_locks[256];
+
+/* `attempt` takes the object's value and gives its change. */
+template <class Object, class Attempt>
+DP_ON_GPU auto atomically(Object &object, Attempt attempt) {
+  using type = std::remove_cv_t<Object>;
+  auto *place = static_cast<type *>(address(&object));
+  change<type> made;
+  auto directly = [&] {
+    made = attempt(*place);
+    if (made.stored)
+      *place = made.after;
+  };
+  /* No other thread can reach local memory, and no atomic instruction can. */
+  if (__isLocal(place)) {
+    directly();
+  } else if constexpr (is_word<type>) {
+    using word = word_for<type>;
+    word expected, seen = *reinterpret_cast<volatile word *>(place);
+    do {
+      made = attempt(as<type>(expected = seen));
+      if (made.stored)
+        seen = atomicCAS(reinterpret_cast<word *>(place), expected,
+                         as<word>(made.after));
+    } while (seen != expected);
+  } else {
+    critical(
+        address_locks[reinterpret_cast<size_t>(place) / sizeof(type) % 256],
+        directly);
+  }
+  return made;
+}
+
+/* object = object op value */
+template <class Operator, class Object, class Value>
+DP_ON_GPU auto atomic(Object &object, Value value) {
+  using type = std::remove_cv_t<Object>;
+  auto attempt = [&](type before) {
+    return change<type>{before, type(Operator()(before, value)), true};
+  };
+  constexpr bool adds = std::is_same_v<Operator, plus>;
+  if constexpr (is_word<type> && std::is_arithmetic_v<type> &&
+                (adds || std::is_same_v<Operator, minus>)) {
+    if constexpr (std::is_same_v<decltype(type() + value), type>) {
+      using native =
+          std::conditional_t<std::is_integral_v<type>, word_for<type>, type>;
+      auto *place = static_cast<native *>(address(&object));
+      if (!__isLocal(place))
+        return attempt(
+            type(atomicAdd(place, adds ? native(value) : -native(value))));
+    }
+  }
+  return atomically(object, attempt);
+}
+
+template <class Object> DP_ON_GPU auto atomic_read(Object &object) {
+  using type = std::remove_cv_t<Object>;
+  return atomically(
+             object,
+             [](type before) { return change<type>{before, before, false}; })
+      .before;
+}
+
+template <class Object, class Value>
+DP_ON_GPU void atomic_write(Object &object, Value value) {
+  using type = std::remove_cv_t<Object>;
+  if constexpr (is_word<type>)
+    *static_cast<volatile word_for<type> *>(address(&object)) =
+        as<word_for<type>>(type(value));
+  else
+    atomic<replace>(object, value);
+}
+
+/* if (object test expected) object = desired */
+template <class Object, class Expected, class Desired>
+DP_ON_GPU auto atomic_compare(Object &object, relation test, Expected expected,
+                              Desired desired) {
+  using type = std::remove_cv_t<Object>;
+  return atomically(object, [&](type before) {
+    bool stores = holds(before, test, expected);
+    return change<type>{before, stores ? type(desired) : before, stores};
+  });
+}
+
+/* For an atomic operation that is not relaxed. */
+template <class Operation> DP_ON_GPU auto fenced(Operation operation) {
+  __threadfence();
+  auto result = operation();
+  __threadfence();
+  return result;
+}
+
+} // namespace dp
+
+#endif

@@ -1,0 +1,227 @@
+/* groups.cuh - Threads that act together
+ * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
+
+/* Outside its parallel loops, a gang's or worker's code is run by all of its
+ * threads in step. Each does what touches only its own registers, and the
+ * leader does the rest. Every function of a group must be called by all of its
+ * threads. */
+
+#ifndef DP_CUDA_GROUPS_CUH
+#define DP_CUDA_GROUPS_CUH
+
+#include <cstddef>
+#include <cstring>
+#include <type_traits>
+
+#define DP_ON_GPU __device__ __forceinline__
+#define DP_ANYWHERE __host__ __device__ __forceinline__
+
+namespace dp {
+
+using std::size_t;
+
+constexpr unsigned warp_size = 32;
+/* The most warps in a block whose warps are workers. */
+constexpr unsigned max_workers = 8;
+
+/* Room for a value, with no constructor. */
+template <class Type> struct cell {
+  alignas(Type) unsigned char bytes[sizeof(Type)];
+  DP_ANYWHERE Type &operator*() { return *reinterpret_cast<Type *>(bytes); }
+};
+
+/* A member of a type that a GPU cannot compute with. */
+template <size_t Size, size_t Alignment> struct opaque {
+  alignas(Alignment) unsigned char bytes[Size];
+};
+
+/* The base that stands for a class's pointer to its virtual functions. */
+template <class Class> struct virtual_table {
+  const void *table;
+};
+
+/* Lets a type such as `int[2]` go before braces. */
+template <class Type> using same = Type;
+
+template <class To, class From> DP_ANYWHERE To as(const From &value) {
+  static_assert(sizeof(To) == sizeof(From));
+  cell<To> result;
+  memcpy(result.bytes, &value, sizeof(To));
+  return *result;
+}
+
+template <class Type, class Value>
+DP_ON_GPU void initialise(Type &object, const Value &value) {
+  static_assert(sizeof(Type) == sizeof(Value));
+  memcpy(const_cast<void *>(static_cast<const volatile void *>(&object)),
+         &value, sizeof(Type));
+}
+
+/* Moves a value of any size between lanes, a word at a time. */
+template <class Type, class Move>
+DP_ON_GPU Type shuffled(const Type &value, Move move) {
+  unsigned words[(sizeof(Type) + 3) / 4] = {};
+  memcpy(words, &value, sizeof(Type));
+#pragma unroll
+  for (unsigned &word : words)
+    word = move(word);
+  cell<Type> result;
+  memcpy(result.bytes, words, sizeof(Type));
+  return *result;
+}
+
+template <class Group> struct group {
+  static DP_ON_GPU bool leader() { return Group::rank() == 0; }
+
+  /* Gives every thread the leader's values, and is a barrier. */
+  template <class... Types> static DP_ON_GPU void broadcast(Types &...values) {
+    (Group::send(values), ...);
+    if (sizeof...(values) == 0)
+      Group::sync();
+  }
+
+  /* The leader's value of an expression, which may also change `changed`. */
+  template <class Expression, class... Types>
+  static DP_ON_GPU auto once(Expression evaluate, Types &...changed) {
+    cell<decltype(evaluate())> result = {};
+    Group::sync();
+    if (leader())
+      *result = evaluate();
+    broadcast(*result, changed...);
+    return *result;
+  }
+};
+
+struct thread : group<thread> {
+  static DP_ON_GPU unsigned rank() { return 0; }
+  static DP_ON_GPU unsigned size() { return 1; }
+  static DP_ON_GPU void sync() {}
+  template <class Type> static DP_ON_GPU void send(Type &) {}
+};
+
+struct warp : group<warp> {
+  static DP_ON_GPU unsigned rank() { return threadIdx.x % warp_size; }
+  static DP_ON_GPU unsigned size() { return warp_size; }
+  static DP_ON_GPU void sync() { __syncwarp(); }
+
+  template <class Type> static DP_ON_GPU void send(Type &value) {
+    sync();
+    value = shuffled(value,
+                     [](unsigned word) { return __shfl_sync(~0u, word, 0); });
+  }
+
+  /* A variable that the threads share. `Number` tells those of a type apart. */
+  template <class Type, int Number> static DP_ON_GPU Type &variable() {
+    __shared__ cell<Type> each[max_workers];
+    return *each[threadIdx.x / warp_size];
+  }
+};
+
+struct block : group<block> {
+  static DP_ON_GPU unsigned rank() {
+    return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+  }
+  static DP_ON_GPU unsigned size() {
+    return blockDim.x * blockDim.y * blockDim.z;
+  }
+  static DP_ON_GPU unsigned number() {
+    return blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
+  }
+  static DP_ON_GPU void sync() { __syncthreads(); }
+
+  template <class Type> static DP_ON_GPU void send(Type &value) {
+    Type &slot = variable<Type, 0>();
+    /* Others may still be reading the value before this one. */
+    sync();
+    if (leader())
+      slot = value;
+    sync();
+    value = slot;
+  }
+
+  template <class Type, int Number> static DP_ON_GPU Type &variable() {
+    __shared__ cell<Type> only;
+    return *only;
+  }
+};
+
+/* Those who share a loop, and this thread's place among them. */
+struct party {
+  unsigned rank, size;
+  bool idle = false;
+
+  /* If the iterations may not be independent, the first runs them all. */
+  DP_ON_GPU party only_if(bool independent) const {
+    return independent ? *this : party{0, 1, idle || rank != 0};
+  }
+};
+
+enum axis { x, y, z };
+
+DP_ON_GPU unsigned along(axis way, uint3 value) {
+  return way == x ? value.x : way == y ? value.y : value.z;
+}
+
+/* Named for the whole, and for the parts of it that each take an iteration. */
+DP_ON_GPU party grid_blocks(axis way = x) {
+  return {along(way, blockIdx), along(way, gridDim)};
+}
+DP_ON_GPU party grid_threads(axis way = x) {
+  return {along(way, blockIdx) * along(way, blockDim) + along(way, threadIdx),
+          along(way, gridDim) * along(way, blockDim)};
+}
+DP_ON_GPU party grid_warps() {
+  return {grid_threads().rank / warp_size, grid_threads().size / warp_size};
+}
+DP_ON_GPU party block_warps() {
+  return {threadIdx.x / warp_size, blockDim.x / warp_size};
+}
+DP_ON_GPU party block_threads() { return {threadIdx.x, blockDim.x}; }
+DP_ON_GPU party warp_threads() { return {warp::rank(), warp_size}; }
+
+/* The threads of an OpenMP parallel region: the first so many of the block. */
+class team {
+public:
+  /* A barrier cannot leave out a part of a block, so a team that has one is the
+   * whole block or a single thread. */
+  DP_ON_GPU team(long long wanted, bool has_barriers)
+      : count(wanted >= blockDim.x          ? blockDim.x
+              : has_barriers || wanted <= 1 ? 1
+                                            : unsigned(wanted)) {}
+
+  DP_ON_GPU unsigned size() const { return count; }
+  DP_ON_GPU bool has_me() const { return threadIdx.x < count; }
+  DP_ON_GPU party threads() const { return {threadIdx.x, count, !has_me()}; }
+  DP_ON_GPU bool runs(long long number) const { return threadIdx.x == number; }
+  DP_ON_GPU void barrier() const {
+    if (count > 1)
+      __syncthreads();
+  }
+
+  /* For `copyprivate`, after the first thread has run `single`. */
+  template <class Type> DP_ON_GPU void broadcast(Type &value) const {
+    if (count > 1)
+      block::send(reinterpret_cast<cell<Type> &>(value));
+  }
+
+  /* What OpenMP's routines answer from, or 0 outside a parallel region. It is
+   * in dynamic shared memory, where the routines of every file find it. */
+  static DP_ON_GPU unsigned &announced() {
+    extern __shared__ unsigned dp_team_state[];
+    return dp_team_state[0];
+  }
+
+  static DP_ON_GPU void announce(unsigned size) {
+    block::sync();
+    if (block::leader())
+      announced() = size;
+    block::sync();
+  }
+
+private:
+  unsigned count;
+};
+
+} // namespace dp
+
+#endif

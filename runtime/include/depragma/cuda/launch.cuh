@@ -1,0 +1,274 @@
+/* launch.cuh - What a launcher does on the host
+ * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
+
+#ifndef DP_CUDA_LAUNCH_CUH
+#define DP_CUDA_LAUNCH_CUH
+
+#define DP_OMP_OUT_OF_LINE
+#include "../../omp.h"
+#include "../rt/cuda.h"
+#include "reduce.cuh"
+#include <initializer_list>
+
+/* Its name has a hash of all that it runs, so any copy of it will do. */
+#define DP_LAUNCHER extern "C" __attribute__((weak, visibility("hidden")))
+
+/* The tests of `rt/overlap.h`, for a kernel. */
+#undef DP_ELEMENTS
+#undef DP_APART
+#define DP_APART(a, a_first, a_last, b, b_first, b_last)                       \
+  dp::apart(dp::address((a) + (a_first)), dp::address((a) + (a_last) + 1),     \
+            dp::address((b) + (b_first)), dp::address((b) + (b_last) + 1))
+
+namespace dp {
+
+DP_ON_GPU bool apart(void *a, void *a_end, void *b, void *b_end) {
+  auto gap = [](void *from, void *to) { return size_t(to) - size_t(from); };
+  return gap(a, b) >= gap(a, a_end) && gap(b, a) >= gap(b, b_end);
+}
+
+/* A scalar whose value is taken when the work's turn comes. */
+template <class Type> struct pending {
+  dp_address place;
+};
+
+template <class Type> static __global__ void store_value(Type *to, Type value) {
+  *to = value;
+}
+
+struct shape {
+  dim3 grid, block;
+  size_t blocks() const { return size_t(grid.x) * grid.y * grid.z; }
+};
+
+/* For a loop whose length only the GPU can tell. */
+constexpr unsigned long long many = 1ull << 40;
+
+/* The most blocks for each multiprocessor. Beyond that, threads take several
+ * iterations each. */
+enum load : unsigned { least_load = 1, reduction_load = 8, full_load = 32 };
+
+class stream {
+public:
+  explicit stream(dp_cuda_stream *state) : state(state) {}
+  operator cudaStream_t() const {
+    return static_cast<cudaStream_t>(state->dp_handle);
+  }
+
+  /* For clauses that the launcher evaluates. */
+  void ask_blocks(long long count) { state->dp_blocks[0] = count; }
+  void ask_teams() {
+    ask_blocks(omp_get_max_teams());
+    if (int most = omp_get_teams_thread_limit())
+      limit_threads(most);
+  }
+  void ask_threads(long long count) { state->dp_threads = count; }
+  void limit_threads(long long count) { state->dp_thread_limit = count; }
+
+  /* The size of a block. Larger ones than 256 may not have the registers. */
+  template <class Kernel> unsigned threads(Kernel *kernel, long long usual) {
+    long long wanted = state->dp_threads > 0 ? state->dp_threads : usual;
+    if (state->dp_thread_limit > 0)
+      wanted = bounded(wanted, unsigned(state->dp_thread_limit));
+    cudaFuncAttributes facts;
+    if (wanted > 256)
+      wanted = cudaFuncGetAttributes(&facts, kernel) == cudaSuccess
+                   ? bounded(wanted, facts.maxThreadsPerBlock)
+                   : 256;
+    return unsigned(wanted);
+  }
+
+  /* Blocks for `trips` iterations, each of which takes an `Owner`. */
+  template <class Owner>
+  shape spread(unsigned threads, load most, unsigned long long trips) const {
+    const dp_index *asked = state->dp_blocks;
+    if (asked[0] > 0 || asked[1] > 1 || asked[2] > 1)
+      return {{bounded(asked[0], ~0u / 2 / threads), bounded(asked[1], 65535),
+               bounded(asked[2], 65535)},
+              threads};
+    unsigned each = std::is_same_v<Owner, block>  ? 1
+                    : std::is_same_v<Owner, warp> ? threads / warp_size
+                                                  : threads;
+    return {bounded(parts(trips, each), limit(most)), threads};
+  }
+
+  /* A nest of loops along the grid's axes, the innermost first. */
+  shape tiled(load most, unsigned long long x, unsigned long long y,
+              unsigned long long z = 1) const {
+    shape result;
+    result.block.x = fitting(x, y >= 8 || z >= 8 ? 32 : 256);
+    result.block.y = fitting(y, 256 / result.block.x);
+    result.block.z =
+        fitting(z, bounded(256 / result.block.x / result.block.y, 64));
+    unsigned left = limit(most);
+    result.grid.x = bounded(parts(x, result.block.x), left);
+    result.grid.y = bounded(parts(y, result.block.y), left /= result.grid.x);
+    result.grid.z = bounded(parts(z, result.block.z), left / result.grid.y);
+    return result;
+  }
+
+  void launched() { dp_cuda_launched(state); }
+
+  template <class Type> Type read(pending<Type> from) {
+    cell<Type> value;
+    dp_cuda_read(state, value.bytes, from.place, sizeof(Type));
+    return *value;
+  }
+
+  template <class Type> void store(Type *to, Type value) {
+    store_value<<<1, 1, 0, *this>>>(to, value);
+    launched();
+  }
+
+  /* One for each block. Launches in a loop use the same memory in turn. */
+  template <class Type> Type *partials(unsigned number, const shape &size) {
+    slot &own = slots[number % slot_count];
+    size_t bytes = size.blocks() * sizeof(Type);
+    if (number >= slot_count || own.bytes < bytes) {
+      slot fresh = {dp_cuda_scratch(state, bytes), bytes};
+      if (number >= slot_count)
+        return static_cast<Type *>(fresh.memory);
+      own = fresh;
+    }
+    return static_cast<Type *>(own.memory);
+  }
+
+  template <class Operator, class Type>
+  void combine(void *original, const Type *partials, const shape &size) {
+    combine_partials<Operator><<<1, warp_size, 0, *this>>>(
+        static_cast<Type *>(original), partials, unsigned(size.blocks()));
+    launched();
+  }
+
+private:
+  unsigned limit(load most) const { return state->dp_multiprocessors * most; }
+  static unsigned long long parts(unsigned long long whole, unsigned each) {
+    return whole / each + (whole % each != 0);
+  }
+  static unsigned bounded(unsigned long long count, unsigned most) {
+    return count > most ? most : count > 0 ? unsigned(count) : 1;
+  }
+  /* The least power of two that covers `trips`, up to `most`. */
+  static unsigned fitting(unsigned long long trips, unsigned most) {
+    unsigned size = 1;
+    while (size < trips && size < most)
+      size *= 2;
+    return size;
+  }
+
+  struct slot {
+    void *memory;
+    size_t bytes;
+  };
+  static constexpr unsigned slot_count = 16;
+
+  dp_cuda_stream *state;
+  slot slots[slot_count] = {};
+};
+
+/* A pointer inside an object, at `offset`. With DP_CUDA_LENT and no `bytes` it
+ * leads to another pointer. */
+struct link {
+  size_t offset;
+  dp_cuda_use use;
+  size_t bytes;
+};
+
+/* Takes the variables that the translated file has listed, by position. */
+class call {
+public:
+  explicit call(dp_cuda_call *state) : state(state) {}
+
+  /* Its value, with each pointer in it changed for the GPU. */
+  template <class Type>
+  Type value(int position, std::initializer_list<link> links = {}) {
+    cell<Type> result;
+    memcpy(result.bytes, host(position, sizeof(Type)), sizeof(Type));
+    for (const link &each : links) {
+      dp_address target = follow(result.bytes, each);
+      memcpy(result.bytes + each.offset, &target, sizeof target);
+    }
+    return *result;
+  }
+
+  template <class Type> Type *pointer(int position) {
+    return value<Type *>(position, {{0, DP_CUDA_POINTER, 0}});
+  }
+
+  /* The GPU's address of the variable. The pointers in it are only checked. */
+  template <class Type>
+  Type *object(int position, dp_cuda_use use,
+               std::initializer_list<link> links = {}) {
+    const unsigned char *place = host(position, sizeof(Type));
+    for (const link &each : links)
+      follow(place, each);
+    return locate<Type>(use, place, sizeof(Type));
+  }
+
+  /* The same for an array of unknown length. */
+  template <class Type> Type *elements(int position, dp_cuda_use use) {
+    return locate<Type>(use, host(position, 0), 0);
+  }
+
+  /* The same for what a pointer points to. */
+  template <class Type> Type *pointee(int position, dp_cuda_use use) {
+    return locate<Type>(use, value<void *>(position), 0);
+  }
+
+  /* A variable that is on the GPU already. */
+  template <class Type> Type *in_place(int position, size_t bytes) {
+    return static_cast<Type *>(address(host(position, bytes)));
+  }
+
+  template <class Type> pending<Type> read(int position) {
+    return {dp_address(object<Type>(position, DP_CUDA_READ))};
+  }
+
+  size_t number(int position) { return size_t(host(position, 0)); }
+
+  /* For an instantiation that was not there when the file was translated. */
+  static void has_no_kernel(const char *region) {
+    static int warned;
+    if (!__atomic_exchange_n(&warned, 1, __ATOMIC_RELAXED))
+      fprintf(stderr,
+              "depragma: warning: %s runs on the CPU, since it was not "
+              "translated for this instantiation\n",
+              region);
+  }
+
+  template <class Work> void submit(unsigned needs, Work work) {
+    auto run = [](dp_cuda_stream *turn, void *data) {
+      stream own(turn);
+      (*static_cast<Work *>(data))(own);
+    };
+    dp_cuda_submit(state, run, &work, sizeof work, needs);
+  }
+
+private:
+  const unsigned char *host(int position, size_t bytes) {
+    return reinterpret_cast<const unsigned char *>(
+        dp_cuda_variable(state, position, bytes));
+  }
+
+  template <class Type>
+  Type *locate(dp_cuda_use use, const void *place, size_t bytes) {
+    return reinterpret_cast<Type *>(
+        dp_cuda_address(state, use, dp_address(place), bytes));
+  }
+
+  dp_address follow(const unsigned char *object, const link &to) {
+    dp_address target;
+    memcpy(&target, object + to.offset, sizeof target);
+    if (to.use != DP_CUDA_LENT || to.bytes != 0)
+      return dp_cuda_address(state, to.use, target, to.bytes);
+    dp_address inner = follow(reinterpret_cast<const unsigned char *>(target),
+                              {0, DP_CUDA_POINTER, 0});
+    return dp_cuda_address(state, to.use, dp_address(&inner), sizeof inner);
+  }
+
+  dp_cuda_call *state;
+};
+
+} // namespace dp
+
+#endif

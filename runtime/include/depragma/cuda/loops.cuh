@@ -1,0 +1,196 @@
+/* loops.cuh - Sharing out a loop's iterations
+ * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
+
+/*   for (int i = 0; i < n; i++)
+ *   -->   for (int i : dp::share(dp::grid_threads(),
+ *                                dp::count<int>(0, dp::below, n))) */
+
+#ifndef DP_CUDA_LOOPS_CUH
+#define DP_CUDA_LOOPS_CUH
+
+#include "groups.cuh"
+
+namespace dp {
+
+/* <, <=, >, >=, != and == */
+enum relation { below, up_to, above, down_to, until, equal };
+
+template <class Left, class Right>
+DP_ANYWHERE bool holds(Left left, relation test, Right right) {
+  using common = std::common_type_t<Left, Right>;
+  common first = left, second = right;
+  return test == below     ? first < second
+         : test == up_to   ? first <= second
+         : test == above   ? first > second
+         : test == down_to ? first >= second
+         : test == until   ? first != second
+                           : first == second;
+}
+
+/* The values of a counter, which is an integer or a pointer. */
+template <class Type> struct counted {
+  /* 32-bit arithmetic takes half the registers and far fewer instructions. */
+  using index =
+      std::conditional_t<sizeof(Type) <= 4, unsigned, unsigned long long>;
+
+  Type first;
+  long long step;
+  index trips;
+
+  DP_ANYWHERE Type operator[](index k) const {
+    if constexpr (std::is_pointer_v<Type>)
+      return first + static_cast<long long>(k) * step;
+    else
+      return Type(index(first) + k * index(step));
+  }
+  DP_ANYWHERE Type last() const { return (*this)[trips - 1]; }
+  /* What the loop leaves in its counter. */
+  DP_ANYWHERE Type past() const { return (*this)[trips]; }
+};
+
+/* for (Type i = first; i test bound; i += step) */
+template <class Type, class Bound>
+DP_ANYWHERE counted<Type> count(Type first, relation test, Bound bound,
+                                long long step = 1) {
+  using index = typename counted<Type>::index;
+  index gap, stride = index(step), mask = ~index(0);
+  if constexpr (std::is_pointer_v<Type>) {
+    gap = index(bound - first);
+  } else {
+    gap = index(bound) - index(first);
+    mask >>= 8 * (sizeof(index) - sizeof(Type));
+  }
+  /* Modulo the counter's width, since `u += -1u` goes down. */
+  bool down = test == until ? (stride & mask) > mask / 2
+                            : test == above || test == down_to;
+  gap = (down ? -gap : gap) & mask;
+  stride = (down ? -stride : stride) & mask;
+  bool inclusive = test == up_to || test == down_to;
+  index trips = holds(first, test, bound) ? (gap - !inclusive) / stride + 1 : 0;
+  return {first, step, trips};
+}
+
+/* The flat numbers of a collapsed nest's iterations. */
+template <class... Loops>
+DP_ANYWHERE counted<unsigned long long> collapse(const Loops &...loops) {
+  return {0, 1, (1ull * ... * loops.trips)};
+}
+
+/* The counter of `loop` in such an iteration, given the loops inside it. */
+template <class Loop, class... Inner>
+DP_ON_GPU auto counter_of(unsigned long long flat, const Loop &loop,
+                          const Inner &...inner) {
+  return loop[flat / (1ull * ... * inner.trips) % loop.trips];
+}
+
+struct finished {};
+
+/* Neighbours take neighbouring iterations, so that their accesses coalesce. */
+template <class Type> class strided {
+public:
+  DP_ON_GPU strided(party among, const counted<Type> &loop)
+      : loop(loop), k(among.rank), stride(among.size),
+        more(!among.idle && k < loop.trips) {}
+
+  DP_ON_GPU strided begin() const { return *this; }
+  DP_ON_GPU finished end() const { return {}; }
+  DP_ON_GPU bool operator!=(finished) const { return more; }
+  DP_ON_GPU Type operator*() const { return loop[k]; }
+  DP_ON_GPU void operator++() {
+    /* Before the sum, which may wrap. */
+    more = loop.trips - k > stride;
+    k += stride;
+  }
+
+private:
+  counted<Type> loop;
+  typename counted<Type>::index k, stride;
+  bool more;
+};
+
+template <class Type>
+DP_ON_GPU strided<Type> share(party among, const counted<Type> &loop) {
+  return {among, loop};
+}
+
+/* A static schedule. With a size of 0 each member gets one even chunk. */
+struct chunks {
+  party among;
+  long long size;
+};
+
+/* One member's chunks of [0, total), an index at a time. */
+class turns {
+public:
+  using index = unsigned long long;
+
+  DP_ON_GPU turns(chunks schedule, index total)
+      : total(total),
+        size(schedule.size > 0
+                 ? index(schedule.size)
+                 : (total + schedule.among.size - 1) / schedule.among.size),
+        round(size * schedule.among.size),
+        first(schedule.among.idle ? total : size * schedule.among.rank) {}
+
+  DP_ON_GPU bool done() const { return first >= total; }
+  DP_ON_GPU index begin() const { return first; }
+  DP_ON_GPU index length() const {
+    return done() ? 0 : total - first < size ? total - first : size;
+  }
+  DP_ON_GPU void next() { first += round; }
+
+private:
+  index total, size, round, first;
+};
+
+/* Chunks for the blocks, and in each of those, chunks for its threads. */
+template <class Type> class dealt {
+public:
+  DP_ON_GPU dealt(chunks outer, chunks inner, const counted<Type> &loop)
+      : loop(loop), inner(inner), block(outer, loop.trips),
+        mine(inner, block.length()) {
+    settle();
+  }
+
+  DP_ON_GPU dealt begin() const { return *this; }
+  DP_ON_GPU finished end() const { return {}; }
+  DP_ON_GPU bool operator!=(finished) const { return !block.done(); }
+  DP_ON_GPU Type operator*() const {
+    return loop[block.begin() + mine.begin() + offset];
+  }
+  DP_ON_GPU void operator++() {
+    if (++offset < mine.length())
+      return;
+    offset = 0;
+    mine.next();
+    settle();
+  }
+
+private:
+  DP_ON_GPU void settle() {
+    while (!block.done() && mine.done()) {
+      block.next();
+      mine = turns(inner, block.length());
+    }
+  }
+
+  counted<Type> loop;
+  chunks inner;
+  turns block, mine;
+  turns::index offset = 0;
+};
+
+template <class Type>
+DP_ON_GPU dealt<Type> share(chunks outer, chunks inner,
+                            const counted<Type> &loop) {
+  return {outer, inner, loop};
+}
+
+template <class Type>
+DP_ON_GPU dealt<Type> share(chunks schedule, const counted<Type> &loop) {
+  return {{{0, 1}, 0}, schedule, loop};
+}
+
+} // namespace dp
+
+#endif

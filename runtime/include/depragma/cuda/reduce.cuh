@@ -1,0 +1,109 @@
+/* reduce.cuh - Reductions
+ * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
+
+/* Shuffles combine a warp, and shared memory a block. Each block leaves a
+ * partial result, which a second kernel combines. The order is fixed, so equal
+ * launches give equal results.
+ *
+ * `Group` is who combines, and `Owner` is who has one copy. */
+
+#ifndef DP_CUDA_REDUCE_CUH
+#define DP_CUDA_REDUCE_CUH
+
+#include "atomic.cuh"
+
+namespace dp {
+
+/* The first lane gets the total of the first `count`, of the `present` that
+ * call this. */
+template <class Operator, class Type>
+DP_ON_GPU Type lanes_total(Type value, unsigned lane, unsigned count,
+                           unsigned present) {
+  unsigned mask = ~0u >> (warp_size - present);
+#pragma unroll
+  for (unsigned gap = warp_size / 2; gap > 0; gap /= 2) {
+    Type other = shuffled(value, [=](unsigned word) {
+      return __shfl_down_sync(mask, word, gap);
+    });
+    if (lane + gap < count)
+      value = Type(Operator()(value, other));
+  }
+  return value;
+}
+
+/* The result is the leader's alone. */
+template <class Operator, class Group, class Owner, class Type>
+DP_ON_GPU Type leaders_total(Type value) {
+  if constexpr (std::is_same_v<Group, Owner>) {
+    return value;
+  } else if constexpr (std::is_same_v<Group, warp>) {
+    return lanes_total<Operator>(value, warp::rank(), warp_size, warp_size);
+  } else {
+    unsigned lane = block::rank() % warp_size, row = block::rank() / warp_size;
+    unsigned present = min(block::size() - row * warp_size, warp_size);
+    if (std::is_same_v<Owner, thread>)
+      value = lanes_total<Operator>(value, lane, present, present);
+    auto &totals = block::variable<Type[warp_size], 0>();
+    /* The first warp may still be reading those of the reduction before. */
+    block::sync();
+    if (lane == 0)
+      totals[row] = value;
+    block::sync();
+    unsigned rows = (block::size() + warp_size - 1) / warp_size;
+    if (row == 0)
+      value = lanes_total<Operator>(totals[lane < rows ? lane : 0], lane, rows,
+                                    present);
+    return value;
+  }
+}
+
+/* Into an original of which each thread has its own. */
+template <class Operator, class Group, class Owner, class Type>
+DP_ON_GPU void reduce(Type &original, Type mine) {
+  Type total = leaders_total<Operator, Group, Owner>(mine);
+  if (!std::is_same_v<Group, Owner>)
+    Group::broadcast(total);
+  original = Type(Operator()(original, total));
+}
+
+/* Into an original in memory, which other groups may be merging into. */
+template <class Operator, class Group, class Owner, class Type>
+DP_ON_GPU void merge(span<Type> original, span<Type> mine) {
+  for (size_t k = 0; k < original.length; k++) {
+    Type total = leaders_total<Operator, Group, Owner>(mine.data[k]);
+    if (Group::leader())
+      atomic<Operator>(original.data[k], total);
+  }
+}
+
+template <class Operator, class Type>
+DP_ON_GPU void merge(const team &threads, span<Type> original,
+                     span<Type> mine) {
+  if (threads.size() > 1)
+    merge<Operator, block, thread>(original, mine);
+  else
+    merge<Operator, thread, thread>(original, mine);
+}
+
+/* Leaves the block's total for `combine_partials`. */
+template <class Operator, class Owner, class Type>
+DP_ON_GPU void deposit(Type *partials, Type mine) {
+  Type total = leaders_total<Operator, block, Owner>(mine);
+  if (block::leader())
+    partials[block::number()] = total;
+}
+
+template <class Operator, class Type>
+static __global__ void combine_partials(Type *original, const Type *partials,
+                                        unsigned length) {
+  Type total = Operator::template identity<Type>();
+  for (unsigned k = threadIdx.x; k < length; k += warp_size)
+    total = Type(Operator()(total, partials[k]));
+  total = leaders_total<Operator, warp, thread>(total);
+  if (warp::leader())
+    *original = Type(Operator()(*original, total));
+}
+
+} // namespace dp
+
+#endif
