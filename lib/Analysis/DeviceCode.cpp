@@ -66,7 +66,7 @@ static void putOnDevices(Analysis &A, const Construct &C, const ValueDecl *D,
                          unsigned Flags, bool Registers) {
   const auto *Variable = dyn_cast<VarDecl>(D);
   if (!Variable) {
-    A.Routines.emplace_back(D, &C);
+    A.Result.Routines.emplace_back(D, &C);
     return;
   }
   // Every copy of a constant is the same.
@@ -132,7 +132,7 @@ static void readRoutine(Analysis &A, const Construct &C,
       continue;
     Found = true;
     if (isa<FunctionDecl>(D) || D->getType()->isRecordType())
-      A.Routines.emplace_back(D, &C);
+      A.Result.Routines.emplace_back(D, &C);
     else
       A.File.Report.error(C.Dir->Location,
                           "'acc routine' applies to a function, and " +
@@ -189,7 +189,7 @@ public:
   explicit DeviceCodePlanner(Analysis &A) : A(A) {}
 
   void run() {
-    for (auto [Routine, Directive] : A.Routines)
+    for (auto [Routine, Directive] : A.Result.Routines)
       reach(Routine);
     while (!Pending.empty())
       adapt(Pending.pop_back_val());
@@ -242,7 +242,7 @@ private:
   }
 
   void bind(const DeclRefExpr *Ref, const FunctionDecl *Caller) {
-    for (auto [Routine, Directive] : A.Routines) {
+    for (auto [Routine, Directive] : A.Result.Routines) {
       const Clause *Bind = Directive->Dir->find(ClauseKind::Bind);
       if (!Bind || isLeftToItsFile(Ref->getLocation()) ||
           Routine->getCanonicalDecl() != Ref->getDecl()->getCanonicalDecl() ||
@@ -305,7 +305,7 @@ private:
 } // namespace
 
 void planDeviceCode(Analysis &A) {
-  if (!A.Result.OnDevices.empty() || !A.Routines.empty())
+  if (!A.Result.OnDevices.empty() || !A.Result.Routines.empty())
     DeviceCodePlanner(A).run();
 }
 

@@ -162,6 +162,12 @@ std::optional<llvm::APSInt> constantValue(const Expr *E,
   return Result.Val.getInt();
 }
 
+bool anyNode(const Stmt *S, llvm::function_ref<bool(const Stmt *)> Test) {
+  return S && (Test(S) || llvm::any_of(S->children(), [&](const Stmt *Child) {
+                 return anyNode(Child, Test);
+               }));
+}
+
 std::string quoted(const NamedDecl *D) {
   return "'" + D->getNameAsString() + "'";
 }

@@ -60,13 +60,6 @@ static bool hasVisibleClause(const Analysis &A, const Construct &C,
   });
 }
 
-static bool anyNode(const Stmt *S,
-                    llvm::function_ref<bool(const Stmt *)> Test) {
-  return S && (Test(S) || llvm::any_of(S->children(), [&](const Stmt *Child) {
-                 return anyNode(Child, Test);
-               }));
-}
-
 /// Whether `Code` gives `Variable` a value that does not come from its own.
 static bool assigns(const Stmt *Code, const ValueDecl *Variable) {
   auto Names = [&](const Stmt *S) {

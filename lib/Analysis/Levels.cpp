@@ -264,7 +264,7 @@ private:
   }
 
   const Directive *routineOf(const Decl *Function) const {
-    for (auto [Routine, Marked] : A.Routines)
+    for (auto [Routine, Marked] : A.Result.Routines)
       if (Function &&
           Routine->getCanonicalDecl() == Function->getCanonicalDecl())
         return Marked->Dir;

@@ -10,13 +10,13 @@ namespace depragma {
 
 /// Whether `S` reads `Variable` only after it is set, as it already is if
 /// `IsSet`. False also where that is not plain to see.
-static bool setsBeforeUse(const Analysis &A, const Stmt *S,
+static bool setsBeforeUse(const FilePlan &Plans, const Stmt *S,
                           const ValueDecl *Variable, bool &IsSet) {
   if (!S || IsSet)
     return true;
-  if (const Construct *Inner = A.Result.Tree.find(S);
+  if (const Construct *Inner = Plans.Tree.find(S);
       Inner && Inner->Marker != Inner->Body) {
-    const Plan &P = A.Result[*Inner];
+    const Plan &P = Plans[*Inner];
     bool SetInside = false;
     if (llvm::any_of(P.Exposed, [&](const Use &U) {
           return U.Decl == Variable && U.Site == UseSite::Clause;
@@ -25,22 +25,22 @@ static bool setsBeforeUse(const Analysis &A, const Stmt *S,
     if (const PrivateCopy *Copy = P.findPrivate(Variable);
         Copy && !Copy->InPlace)
       return !Copy->First && !Copy->Reduces && !Copy->InSetUp && !Copy->Linear;
-    return setsBeforeUse(A, Inner->Body, Variable, SetInside);
+    return setsBeforeUse(Plans, Inner->Body, Variable, SetInside);
   }
   if (const auto *Pair = dyn_cast<BinaryOperator>(S);
       Pair && (Pair->getOpcode() == BO_Assign || Pair->isCommaOp())) {
     if (!Pair->isCommaOp() && namedVariable(Pair->getLHS()) == Variable)
-      return IsSet = setsBeforeUse(A, Pair->getRHS(), Variable, IsSet);
-    return setsBeforeUse(A, Pair->getLHS(), Variable, IsSet) &&
-           setsBeforeUse(A, Pair->getRHS(), Variable, IsSet);
+      return IsSet = setsBeforeUse(Plans, Pair->getRHS(), Variable, IsSet);
+    return setsBeforeUse(Plans, Pair->getLHS(), Variable, IsSet) &&
+           setsBeforeUse(Plans, Pair->getRHS(), Variable, IsSet);
   }
   if (const auto *If = dyn_cast<IfStmt>(S);
       If && !If->getInit() && !If->getConditionVariable()) {
-    if (!setsBeforeUse(A, If->getCond(), Variable, IsSet))
+    if (!setsBeforeUse(Plans, If->getCond(), Variable, IsSet))
       return false;
     bool SetByThen = IsSet;
-    bool Safe = setsBeforeUse(A, If->getThen(), Variable, SetByThen) &&
-                setsBeforeUse(A, If->getElse(), Variable, IsSet);
+    bool Safe = setsBeforeUse(Plans, If->getThen(), Variable, SetByThen) &&
+                setsBeforeUse(Plans, If->getElse(), Variable, IsSet);
     IsSet &= SetByThen;
     return Safe;
   }
@@ -48,7 +48,7 @@ static bool setsBeforeUse(const Analysis &A, const Stmt *S,
                             namedVariable(cast<Expr>(S)) == Variable))
     return false;
   const auto *For = dyn_cast<ForStmt>(S);
-  if (For && !setsBeforeUse(A, For->getInit(), Variable, IsSet))
+  if (For && !setsBeforeUse(Plans, For->getInit(), Variable, IsSet))
     return false;
   // Only a block's statements are sure to follow each other, and not if a
   // `switch` jumps among them.
@@ -57,16 +57,23 @@ static bool setsBeforeUse(const Analysis &A, const Stmt *S,
       llvm::none_of(S->children(), llvm::IsaPred<SwitchCase, LabelStmt>);
   return llvm::all_of(S->children(), [&](const Stmt *Child) {
     bool SetHere = IsSet;
-    return setsBeforeUse(A, Child, Variable, InOrder ? IsSet : SetHere);
+    return setsBeforeUse(Plans, Child, Variable, InOrder ? IsSet : SetHere);
   });
 }
 
-bool isScratch(Analysis &A, const Construct &C, const ValueDecl *Variable) {
+bool setsBeforeUse(const FilePlan &Plans, ArrayRef<const Stmt *> Code,
+                   const ValueDecl *Variable) {
   bool IsSet = false;
+  return typeOf(Variable)->isScalarType() &&
+         llvm::all_of(Code, [&](const Stmt *S) {
+           return setsBeforeUse(Plans, S, Variable, IsSet);
+         });
+}
+
+bool isScratch(Analysis &A, const Construct &C, const ValueDecl *Variable) {
   bool Unseen = llvm::any_of(A.facts(C).unseenUses(C.Statement),
                              [&](const Use &U) { return U.Decl == Variable; });
-  return typeOf(Variable)->isScalarType() && !Unseen &&
-         setsBeforeUse(A, C.Body, Variable, IsSet);
+  return !Unseen && setsBeforeUse(A.Result, C.Body, Variable);
 }
 
 /// The operator with which a loop in `C` reduces into `Variable`, if one does.

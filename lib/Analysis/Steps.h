@@ -37,9 +37,6 @@ struct Analysis {
   }
   /// Each `declare` that lists variables.
   std::vector<const Construct *> Declarations;
-  /// The functions, and lambdas by their variables, that are marked for
-  /// devices.
-  std::vector<std::pair<const clang::NamedDecl *, const Construct *>> Routines;
 
   const FunctionFacts &facts(const Construct &C) {
     return Functions

@@ -5,11 +5,13 @@
 
 namespace depragma {
 
-void selectDeviceType(Directive &D) {
+void selectDeviceType(Directive &D, bool ForGpu) {
   if (!D.isOpenACC() || D.is(Leaf::DeviceControl))
     return;
-  auto IsOurs = [](const Clause &C) {
-    return C.hasModifier("host") || C.hasModifier("multicore");
+  auto IsOurs = [&](const Clause &C) {
+    return ForGpu
+               ? C.hasModifier("nvidia") || C.hasModifier("acc_device_nvidia")
+               : C.hasModifier("host") || C.hasModifier("multicore");
   };
   auto IsLevel = [](const Clause &C) {
     return llvm::is_contained({ClauseKind::Gang, ClauseKind::Worker,

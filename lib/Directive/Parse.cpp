@@ -91,7 +91,7 @@ public:
     D.Location = Line.front().getLocation();
   }
 
-  std::optional<Directive> run() {
+  std::optional<Directive> run(bool ForGpu) {
     if (!parseName() || !parseArgument())
       return std::nullopt;
     while (!Rest.empty()) {
@@ -100,7 +100,7 @@ public:
       if (!parseClause())
         return std::nullopt;
     }
-    selectDeviceType(D);
+    selectDeviceType(D, ForGpu);
     unsigned Slot = 0;
     forEachExpression(D, [&](Clause &, Expression &E) { E.Slot = Slot++; });
     return std::move(D);
@@ -456,9 +456,9 @@ private:
 
 } // namespace
 
-std::optional<Directive> parseDirective(Family F, Tokens Line,
-                                        Reporter &Report) {
-  std::optional<Directive> D = Parser(F, Line, Report).run();
+std::optional<Directive> parseDirective(Family F, Tokens Line, Reporter &Report,
+                                        bool ForGpu) {
+  std::optional<Directive> D = Parser(F, Line, Report).run(ForGpu);
   if (D && !validateClauses(*D, Report))
     return std::nullopt;
   return D;

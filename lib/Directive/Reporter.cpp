@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Directive/Reporter.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
@@ -15,7 +16,11 @@ Reporter::Reporter(DiagnosticsEngine &Engine, bool Quiet)
 
 bool Reporter::error(SourceLocation Where, const Twine &Message,
                      const FixItHint &Fix) {
-  ShowNotes = true;
+  ShowNotes = !Trial;
+  if (Trial) {
+    Trial = true;
+    return false;
+  }
   Engine.Report(Where, Engine.getCustomDiagID(DiagnosticsEngine::Error, "%0"))
       << Message.str() << Fix;
   return false;
@@ -38,7 +43,7 @@ void Reporter::warning(SourceLocation Where, StringRef Name,
       Enabled |= On;
     }
   }
-  ShowNotes = Enabled && !Quiet;
+  ShowNotes = Enabled && !Quiet && !Trial;
   if (!ShowNotes)
     return;
   if (Fatal.value_or(AllFatal)) {
@@ -50,6 +55,16 @@ void Reporter::warning(SourceLocation Where, StringRef Name,
                 Engine.getCustomDiagID(DiagnosticsEngine::Warning, "%0 [-W%1]"))
       << Message.str() << Flag;
   Engine.setIgnoreAllWarnings(true);
+}
+
+bool Reporter::quietly(llvm::function_ref<void()> Attempt) {
+  llvm::SaveAndRestore<std::optional<bool>> Muted(Trial, false);
+  Attempt();
+  return !*Trial;
+}
+
+void Reporter::stopRepeating() {
+  Quiet = Engine.getDiagnosticOptions().IgnoreWarnings;
 }
 
 void Reporter::note(SourceLocation Where, const Twine &Message) {

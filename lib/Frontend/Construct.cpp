@@ -233,15 +233,19 @@ static void findText(Construct &C, const ConstructTree &Tree,
                                      : Finder.commentedStatement(Statement);
 }
 
-ConstructTree findConstructs(const ParsedFile &File, Obstacles &InTheWay) {
+ConstructTree findConstructs(const ParsedFile &File, Obstacles &InTheWay,
+                             const FunctionDecl *Only) {
   ConstructTree Tree;
   ConstructsByLocation Found;
-  MarkerFinder(File, Tree, Found).TraverseAST(File.AST);
+  if (Only)
+    MarkerFinder(File, Tree, Found).TraverseDecl(Only);
+  else
+    MarkerFinder(File, Tree, Found).TraverseAST(File.AST);
   for (Construct &C : Tree.All)
     if (C.Function && C.Function->isDependentContext())
       findInstances(C, File);
   for (const Directive &D : File.Record.Directives)
-    if (!Found.contains(D.Location))
+    if (!Only && !Found.contains(D.Location))
       File.Report.error(D.Location,
                         D.quoted() + " cannot be translated in this place");
   // Children first: a misplaced one explains what is wrong with its parent.

@@ -17,6 +17,7 @@ public:
 
   /// The record of the file that is being read, if it has one.
   PreprocessorRecord *current() const { return Open.back(); }
+  bool isForGpu() const { return Request.Kernels != Offload::Nothing; }
   void sawToken(const clang::Token &Tok);
   /// Whether a directive at `Site` is to be translated in this parse. If not,
   /// it is noted as missed or as outside.

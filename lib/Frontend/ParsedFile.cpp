@@ -43,7 +43,7 @@ public:
            Reporter &Report, function_ref<void(const ParsedFile &)> Use)
       : CI(CI), Enabled(Enabled), Unit(Unit), Report(Report), Use(Use) {}
 
-  /// Most of a C++ parse is spent in these bodies, and nothing reads them.
+  /// Most of a C++ parse is spent in these bodies, and only kernels need them.
   bool shouldSkipFunctionBody(Decl *D) override {
     const SourceManager &SM = CI.getSourceManager();
     SourceLocation Loc = SM.getExpansionLoc(D->getLocation());
@@ -209,7 +209,8 @@ bool parse(const TranslateRequest &Request, StringRef Contents, bool Repeat,
   if (!Invocation)
     return false;
   Invocation->getFrontendOpts().DisableFree = false;
-  Invocation->getFrontendOpts().SkipFunctionBodies = true;
+  Invocation->getFrontendOpts().SkipFunctionBodies =
+      Request.Kernels == Offload::Nothing;
   auto ReadAs = [&](StringRef Name, StringRef Bytes) {
     Invocation->getPreprocessorOpts().addRemappedFile(
         Name, llvm::MemoryBuffer::getMemBufferCopy(Bytes, Name).release());

@@ -63,7 +63,8 @@ public:
     std::vector<Token> Line{First};
     while (Line.back().isNot(tok::eod))
       PP.Lex(Line.emplace_back());
-    std::optional<Directive> D = parseDirective(F, Line, Report);
+    std::optional<Directive> D =
+        parseDirective(F, Line, Report, Files.isForGpu());
     if (!D)
       return;
     Unit.Latest = &Record;

@@ -68,6 +68,10 @@ bool areSameExpression(const clang::Expr *A, const clang::Expr *B,
 std::optional<llvm::APSInt> constantValue(const clang::Expr *E,
                                           const clang::ASTContext &AST);
 
+/// Whether `Test` holds for `S` or for any statement or expression in it.
+bool anyNode(const clang::Stmt *S,
+             llvm::function_ref<bool(const clang::Stmt *)> Test);
+
 /// As in `'name'`, for messages.
 std::string quoted(const clang::NamedDecl *D);
 std::string quoted(clang::QualType T);

@@ -203,6 +203,9 @@ struct FilePlan {
   llvm::DenseSet<const clang::Decl *> Threadprivate;
   /// Variables that `declare` or `declare target` puts on devices.
   llvm::DenseSet<const clang::Decl *> OnDevices;
+  /// The functions, and lambdas by their variables, that are marked for
+  /// devices.
+  std::vector<std::pair<const clang::NamedDecl *, const Construct *>> Routines;
   std::vector<BoundCall> BoundCalls;
   std::vector<LoopDecision> Decisions;
   /// Where the keyword for thread storage goes.
@@ -219,6 +222,11 @@ struct FilePlan {
   Access accessTo(const clang::ValueDecl *Variable,
                   const Construct *Inside) const;
 };
+
+/// Whether `Code` plainly sets the scalar before each use of it.
+bool setsBeforeUse(const FilePlan &Plans,
+                   llvm::ArrayRef<const clang::Stmt *> Code,
+                   const clang::ValueDecl *Variable);
 
 /// Checks and plans every construct. The plan is complete only if no error was
 /// reported and nothing is `InTheWay`.

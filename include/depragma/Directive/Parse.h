@@ -11,12 +11,14 @@ namespace depragma {
 
 /// Parses and validates one directive. `Line` runs from the word `omp` or
 /// `acc` to the `eod` token, both included. Gives nothing after an error.
-std::optional<Directive>
-parseDirective(Family F, llvm::ArrayRef<clang::Token> Line, Reporter &Report);
+std::optional<Directive> parseDirective(Family F,
+                                        llvm::ArrayRef<clang::Token> Line,
+                                        Reporter &Report, bool ForGpu = false);
 
-/// Keeps, of the clauses that follow a `device_type`, those for CPU threads.
+/// Keeps, of the clauses that follow a `device_type`, those for CPU threads,
+/// or `ForGpu`.
 /// They replace the general ones of the same name.
-void selectDeviceType(Directive &D);
+void selectDeviceType(Directive &D, bool ForGpu);
 
 /// Checks the rules that need nothing but the directive itself.
 bool validateClauses(const Directive &D, Reporter &Report);

@@ -27,12 +27,19 @@ public:
     return error(Where, What + " is not translated yet");
   }
 
-  bool failed() const { return Engine.hasErrorOccurred(); }
+  bool failed() const { return Trial ? *Trial : Engine.hasErrorOccurred(); }
+
+  /// Runs `Attempt` with nothing shown. Returns whether it had no error.
+  bool quietly(llvm::function_ref<void()> Attempt);
+  /// For warnings that an earlier parse cannot have shown.
+  void stopRepeating();
 
 private:
   clang::DiagnosticsEngine &Engine;
   bool Quiet;
   bool ShowNotes = true;
+  /// During `quietly`, whether there has been an error.
+  std::optional<bool> Trial;
 };
 
 } // namespace depragma

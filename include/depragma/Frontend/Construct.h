@@ -135,8 +135,10 @@ std::vector<Range> findLoopHints(const clang::Stmt *Loop,
 /// Whether `D` can change how the unit's other files are translated.
 bool bearsOnOtherFiles(const Directive &D);
 
-/// Finds each directive's marker in the AST.
-ConstructTree findConstructs(const ParsedFile &File, Obstacles &InTheWay);
+/// Finds each directive's marker in the AST, or in just the function `Only`,
+/// which may be an instantiation.
+ConstructTree findConstructs(const ParsedFile &File, Obstacles &InTheWay,
+                             const clang::FunctionDecl *Only = nullptr);
 
 } // namespace depragma
 

@@ -1,0 +1,226 @@
+//===- Arguments.cpp - How a region's variables get to a GPU --------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The translated file maps data by the plan of the region as it is written, so
+// that plan decides, and an instantiation only supplies the types.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Planning.h"
+#include "clang/AST/RecordLayout.h"
+
+using namespace clang;
+
+namespace depragma::cuda {
+
+const Argument *Region::find(const NamedDecl *Variable) const {
+  auto Found = llvm::find_if(Arguments, [&](const Argument &Each) {
+    return Each.Variable == Variable;
+  });
+  return Found == Arguments.end() ? nullptr : &*Found;
+}
+
+static bool isInstanceOf(const NamedDecl *Instance, const NamedDecl *Written) {
+  return Instance == Written ||
+         (Instance->getLocation() == Written->getLocation() &&
+          Instance->getDeclName() == Written->getDeclName() &&
+          !Written->isParameterPack());
+}
+
+const ValueDecl *asInTemplate(const Plan &Written, const ValueDecl *Variable) {
+  for (const Use &U : Written.Exposed)
+    if (isInstanceOf(Variable, U.Decl))
+      return cast<ValueDecl>(U.Decl);
+  for (const PrivateCopy &Copy : Written.Privates)
+    if (isInstanceOf(Variable, Copy.Variable))
+      return Copy.Variable;
+  return nullptr;
+}
+
+void addExtents(Planning &P, const Plan &Written) {
+  for (const NamedDecl *D : Written.Redeclared)
+    if (const auto *Typedef = dyn_cast<TypedefNameDecl>(D);
+        Typedef && Typedef->getUnderlyingType()->isVariablyModifiedType())
+      P.Whole->Arguments.push_back({D, D, Passing::Nothing});
+}
+
+static bool isDataPointer(QualType T) {
+  return T->isPointerType() && !T->isFunctionPointerType();
+}
+
+namespace {
+
+class ArgumentPlanner {
+public:
+  ArgumentPlanner(Planning &P, const Plan &Written) : P(P), Written(Written) {}
+
+  void run() {
+    if (!Written.This.empty())
+      P.Whole->Arguments.push_back({nullptr, nullptr, Passing::Mapped});
+    addExtents(P, Written);
+    for (const ValueDecl *Variable : P.Inside.Used)
+      if (const ValueDecl *Own = P.Inside.Declared.contains(Variable)
+                                     ? nullptr
+                                     : asInTemplate(Written, Variable))
+        add({Variable, Own});
+  }
+
+private:
+  void add(Argument Given) {
+    const auto *Variable = cast<ValueDecl>(Given.Variable);
+    const PrivateCopy *Copy = Written.findPrivate(Given.Written);
+    const depragma::Capture *Shared = Written.findCapture(Given.Written);
+    QualType T = typeOf(Variable);
+    if (Copy)
+      Given.How = forCopy(*Copy, Variable);
+    else if (Shared)
+      Given.How = forShared(*Shared, Variable);
+    else if (isInDeviceClause(Given.Written))
+      Given.How = Passing::InPlace;
+    else
+      return;
+    Given.OfPointee = Copy && Copy->isPointee() && Copy->needsOriginal();
+    const CXXRecordDecl *Class = T->getAsCXXRecordDecl();
+    if (Class && Class->isLambda() && Given.How != Passing::Nothing &&
+        T.isTriviallyCopyableType(P.ast()) && !P.Inside.changes(Variable)) {
+      Given.How = Passing::Value;
+      addLinks(Class, 0, Given.Links);
+    }
+    if (Given.How != Passing::Nothing || T->isVariablyModifiedType())
+      P.Whole->Arguments.push_back(std::move(Given));
+  }
+
+  bool isInDeviceClause(const NamedDecl *Variable) const {
+    const Construct &C = *Written.Of;
+    for (const Clause &Each : C.Dir->Clauses)
+      for (const ListItem &Item : Each.Items)
+        if ((Each.Kind == ClauseKind::DeviceAddress ||
+             Each.Kind == ClauseKind::DevicePointer) &&
+            namedVariable(C[Item.Base]) == Variable)
+          return true;
+    return false;
+  }
+
+  static Passing byType(QualType T) {
+    return isDataPointer(T)    ? Passing::Pointer
+           : T->isScalarType() ? Passing::Value
+                               : Passing::Mapped;
+  }
+
+  Passing forCopy(const PrivateCopy &Copy, const ValueDecl *Variable) {
+    QualType T = typeOf(Variable);
+    if (!Copy.needsOriginal() && !Copy.ByValue)
+      return Passing::Nothing;
+    if (Copy.First && Copy.Last)
+      P.Refused.add(Written.Of->Dir->Location,
+                    quoted(Variable) + " is both firstprivate and lastprivate");
+    switch (Copy.Arrives) {
+    case Transfer::Value:
+      return Passing::Value;
+    case Transfer::Pointer:
+      return Passing::Pointer;
+    case Transfer::Snapshot:
+      return Passing::Snapshot;
+    case Transfer::Unchanged:
+      return !T->isScalarType()             ? Passing::Lent
+             : Written.Of->Dir->isOpenACC() ? byType(T)
+                                            : Passing::Value;
+    default:
+      return Passing::Mapped;
+    }
+  }
+
+  Passing forShared(const depragma::Capture &Shared,
+                    const ValueDecl *Variable) {
+    QualType T = typeOf(Variable);
+    switch (Shared.Arrives) {
+    case Transfer::ByType:
+      return byType(T);
+    case Transfer::SharedPointer:
+      if (Written.Of->is(Leaf::Teams))
+        P.Refused.add(Written.Of->Dir->Location,
+                      "its teams share and change the pointer " +
+                          quoted(Variable));
+      return Passing::Pointer;
+    case Transfer::PointerOrMapped:
+      return isDataPointer(T) ? Passing::Pointer : Passing::Mapped;
+    case Transfer::Mapped:
+      return Shared.How == Access::Loaded || staysTheSame(Variable)
+                 ? Passing::Read
+                 : Passing::Mapped;
+    default:
+      return Passing::Mapped;
+    }
+  }
+
+  /// By its name, and by any pointer that the rules on types allow.
+  bool staysTheSame(const ValueDecl *Variable) const {
+    QualType T = typeOf(Variable);
+    if (!T->isScalarType() || T.isVolatileQualified() ||
+        T->isVariablyModifiedType() || P.Inside.changes(Variable))
+      return false;
+    return llvm::none_of(P.Inside.All.Stored, [&](const Type *Stored) {
+      return !Stored->isScalarType() || Stored->isCharType() ||
+             (Stored->getScalarTypeKind() == T->getScalarTypeKind() &&
+              P.ast().getTypeSize(Stored) == P.ast().getTypeSize(T));
+    });
+  }
+
+  /// What a lambda has captured goes to the GPU with it.
+  void addLinks(const CXXRecordDecl *Closure, uint64_t Start,
+                std::vector<Link> &Links) {
+    const ASTContext &AST = P.ast();
+    for (auto [Field, Captured] :
+         llvm::zip(Closure->fields(), Closure->captures())) {
+      QualType T = Field->getType();
+      uint64_t Offset = Start + AST.getFieldOffset(Field) / AST.getCharWidth();
+      QualType Target = T->getPointeeType();
+      if (const CXXRecordDecl *Inner = T->getAsCXXRecordDecl();
+          Inner && Inner->isLambda()) {
+        addLinks(Inner, Offset, Links);
+      } else if (isDataPointer(T) && !Captured.capturesThis()) {
+        Links.push_back({Offset, Passing::Pointer});
+      } else if (!Target.isNull() && !T->isFunctionPointerType()) {
+        bool Changes = Captured.capturesThis()
+                           ? !Target.isConstQualified()
+                           : mayChange(Closure, Captured.getCapturedVar());
+        if (Target->isIncompleteType() || Target->isVariablyModifiedType() ||
+            (isDataPointer(Target) && Changes))
+          return P.Refused.add(Captured.getLocation(),
+                               "this capture cannot be taken to a GPU");
+        uint64_t Bytes = AST.getTypeSizeInChars(Target).getQuantity();
+        Links.push_back({Offset, Changes ? Passing::Borrowed : Passing::Lent,
+                         isDataPointer(Target) ? 0 : Bytes});
+      }
+    }
+  }
+
+  static std::vector<const FunctionDecl *>
+  callOperatorsOf(const CXXRecordDecl *Closure) {
+    const FunctionTemplateDecl *Generic =
+        Closure->getDependentLambdaCallOperator();
+    if (!Generic)
+      return {Closure->getLambdaCallOperator()};
+    return {Generic->spec_begin(), Generic->spec_end()};
+  }
+
+  bool mayChange(const CXXRecordDecl *Closure, const ValueDecl *Variable) {
+    return llvm::any_of(
+        callOperatorsOf(Closure), [&](const FunctionDecl *Call) {
+          const FilePlan *Own = P.All.plansFor(Call);
+          return effectsOf(P.All, Own ? *Own : P.Plans, Call->getBody())
+              .changes(Variable);
+        });
+  }
+
+  Planning &P;
+  const Plan &Written;
+};
+
+} // namespace
+
+void planArguments(Planning &P, const Plan &Written) {
+  ArgumentPlanner(P, Written).run();
+}
+
+} // namespace depragma::cuda

@@ -1,0 +1,369 @@
+//===- Effects.cpp - What code reads and writes ---------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Effects.h"
+
+using namespace clang;
+
+namespace depragma::cuda {
+
+void Effects::Facts::add(const Facts &Other) {
+  ReadsMemory |= Other.ReadsMemory;
+  Acts |= Other.Acts;
+  AsksTeam |= Other.AsksTeam;
+  AsksThread |= Other.AsksThread;
+  Recurses |= Other.Recurses;
+  Opaque = Opaque ? Opaque : Other.Opaque;
+  Stored.insert_range(Other.Stored);
+}
+
+class EffectFinder {
+public:
+  enum class Mode { Mention, Read, Write, Update, Escape };
+
+  EffectFinder(Planner &All, const FilePlan &Plans) : All(All), Plans(Plans) {}
+
+  Effects Found;
+
+  /// `How` is what becomes of `S`, if it is an lvalue.
+  void visit(const Stmt *S, Mode How = Mode::Read) {
+    const Construct *C = Plans.Tree.find(S);
+    if (C && C != Entered)
+      return construct(*C);
+    if (const auto *E = dyn_cast_if_present<Expr>(S))
+      return expression(E, How);
+    if (const auto *Declaration = dyn_cast_if_present<DeclStmt>(S))
+      for (const Decl *D : Declaration->decls())
+        declare(dyn_cast<VarDecl>(D));
+    if (S)
+      visitChildren(S);
+  }
+
+  void inside(const Construct &C) {
+    Entered = C.Marker == C.Body ? &C : nullptr;
+    visit(C.Body);
+    using enum ClauseKind;
+    forEachExpression(*C.Dir, [&](const Clause &Owner, const Expression &E) {
+      bool IsItem = llvm::any_of(
+          Owner.Items, [&](const ListItem &Item) { return &Item.Base == &E; });
+      bool ForLaunch =
+          !C.Parent || !C.Parent->nearest(Leaf::Target)
+              ? !llvm::is_contained({Private, Firstprivate, Lastprivate,
+                                     Reduction, Schedule, DistSchedule, Gang},
+                                    Owner.Kind)
+              : C.is(Leaf::Cache);
+      if (!IsItem && !ForLaunch)
+        visit(C[E]);
+    });
+  }
+
+private:
+  void visitChildren(const Stmt *S) {
+    for (const Stmt *Child : S->children())
+      visit(Child,
+            isa<Expr, DeclStmt, ReturnStmt>(S) ? Mode::Escape : Mode::Read);
+  }
+
+  void declare(const VarDecl *Variable) {
+    if (!Variable)
+      return;
+    Found.Declared.insert(Variable);
+    if (const auto *Whole = dyn_cast<DecompositionDecl>(Variable))
+      Found.Declared.insert_range(Whole->bindings());
+    if (const CXXRecordDecl *Class = Variable->getType()
+                                         ->getBaseElementTypeUnsafe()
+                                         ->getAsCXXRecordDecl())
+      if (Class->hasNonTrivialDestructor())
+        call(Class->getDestructor(), nullptr);
+  }
+
+  void note(const ValueDecl *Variable, Mode How) {
+    Found.Used.insert(Variable);
+    Found.UsedDirectly.insert(Variable);
+    if (How == Mode::Read || How == Mode::Update || How == Mode::Escape)
+      Found.Read.insert(Variable);
+    if (How == Mode::Write || How == Mode::Update)
+      Found.Written.insert(Variable);
+    if (How == Mode::Escape && !typeOf(Variable).isConstant(All.File.AST))
+      Found.Escaped.insert(Variable);
+    Found.All.Acts |= typeOf(Variable).isVolatileQualified();
+  }
+
+  void touch(QualType T, Mode How) {
+    Found.All.ReadsMemory |= How == Mode::Read || How == Mode::Update;
+    Found.All.Acts |= T.isVolatileQualified();
+    if (How != Mode::Write && How != Mode::Update)
+      return;
+    Found.All.Acts = true;
+    Found.All.Stored.insert(T->getCanonicalTypeUnqualified().getTypePtr());
+  }
+
+  /// `Object` is reached through `Pointer`.
+  void through(const Expr *Pointer, const Expr *Object, Mode How) {
+    const auto *Cast = dyn_cast<ImplicitCastExpr>(Pointer->IgnoreParens());
+    if (Cast && Cast->getCastKind() == CK_ArrayToPointerDecay)
+      return visit(Cast->getSubExpr(), How);
+    touch(Accessed.isNull() ? Object->getType() : Accessed, How);
+    Accessed = {};
+    const ValueDecl *Variable = namedVariable(Pointer);
+    if (Variable && (How == Mode::Read || How == Mode::Mention))
+      return note(Variable, Mode::Read);
+    visit(Pointer);
+  }
+
+  void expression(const Expr *E, Mode How) {
+    if (isa<DeclRefExpr, MemberExpr>(E))
+      if (const ValueDecl *Variable = namedVariable(E))
+        return variable(Variable, How);
+    if (const auto *Subscript = dyn_cast<ArraySubscriptExpr>(E)) {
+      noteAccess(E);
+      through(Subscript->getBase(), E, How);
+      Accessed = {};
+      return visit(Subscript->getIdx());
+    }
+    if (const auto *Member = dyn_cast<MemberExpr>(E))
+      return member(Member, How);
+    if (const auto *Cast = dyn_cast<CastExpr>(E))
+      return conversion(Cast, How);
+    if (isa<UnaryOperator, BinaryOperator>(E))
+      return operation(E, How);
+    if (const auto *Choice = dyn_cast<ConditionalOperator>(E)) {
+      visit(Choice->getCond());
+      visit(Choice->getTrueExpr(), How);
+      return visit(Choice->getFalseExpr(), How);
+    }
+    if (isa<ParenExpr, FullExpr>(E))
+      return visit(*E->child_begin(), How);
+    if (isa<UnaryExprOrTypeTraitExpr>(E)) {
+      for (const Stmt *Child : E->children())
+        visit(Child, Mode::Mention);
+      return;
+    }
+    other(E);
+  }
+
+  void other(const Expr *E) {
+    if (const auto *Lambda = dyn_cast<LambdaExpr>(E)) {
+      for (const Expr *Init : Lambda->capture_inits())
+        visit(Init, Mode::Escape);
+      return;
+    }
+    if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(E))
+      return visit(Default->getExpr());
+    if (const auto *Call = dyn_cast<CallExpr>(E))
+      return call(Call);
+    if (const auto *Made = dyn_cast<CXXConstructExpr>(E))
+      call(Made->getConstructor(), nullptr);
+    if (const auto *Temporary = dyn_cast<CXXBindTemporaryExpr>(E))
+      call(Temporary->getTemporary()->getDestructor(), nullptr);
+    if (isa<AtomicExpr, CXXNewExpr, CXXDeleteExpr>(E))
+      touch(All.File.AST.CharTy, Mode::Update);
+    visitChildren(E);
+  }
+
+  /// The type that is written is that of the outermost subscript or member.
+  void noteAccess(const Expr *E) {
+    Accessed = Accessed.isNull() ? E->getType() : Accessed;
+  }
+
+  void variable(const ValueDecl *Variable, Mode How) {
+    Accessed = {};
+    note(Variable, How);
+    QualType T = typeOf(Variable);
+    if (How != Mode::Write && T->isPointerType() &&
+        !T->getPointeeType().isConstQualified())
+      Found.WrittenThrough.insert(Variable);
+  }
+
+  void member(const MemberExpr *Member, Mode How) {
+    noteAccess(Member);
+    if (Member->getMemberDecl()->getType()->isReferenceType()) {
+      touch(Member->getType(), How);
+      How = Mode::Read;
+    }
+    if (Member->isArrow())
+      through(Member->getBase(), Member, How);
+    else
+      visit(Member->getBase(), How);
+    Accessed = {};
+  }
+
+  void conversion(const CastExpr *Cast, Mode How) {
+    const Expr *From = Cast->getSubExpr();
+    QualType To = Cast->getType();
+    if (Cast->getCastKind() == CK_ArrayToPointerDecay)
+      return visit(From, How == Mode::Mention ? How : Mode::Escape);
+    if (To->isPointerType() && To->getPointeeType().isConstQualified() &&
+        Cast->isPRValue())
+      return through(From, From, Mode::Mention);
+    bool Observes = How == Mode::Escape && To.isConstQualified();
+    visit(From, Cast->isGLValue() && !Observes ? How : Mode::Read);
+  }
+
+  void operation(const Expr *E, Mode How) {
+    const auto *Unary = dyn_cast<UnaryOperator>(E);
+    const auto *Binary = dyn_cast<BinaryOperator>(E);
+    if (Binary) {
+      visit(Binary->getLHS(), Binary->getOpcode() == BO_Assign ? Mode::Write
+                              : Binary->isAssignmentOp()       ? Mode::Update
+                                                               : Mode::Read);
+      return visit(Binary->getRHS(), Binary->isCommaOp() ? How : Mode::Read);
+    }
+    if (Unary->getOpcode() == UO_Deref)
+      return through(Unary->getSubExpr(), E, How);
+    visit(Unary->getSubExpr(), Unary->isIncrementDecrementOp()   ? Mode::Update
+                               : Unary->getOpcode() == UO_AddrOf ? Mode::Escape
+                               : E->isGLValue()                  ? How
+                                                                 : Mode::Read);
+  }
+
+  void call(const CallExpr *Call) {
+    const FunctionDecl *Callee = Call->getDirectCallee();
+    const auto *Method = dyn_cast_if_present<CXXMethodDecl>(Callee);
+    call(Callee, Call);
+    bool Assigns =
+        Method && Method->isTrivial() && isa<CXXOperatorCallExpr>(Call);
+    Mode Object = Assigns                       ? Mode::Write
+                  : Method && Method->isConst() ? Mode::Read
+                                                : Mode::Escape;
+    visit(Call->getCallee(), Object);
+    for (auto [I, Each] : llvm::enumerate(Call->arguments())) {
+      bool IsObject = I == 0 && Method && isa<CXXOperatorCallExpr>(Call);
+      visit(Each, IsObject                             ? Object
+                  : Each->getType().isConstQualified() ? Mode::Read
+                                                       : Mode::Escape);
+    }
+  }
+
+  void call(const FunctionDecl *Callee, const CallExpr *Site) {
+    if (Callee && Callee->isTrivial())
+      return;
+    Found.Calls = true;
+    StringRef Name = Callee && Callee->getIdentifier() ? Callee->getName() : "";
+    bool IsLibrary = Callee && (Callee->getBuiltinID() || Callee->isExternC());
+    if (IsLibrary && Name == "pthread_self") {
+      Found.All.Opaque = Site;
+    } else if (IsLibrary && Name.starts_with("omp_")) {
+      (Name.contains("team") ? Found.All.AsksTeam : Found.All.AsksThread) |=
+          !Name.contains("device");
+    } else if (Callee && Callee->hasBody() && !Callee->getBuiltinID()) {
+      Found.All.add(factsOf(Callee->getDefinition()));
+    } else if (!IsLibrary || !isPure(Callee)) {
+      touch(All.File.AST.CharTy, Mode::Update);
+      if (!Name.contains("mem") && !Name.contains("sincos") &&
+          !Name.contains("frexp") && !Name.contains("modf"))
+        Found.All.Opaque = Found.All.Opaque ? Found.All.Opaque : Site;
+      // What is in another file may ask anything.
+      Found.All.AsksThread |= Callee && All.routineOf(Callee) &&
+                              !All.routineOf(Callee)->isOpenACC();
+    }
+  }
+
+  bool isPure(const FunctionDecl *Callee) const {
+    const Builtin::Context &Builtins = All.File.AST.BuiltinInfo;
+    unsigned ID = Callee->getBuiltinID();
+    return Callee->hasAttr<ConstAttr>() || Callee->isNoReturn() ||
+           Callee->getName() == "acc_on_device" ||
+           (ID && (Builtins.isConst(ID) || Builtins.isInStdNamespace(ID) ||
+                   Builtins.isConstWithoutErrnoAndExceptions(ID) ||
+                   Builtins.isConstWithoutExceptions(ID)));
+  }
+
+  Effects::Facts factsOf(const FunctionDecl *Function) {
+    auto [Entry, IsNew] = All.Known->Callees.try_emplace(Function);
+    if (!IsNew && Entry->second)
+      return *Entry->second;
+    Effects::Facts Result;
+    if (!IsNew) {
+      Result.Recurses = true;
+      return Result;
+    }
+    const FilePlan *Own = All.plansFor(Function);
+    EffectFinder Inner(All, Own ? *Own : Plans);
+    const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function);
+    if (Constructor)
+      for (const CXXCtorInitializer *Init : Constructor->inits())
+        Inner.visit(Init->getInit());
+    Inner.visit(Function->getBody());
+    for (const ValueDecl *Variable : Inner.Found.Used) {
+      const auto *Automatic = dyn_cast<VarDecl>(Variable);
+      if ((Automatic && Automatic->hasLocalStorage() &&
+           Automatic->getDeclContext() == Function &&
+           !Automatic->getType()->isReferenceType()) ||
+          (Constructor && isa<FieldDecl>(Variable)) || isConstant(Variable))
+        continue;
+      Inner.touch(All.File.AST.getBaseElementType(typeOf(Variable)),
+                  Inner.Found.Written.contains(Variable) ? Mode::Update
+                                                         : Mode::Read);
+    }
+    Entry->second = Inner.Found.All;
+    return Inner.Found.All;
+  }
+
+  void construct(const Construct &C) {
+    EffectFinder Inner(All, Plans);
+    Inner.inside(C);
+    const Plan &P = Plans[C];
+    const Effects &Own = Inner.Found;
+    for (const ValueDecl *Variable : Own.Used) {
+      const PrivateCopy *Copy = P.findPrivate(Variable);
+      if (!Copy)
+        adopt(Own, Variable, C.is(Leaf::Atomic));
+      else if (Copy->InSetUp || typeOf(Variable)->isVariablyModifiedType())
+        note(Variable, Copy->InSetUp ? Mode::Read : Mode::Mention);
+    }
+    for (const PrivateCopy &Copy : P.Privates)
+      useOriginal(Copy);
+    Found.Declared.insert_range(Own.Declared);
+    Found.All.add(Own.All);
+    Found.Calls |= Own.Calls;
+    Found.All.Acts |= C.is(Leaf::Atomic) || C.is(Leaf::Critical);
+  }
+
+  void useOriginal(const PrivateCopy &Copy) {
+    if (Copy.Reduces) {
+      Found.Used.insert(Copy.Variable);
+      Found.Reduced.try_emplace(Copy.Variable, &Copy);
+      Found.All.Acts |= Copy.isPointee();
+    }
+    if (Copy.First || Copy.Linear)
+      note(Copy.Variable, Mode::Read);
+    if (Copy.Last)
+      note(Copy.Variable, Mode::Write);
+  }
+
+  void adopt(const Effects &From, const ValueDecl *Variable, bool IsAtomic) {
+    Found.Used.insert(Variable);
+    for (Variables Effects::*Set :
+         {&Effects::Read, &Effects::Written, &Effects::Escaped,
+          &Effects::WrittenThrough, &Effects::InAtomic, &Effects::UsedDirectly})
+      if ((From.*Set).contains(Variable))
+        (Found.*Set).insert(Variable);
+    if (const PrivateCopy *Copy = From.Reduced.lookup(Variable))
+      Found.Reduced.try_emplace(Variable, Copy);
+    if (IsAtomic && From.Written.contains(Variable))
+      Found.InAtomic.insert(Variable);
+  }
+
+  Planner &All;
+  const FilePlan &Plans;
+  /// A construct that analysis added, whose marker is its own statement.
+  const Construct *Entered = nullptr;
+  QualType Accessed;
+};
+
+Effects effectsOf(Planner &All, const FilePlan &Plans,
+                  ArrayRef<const Stmt *> Code) {
+  EffectFinder Finder(All, Plans);
+  for (const Stmt *S : Code)
+    Finder.visit(S);
+  return std::move(Finder.Found);
+}
+
+Effects effectsInside(Planner &All, const FilePlan &Plans, const Construct &C) {
+  EffectFinder Finder(All, Plans);
+  Finder.inside(C);
+  return std::move(Finder.Found);
+}
+
+} // namespace depragma::cuda

@@ -1,0 +1,162 @@
+//===- Instances.cpp - Plans in which every type is known -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The translated file has a template once, as it is written. A GPU needs a
+// kernel for each instantiation, so each is analysed again, by itself.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Planning.h"
+
+using namespace clang;
+
+namespace depragma::cuda {
+
+Planner::Planner(const ParsedFile &File, const FilePlan &Plans)
+    : File(File), Plans(Plans), Known(std::make_unique<Cache>()) {}
+
+Planner::~Planner() = default;
+
+namespace {
+
+/// Finds the functions that have directives, once every type is known.
+class HolderFinder : public ConstDynamicRecursiveASTVisitor {
+public:
+  explicit HolderFinder(const ParsedFile &File) : File(File) {
+    ShouldVisitTemplateInstantiations = true;
+    ShouldVisitImplicitCode = true;
+    for (const PreprocessorRecord &Each : File.Unit.Files)
+      for (const Directive &D : Each.Directives)
+        Directives[D.Location] = &D;
+    TraverseAST(File.AST);
+  }
+
+  bool TraverseDecl(const Decl *D) override {
+    if (!D || !(isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl>(D) ||
+                File.hasRecord(D->getLocation())))
+      return true;
+    llvm::SaveAndRestore InFunction(
+        Function, isa<FunctionDecl>(D) ? cast<FunctionDecl>(D) : Function);
+    return ConstDynamicRecursiveASTVisitor::TraverseDecl(D);
+  }
+
+  bool VisitIfStmt(const IfStmt *S) override {
+    if (const Directive *D = Directives.lookup(S->getIfLoc());
+        D && Function && !Function->isDependentContext())
+      Found.insert({D, Function});
+    return true;
+  }
+
+  Planner::Holders Found;
+
+private:
+  const ParsedFile &File;
+  llvm::DenseMap<SourceLocation, const Directive *> Directives;
+  const FunctionDecl *Function = nullptr;
+};
+
+} // namespace
+
+const Planner::Holders &Planner::holders() {
+  if (!Known->Holders)
+    Known->Holders = HolderFinder(File).Found;
+  return *Known->Holders;
+}
+
+std::vector<const FunctionDecl *> Planner::instancesOf(const Construct &C) {
+  if (!C.Function->isDependentContext())
+    return {C.Function};
+  std::vector<const FunctionDecl *> Result;
+  for (auto [D, Function] : holders())
+    if (D->Location == C.Dir->Location)
+      Result.push_back(Function);
+  return Result;
+}
+
+const FilePlan *Planner::plansFor(const FunctionDecl *Function) {
+  const auto *Held = llvm::find_if(
+      holders(), [&](const auto &Each) { return Each.second == Function; });
+  if (Held == holders().end() ||
+      llvm::any_of(Plans.Tree.All,
+                   [&](const Construct &C) { return C.Function == Function; }))
+    return &Plans;
+  auto [Entry, IsNew] = Known->Instances.try_emplace(Function);
+  Instance &Own = Entry->second;
+  auto Analyse = [&](const ParsedFile &Home) {
+    Obstacles InTheWay;
+    Own.Tree = findConstructs(Home, InTheWay, Function);
+    for (const Construct &C :
+         llvm::concat<const Construct>(Plans.Tree.All, Plans.Tree.Imported))
+      if (C.is(Leaf::DeclareReduction))
+        Own.Tree.All.emplace_front(C).Parent = nullptr;
+    FilePlan &Result = Own.Plans.emplace(Own.Tree, Home);
+    Result.Routines = Plans.Routines;
+    Result.OnDevices = Plans.OnDevices;
+    Result.Threadprivate = Plans.Threadprivate;
+    if (!Home.Report.failed())
+      analyse(Result, Home, InTheWay);
+  };
+  for (const PreprocessorRecord &Each : File.Unit.Files)
+    if (IsNew && Each.Log.expansionRange(Held->first->Location) &&
+        !File.Report.quietly([&] { File.visit(Each, Analyse); }))
+      Own.Plans.reset();
+  return Own.Plans ? &*Own.Plans : nullptr;
+}
+
+const Directive *Planner::routineOf(const FunctionDecl *Function) const {
+  for (auto [Routine, Marked] : Plans.Routines)
+    if (Routine->getCanonicalDecl() == Function->getCanonicalDecl())
+      return Marked->Dir;
+  // It may name a function of a header.
+  for (const Construct &C : Plans.Tree.All)
+    if (const Clause *Name = C.Dir->find(ClauseKind::Argument);
+        Name && C.is(Leaf::Routine) &&
+        Name->Word == Function->getQualifiedNameAsString())
+      return C.Dir;
+  return nullptr;
+}
+
+static void refuseUnplanned(Refusal &Refused, const FunctionDecl *Function) {
+  Refused.add(Function->getLocation(),
+              "the directives of " + quoted(Function) +
+                  " are not valid for this instantiation");
+}
+
+Region Planner::planRegion(const Construct &C, const FunctionDecl *Instance) {
+  Region Result;
+  Result.Plans = plansFor(Instance);
+  if (!Result.Plans) {
+    refuseUnplanned(Result.Refused, Instance);
+    return Result;
+  }
+  Result.Of =
+      &*llvm::find_if(Result.Plans->Tree.All, [&](const Construct &Each) {
+        return Each.Dir->Location == C.Dir->Location && Each.isOutlined();
+      });
+  Planning P{*this, *Result.Plans, Result.Refused, &Result,
+             effectsInside(*this, *Result.Plans, *Result.Of)};
+  Result.AsksThread = P.Inside.All.AsksThread;
+  Result.Recurses = P.Inside.All.Recurses;
+  if (C.is(Leaf::Target))
+    planArguments(P, Plans[C]);
+  else
+    planPlainArguments(P, Plans[C]);
+  if (!Result.Refused)
+    planSteps(P);
+  return Result;
+}
+
+Mapping Planner::planRoutine(const FunctionDecl *Function, Refusal &Refused) {
+  Mapping Result;
+  const FilePlan *Own = plansFor(Function);
+  if (!Own) {
+    refuseUnplanned(Refused, Function);
+    return Result;
+  }
+  Planning P{*this, *Own, Refused};
+  planSpreads(P, Result, Function->getBody());
+  planTurns(P, Result, Function->getBody());
+  return Result;
+}
+
+} // namespace depragma::cuda

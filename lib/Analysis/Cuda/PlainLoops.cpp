@@ -1,0 +1,170 @@
+//===- PlainLoops.cpp - Parallel loops that name no device ----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Such a loop has no data clauses, so it may be a kernel only if everything
+// that it reaches is known at the launch: small variables, which are copied,
+// and what their pointers lead to, which the runtime checks is managed memory.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Planning.h"
+#include "clang/AST/RecordLayout.h"
+
+using namespace clang;
+
+namespace depragma::cuda {
+
+/// The most that is worth copying for each launch.
+static constexpr int64_t LargestCopy = 4096;
+
+bool isPlainLoop(const Construct &C) {
+  return !C.Dir->isOpenACC() && C.Leaves.front() == Leaf::Parallel &&
+         C.is(Leaf::For) && !C.nearest(Leaf::Target) && !C.enclosingRegion();
+}
+
+/// Calls `Found` with the offset and the pointee of each pointer in a `T`.
+static void findPointers(const ASTContext &AST, QualType T, uint64_t Offset,
+                         llvm::function_ref<void(uint64_t, QualType)> Found) {
+  if (T->isPointerType() || T->isReferenceType())
+    return Found(Offset, T->getPointeeType());
+  if (const ConstantArrayType *Array = AST.getAsConstantArrayType(T)) {
+    QualType Element = Array->getElementType();
+    uint64_t Size = AST.getTypeSizeInChars(Element).getQuantity();
+    for (uint64_t I = 0; I < Array->getZExtSize() && I * Size < LargestCopy;
+         ++I)
+      findPointers(AST, Element, Offset + I * Size, Found);
+  }
+  const RecordDecl *Record = T->getAsRecordDecl();
+  if (!Record || !Record->isCompleteDefinition())
+    return;
+  const ASTRecordLayout &Layout = AST.getASTRecordLayout(Record);
+  if (const auto *Class = dyn_cast<CXXRecordDecl>(Record))
+    for (const CXXBaseSpecifier &Base : Class->bases())
+      if (!Base.isVirtual())
+        findPointers(
+            AST, Base.getType(),
+            Offset +
+                Layout.getBaseClassOffset(Base.getType()->getAsCXXRecordDecl())
+                    .getQuantity(),
+            Found);
+  for (const FieldDecl *Field : Record->fields())
+    findPointers(AST, Field->getType(),
+                 Offset + AST.getFieldOffset(Field) / AST.getCharWidth(),
+                 Found);
+}
+
+namespace {
+
+class PlainLoopPlanner {
+public:
+  PlainLoopPlanner(Planning &P, const Plan &Written)
+      : P(P), Written(Written), C(*P.Whole->Of) {}
+
+  void run() {
+    checkThreads();
+    const auto *Method = dyn_cast<CXXMethodDecl>(C.OuterFunction);
+    bool HasThis = !Written.This.empty() && Method;
+    if (HasThis)
+      addObject({nullptr, nullptr}, Method->getFunctionObjectParameterType(),
+                "'*this'", !Method->isConst());
+    addExtents(P, Written);
+    for (const ValueDecl *Variable : P.Inside.Used) {
+      const ValueDecl *Own = asInTemplate(Written, Variable);
+      if (Own && !P.Inside.Declared.contains(Variable) &&
+          !isConstant(Variable) &&
+          !(HasThis && isa<FieldDecl>(Variable) && !Written.findPrivate(Own)))
+        add({Variable, Own});
+    }
+  }
+
+private:
+  void checkThreads() {
+    for (const Clause &Each : C.Dir->Clauses) {
+      if (llvm::is_contained({ClauseKind::NumThreads, ClauseKind::ProcBind},
+                             Each.Kind))
+        P.Refused.add(Each.Location,
+                      "its '" + Each.Name + "' is about threads");
+      if (Each.Kind == ClauseKind::If && C[Each.Value]->HasSideEffects(P.ast()))
+        P.Refused.add(Each.Location, "its 'if' may have side effects");
+    }
+    if (P.Inside.All.AsksThread || P.Inside.All.AsksTeam)
+      P.Refused.add(C.Dir->Location, "it asks about its threads");
+    if (const CallExpr *Call = P.Inside.All.Opaque)
+      P.Refused.add(Call->getBeginLoc(),
+                    "it calls " + (Call->getDirectCallee()
+                                       ? quoted(Call->getDirectCallee())
+                                       : "through a pointer"));
+    for (const Construct *Child : C.Children)
+      if (!Child->runsAlone() && !Child->is(Leaf::Atomic))
+        P.Refused.add(Child->Dir->Location,
+                      "it has " + Child->Dir->quoted() + " inside it");
+    if (anyNode(C.Body, [](const Stmt *S) {
+          const auto *Cast = dyn_cast<CastExpr>(S);
+          return Cast && Cast->getCastKind() == CK_IntegralToPointer;
+        }))
+      P.Refused.add(C.Dir->Location, "it makes a pointer from a number");
+  }
+
+  void add(Argument Given) {
+    const auto *Variable = cast<ValueDecl>(Given.Variable);
+    const PrivateCopy *Copy = Written.findPrivate(Given.Written);
+    QualType T = typeOf(Variable);
+    std::string Name = quoted(Variable);
+    if (P.Plans.isThreadprivate(Variable))
+      return P.Refused.add(C.Dir->Location, Name + " is threadprivate");
+    if (Copy && !Copy->needsOriginal() && !Copy->ByValue) {
+      Given.How = Passing::Nothing;
+      if (T->isVariablyModifiedType())
+        P.Whole->Arguments.push_back(std::move(Given));
+      return;
+    }
+    if (Copy && Copy->First && Copy->Last)
+      return P.Refused.add(C.Dir->Location,
+                           Name + " is both firstprivate and lastprivate");
+    bool Changes = Copy ? Copy->Last || (Copy->Reduces && !Copy->isPointee())
+                        : P.Inside.changes(Variable);
+    if (!T->isScalarType() || Changes || T.isVolatileQualified())
+      return addObject(std::move(Given), T, Name, Changes);
+    Given.How = T->isPointerType() ? Passing::Pointer : Passing::Value;
+    Given.OfPointee = Copy && Copy->isPointee();
+    if (T->isPointerType())
+      checkPointee(T->getPointeeType(), Name);
+    P.Whole->Arguments.push_back(std::move(Given));
+  }
+
+  void addObject(Argument Given, QualType T, StringRef Name, bool Changes) {
+    if (T->isIncompleteType() || T->isVariablyModifiedType() ||
+        P.ast().getTypeSizeInChars(T).getQuantity() > LargestCopy)
+      return P.Refused.add(C.Dir->Location,
+                           Name + " is not in managed memory, and is too large "
+                                  "to copy");
+    Given.How = Changes ? Passing::Borrowed : Passing::Lent;
+    findPointers(P.ast(), T, 0, [&](uint64_t Offset, QualType Pointee) {
+      checkPointee(Pointee, Name);
+      Given.Links.push_back({Offset, Passing::Pointer});
+    });
+    P.Whole->Arguments.push_back(std::move(Given));
+  }
+
+  void checkPointee(QualType Pointee, StringRef Name) {
+    bool LeadsOn = Pointee->isVoidType();
+    findPointers(P.ast(), P.ast().getBaseElementType(Pointee), 0,
+                 [&](uint64_t, QualType) { LeadsOn = true; });
+    if (LeadsOn)
+      P.Refused.add(C.Dir->Location,
+                    Name + " may lead to pointers that are not known at the "
+                           "launch");
+  }
+
+  Planning &P;
+  const Plan &Written;
+  const Construct &C;
+};
+
+} // namespace
+
+void planPlainArguments(Planning &P, const Plan &Written) {
+  PlainLoopPlanner(P, Written).run();
+}
+
+} // namespace depragma::cuda

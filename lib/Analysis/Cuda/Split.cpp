@@ -1,0 +1,291 @@
+//===- Split.cpp - A region as a sequence of kernels ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Blocks cannot wait for each other, so each loop that the next statement waits
+// for ends a kernel. A counted loop around such loops runs in the launcher.
+// Where a private value would have to pass from one kernel to the next, the
+// region is one kernel of one block.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Planning.h"
+
+using namespace clang;
+
+namespace depragma::cuda {
+
+bool Planner::isKnownOnHost(const Region &R, const Stmt *S) {
+  Effects Does = effectsOf(*this, *R.Plans, S);
+  return !Does.Calls && !Does.All.Acts && !Does.All.ReadsMemory &&
+         !anyNode(S, llvm::IsaPred<StmtExpr, CallExpr>) &&
+         llvm::all_of(Does.Used, [&](const ValueDecl *Variable) {
+           return typeOf(Variable)->isScalarType() &&
+                  (R.OnHost.contains(Variable) ||
+                   (isConstant(Variable) && !Does.Escaped.contains(Variable) &&
+                    !R.find(Variable)));
+         });
+}
+
+namespace {
+
+class Splitter {
+public:
+  explicit Splitter(Planning &P) : P(P), R(*P.Whole), C(*R.Of) {}
+
+  void run() {
+    for (const Argument &Each : R.Arguments)
+      if (const auto *Variable = dyn_cast_if_present<ValueDecl>(Each.Variable);
+          Variable && Each.isByValue() && !P.Inside.changes(Variable))
+        R.OnHost.insert(Variable);
+    findTeams();
+    bool IsLoop = C.Dir->AppliesTo == Association::Loop;
+    findGangCopies(IsLoop);
+    if (IsLoop || !C.Dir->isOpenACC()) {
+      bool OpensTeam = C.is(Leaf::Parallel);
+      addKernel(R.Steps, {IsLoop || OpensTeam ? C.Marker : C.Body},
+                C.is(Leaf::Target) && !R.Teams);
+    } else if (!needsSplitting(C.Body)) {
+      addKernel(R.Steps, statementsOf(C.Body), C.is(Leaf::Kernels));
+    } else if (Variables Before = R.OnHost; !trySplitting()) {
+      R.OnHost = std::move(Before);
+      R.Steps.clear();
+      addKernel(R.Steps, statementsOf(C.Body), /*OneBlock=*/true);
+    }
+    finish(R.Steps);
+  }
+
+private:
+  void findTeams() {
+    const Construct *Inner = P.Plans.Tree.find(unbraced(C.Body));
+    R.Teams = C.is(Leaf::Teams)                 ? &C
+              : Inner && Inner->is(Leaf::Teams) ? Inner
+                                                : nullptr;
+    if (!R.Teams || R.Teams == &C)
+      return;
+    for (const Clause &Each : R.Teams->Dir->Clauses) {
+      const Expression &Size = Each.Kind == ClauseKind::NumTeams
+                                   ? Each.Arguments.back().Value
+                                   : Each.Value;
+      if ((Each.Kind == ClauseKind::NumTeams ||
+           Each.Kind == ClauseKind::ThreadLimit) &&
+          !P.All.isKnownOnHost(R, (*R.Teams)[Size]))
+        P.Refused.add(Each.Location,
+                      "its '" + Each.Name + "' is not known at the launch");
+    }
+  }
+
+  /// On a combined loop, a copy is each iteration's own where that cannot show.
+  bool belongsToGang(const Local &Copy) const {
+    using enum ClauseKind;
+    if (!C.Dir->isOpenACC() || !Copy.First)
+      return false;
+    return P.Inside.InAtomic.contains(Copy.Variable) || !C.Children.empty() ||
+           C.Dir->find(NumTeams) || C.Dir->find(Worker) || C.Dir->find(Vector);
+  }
+
+  void findGangCopies(bool IsLoop) {
+    checkConstruct(C, P.Refused);
+    bool HasOwn = IsLoop || C.is(Leaf::Parallel);
+    for (Local &Copy : plannedCopies(P, C, P.Inside))
+      if (!HasOwn || belongsToGang(Copy))
+        GangCopies.push_back(std::move(Copy));
+    for (const Argument &Each : R.Arguments)
+      if (const auto *Variable = dyn_cast_if_present<ValueDecl>(Each.Variable);
+          Variable && Each.isByValue() && !Each.OfPointee &&
+          P.Inside.changes(Variable) && !P.Plans[C].findPrivate(Variable))
+        GangCopies.push_back({Variable, &C, {}, /*First=*/true});
+    // OpenMP gives all the teams one copy.
+    for (const Local &Copy : GangCopies)
+      if (R.Teams && !C.Dir->isOpenACC() && Copy.First &&
+          (R.Teams != &C || !P.Plans[C].findPrivate(Copy.Variable)) &&
+          P.Inside.InAtomic.contains(Copy.Variable))
+        P.Refused.add(C.Dir->Location,
+                      "its teams share a firstprivate copy of " +
+                          quoted(Copy.Variable));
+  }
+
+  static std::vector<const Stmt *> statementsOf(const Stmt *S) {
+    const auto *Block = dyn_cast<CompoundStmt>(S);
+    if (!Block)
+      return {S};
+    if (Block->size() == 1)
+      return statementsOf(Block->body_front());
+    return {Block->body_begin(), Block->body_end()};
+  }
+
+  bool holds(const Stmt *S, llvm::function_ref<bool(const Construct &)> Test) {
+    return anyNode(S, [&](const Stmt *Each) {
+      const Construct *Inner = P.Plans.Tree.find(Each);
+      return Inner && Test(*Inner);
+    });
+  }
+
+  /// `kernels` runs each of its parallel loops to the end before it goes on.
+  bool needsSplitting(const Stmt *S) {
+    return holds(S, [&](const Construct &Inner) {
+      return Inner.is(Leaf::Parallel) || P.Plans[Inner].GangsJoin;
+    });
+  }
+
+  bool holdsGridLoop(const Stmt *S) {
+    return holds(S, [](const Construct &Inner) { return Inner.sharesLoop(); });
+  }
+
+  void addKernel(std::vector<Step> &Steps, std::vector<const Stmt *> Statements,
+                 bool OneBlock) {
+    if (Statements.empty() && !Steps.empty())
+      return;
+    Kernel &K = *(Steps.emplace_back().Launches = std::make_shared<Kernel>());
+    K.Statements = std::move(Statements);
+    K.OneBlock = OneBlock;
+    Effects Does = P.effects(K.Statements);
+    bool IsWhole = !IsSplit;
+    for (const Local &Copy : GangCopies)
+      if (IsWhole || (Does.Used.contains(Copy.Variable) &&
+                      !R.OnHost.contains(Copy.Variable)))
+        K.Privates.push_back(Copy);
+    if (IsWhole)
+      return;
+    for (const ValueDecl *Variable : Does.Used) {
+      bool IsUnset = Unset.contains(Variable);
+      if (IsUnset)
+        K.Privates.push_back({Variable, &C});
+      bool IsPrivate = IsUnset || llvm::any_of(K.Privates, [&](const Local &L) {
+                         return L.Variable == Variable && !L.Reduces;
+                       });
+      bool IsFromEarlier = P.Inside.Declared.contains(Variable) && !IsUnset &&
+                           !Does.Declared.contains(Variable) &&
+                           !R.OnHost.contains(Variable);
+      Carries |= IsFromEarlier ||
+                 (IsPrivate && !setsBeforeUse(P.Plans, K.Statements, Variable));
+    }
+  }
+
+  bool trySplitting() {
+    llvm::SaveAndRestore Splits(IsSplit, true);
+    split(R.Steps, C.Body);
+    return !Carries;
+  }
+
+  void split(std::vector<Step> &Steps, const Stmt *Code) {
+    std::vector<const Stmt *> Run;
+    auto EndRun = [&] {
+      if (!Run.empty())
+        addKernel(Steps, std::exchange(Run, {}), /*OneBlock=*/true);
+    };
+    for (const Stmt *Whole : statementsOf(Code)) {
+      const Stmt *S = holdsGridLoop(Whole) ? unbraced(Whole) : Whole;
+      const Construct *Inner = P.Plans.Tree.find(S);
+      if (const auto *Declaration = dyn_cast<DeclStmt>(S);
+          Declaration && declareOnHost(Declaration, Steps))
+        continue;
+      if (Inner && Inner->sharesLoop()) {
+        EndRun();
+        addKernel(Steps, {S}, /*OneBlock=*/false);
+      } else if (const ForStmt *For = hostLoop(S)) {
+        EndRun();
+        repeat(Steps.emplace_back(), For);
+      } else if (isa<CompoundStmt>(S) && holdsGridLoop(S)) {
+        EndRun();
+        split(Steps.emplace_back().Body, S);
+      } else {
+        Run.push_back(S);
+      }
+    }
+    EndRun();
+  }
+
+  /// True if no kernel need run the declaration.
+  bool declareOnHost(const DeclStmt *S, std::vector<Step> &Steps) {
+    auto All = [&](auto Test) {
+      return llvm::all_of(S->decls(), [&](const Decl *D) {
+        const auto *Variable = dyn_cast<VarDecl>(D);
+        return Variable && Variable->hasLocalStorage() &&
+               Variable->getType()->isScalarType() &&
+               !Variable->getType()->isVariablyModifiedType() && Test(Variable);
+      });
+    };
+    bool IsUnset = All([](const VarDecl *D) { return !D->hasInit(); });
+    if (!IsUnset && !All([&](const VarDecl *D) {
+          return D->hasInit() && !P.Inside.changes(D) &&
+                 P.All.isKnownOnHost(R, D->getInit()) &&
+                 P.effects({D->getInit()}).Written.empty();
+        }))
+      return false;
+    for (const Decl *D : S->decls())
+      (IsUnset ? Unset : R.OnHost).insert(cast<VarDecl>(D));
+    if (!IsUnset)
+      Steps.emplace_back().Declares = S;
+    return true;
+  }
+
+  static const ValueDecl *counterOf(const ForStmt *For) {
+    const auto *Declaration = dyn_cast_if_present<DeclStmt>(For->getInit());
+    if (Declaration && Declaration->isSingleDecl())
+      return dyn_cast<VarDecl>(Declaration->getSingleDecl());
+    Operation Init = asOperation(For->getInit());
+    return Init.isBinary(OO_Equal) ? namedVariable(Init.Left) : nullptr;
+  }
+
+  /// The loop, if it holds parallel ones and the launcher can run it.
+  const ForStmt *hostLoop(const Stmt *S) {
+    const Construct *Marked = P.Plans.Tree.find(S);
+    const auto *For = dyn_cast<ForStmt>(Marked ? Marked->Body : S);
+    const ValueDecl *Counter = For ? counterOf(For) : nullptr;
+    if (!Counter || !holdsGridLoop(For) || jumpsOut(For->getBody()) ||
+        R.OnHost.contains(Counter) || For->getConditionVariable() ||
+        P.effects({For->getBody()}).changes(Counter) ||
+        (Marked &&
+         llvm::any_of(P.Plans[*Marked].Privates, [&](const PrivateCopy &Copy) {
+           return Copy.Variable != Counter;
+         })))
+      return nullptr;
+    std::vector<const Stmt *> Header{For->getCond(), For->getInc()};
+    bool Known = !P.effects({For->getInit()}).Read.contains(Counter);
+    Header.push_back(For->getInit());
+    R.OnHost.insert(Counter);
+    for (const Stmt *Part : Header)
+      Known &= P.All.isKnownOnHost(R, Part) &&
+               llvm::all_of(P.effects({Part}).Written,
+                            [&](const ValueDecl *D) { return D == Counter; });
+    R.OnHost.erase(Counter);
+    return Known ? For : nullptr;
+  }
+
+  void repeat(Step &Loop, const ForStmt *For) {
+    const ValueDecl *Counter = counterOf(For);
+    Loop.Repeats = For;
+    Loop.Counter = Counter;
+    bool WasUnset = Unset.erase(Counter);
+    R.OnHost.insert(Counter);
+    split(Loop.Body, For->getBody());
+    R.OnHost.erase(Counter);
+    if (WasUnset)
+      Unset.insert(Counter);
+  }
+
+  void finish(std::vector<Step> &Steps) {
+    for (Step &Each : Steps) {
+      if (Each.Launches) {
+        planSpreads(P, *Each.Launches);
+        planTurns(P, *Each.Launches);
+      }
+      finish(Each.Body);
+    }
+  }
+
+  Planning &P;
+  Region &R;
+  const Construct &C;
+  std::vector<Local> GangCopies;
+  /// Declared between the kernels, with no value.
+  Variables Unset;
+  bool IsSplit = false;
+  bool Carries = false;
+};
+
+} // namespace
+
+void planSteps(Planning &P) { Splitter(P).run(); }
+
+} // namespace depragma::cuda
