@@ -38,10 +38,11 @@ static void addSites(const ParsedFile &File,
   }
 }
 
-static std::string explain(const FilePlan &Plans, const ParsedFile &File) {
+static std::string explain(ArrayRef<LoopDecision> Decisions,
+                           const ParsedFile &File) {
   std::string Lines;
   llvm::raw_string_ostream Out(Lines);
-  for (const LoopDecision &Each : Plans.Decisions) {
+  for (const LoopDecision &Each : Decisions) {
     PresumedLoc Where = File.SM.getPresumedLoc(Each.Loop->getBeginLoc());
     Out << Where.getFilename() << ':' << Where.getLine() << ':'
         << Where.getColumn() << ": remark: this loop " << Each.Outcome << ": "
@@ -113,6 +114,7 @@ private:
     if (Round == 0)
       Result.Outside = Unit.Outside;
     Finished = true;
+    Kernels.clear();
     const bool HasImports = llvm::any_of(Unit.Files, [](const auto &Each) {
       return llvm::any_of(Each.Directives, bearsOnOtherFiles);
     });
@@ -131,6 +133,8 @@ private:
     }
     for (auto &[Path, Work] : Files)
       accept(Work);
+    if (Finished)
+      finishCompanion(Main);
     auto IsMain = [&](const IncludeRecord &Each) {
       return Each.File == Main.SM.getFileEntryRefForID(Main.Log.file());
     };
@@ -230,7 +234,7 @@ private:
     if (File.Report.failed())
       return false;
     if (Round == 0)
-      Result.Explanation += explain(Plans, File);
+      Result.Explanation += explain(Plans.Decisions, File);
     if (InTheWay.any()) {
       prepare(File, InTheWay, Changes);
       if (!InTheWay.Macros.empty())
@@ -242,8 +246,42 @@ private:
       renameReserved(File, Changes);
     if (!Changes.empty())
       return false;
-    lower(File, Plans, Changes);
+    keepKernels(File, Work.Version,
+                lower(File, Plans, Changes, Request.Kernels));
     return true;
+  }
+
+  void keepKernels(const ParsedFile &File, const FileVersion &Version,
+                   KernelCode Part) {
+    LineDirectives Mode =
+        Request.LineDirectives ? LineDirectives::Full : LineDirectives::None;
+    if (Version.Edited)
+      Part.Code.traceThrough(*Version.Edited);
+    if (!Part.Code.empty())
+      Part.Code = print(Part.Code, "",
+                        Version.Edited ? Version.Lines : mapLines(File), Mode);
+    Kernels.push_back(std::move(Part));
+  }
+
+  void finishCompanion(const ParsedFile &Main) {
+    std::string &Code = Result.Kernels.Text;
+    Main.Report.stopRepeating();
+    for (const KernelCode &Part : Kernels) {
+      for (const KernelCode::Warning &Each : Part.Warnings) {
+        Main.Report.warning(Each.Where, "no-kernel", Each.Message);
+        if (Each.Cause.isValid() && Each.Cause != Each.Where)
+          Main.Report.note(Each.Cause, "that is here");
+      }
+      Result.Explanation += explain(Part.Decisions, Main);
+      Result.Kernels.Relocatable |= Part.Relocatable;
+      // A header may be included twice.
+      if (std::string Own = Part.Code.str(); !StringRef(Code).contains(Own))
+        Code += "\n" + Own;
+    }
+    if (!Code.empty())
+      Code.insert(0, "// The kernels of " +
+                         llvm::sys::path::filename(Request.Path).str() +
+                         ".\n\n#include <depragma/cuda.cuh>\n");
   }
 
   static SourceLocation firstDirective(const ParsedFile &File) {
@@ -268,6 +306,8 @@ private:
   HeaderTexts Headers;
   /// By their real paths, the main file first.
   llvm::MapVector<std::string, WorkingFile, llvm::StringMap<unsigned>> Files;
+  /// Of this round.
+  std::vector<KernelCode> Kernels;
   Translation Result;
   unsigned Round = 0;
   bool Finished = false;

@@ -22,6 +22,14 @@ public:
   Writer Write;
   TypePrinter Types;
 
+  /// How to start a region's kernels. See `Cuda/Launcher.h` for the variables.
+  struct Launch {
+    std::string Symbol, Key;
+    llvm::SmallVector<std::pair<const clang::NamedDecl *, unsigned>, 0>
+        Variables;
+  };
+  std::map<const Construct *, Launch> Launches;
+
   bool isCxx() const { return File.isCxx(); }
 
   /// The generated name for one `Role` of a variable, as in `dp_i_first`.

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "depragma/Lower/Lower.h"
+#include "Cuda/Companion.h"
 #include "Guards.h"
 #include "Host/Host.h"
 #include "depragma/Frontend/MacroState.h"
@@ -103,7 +104,7 @@ static Text onceInUnit(const Context &Cx, const std::string &Lock,
 }
 
 /// The include, and what the file needs declared once.
-static void addPrologue(const Context &Cx) {
+static void addPrologue(const Context &Cx, const Text &Launchers) {
   const ParsedFile &File = Cx.File;
   std::vector<Text> Families;
   if (File.Enabled.OpenMP)
@@ -131,6 +132,7 @@ static void addPrologue(const Context &Cx) {
                            join(Families, " | "));
   if (Has(Prologue))
     Prologue = {};
+  Prologue.addLine(Launchers);
   for (const std::string &Name : Locks)
     if (Text Definition = Cx.Write("DP_DEFINE_CRITICAL($name);", Name);
         !Has(Definition))
@@ -225,18 +227,23 @@ private:
 
 } // namespace
 
-void lower(const ParsedFile &File, const FilePlan &Plans, Edits &Out) {
+KernelCode lower(const ParsedFile &File, const FilePlan &Plans, Edits &Out,
+                 Offload Kernels) {
   Context Cx(File, Plans, Out);
+  KernelCode Result;
+  if (Kernels != Offload::Nothing)
+    Result = cuda::lowerKernels(Cx, Kernels);
   // A header cannot include the runtime's from between braces.
   auto NeedsHelp = [&](const PreprocessorRecord &Header) {
     return !File.isHeader() && Header.IsNested && !Header.Directives.empty();
   };
   if (!Plans.Tree.All.empty() || !Plans.ThreadLocalAt.empty() ||
       !Plans.Rewrites.empty() || !Plans.BoundCalls.empty() ||
-      llvm::any_of(File.Unit.Files, NeedsHelp))
-    addPrologue(Cx);
+      !Result.Declarations.empty() || llvm::any_of(File.Unit.Files, NeedsHelp))
+    addPrologue(Cx, Result.Declarations);
   makeSmallEdits(Cx);
   ConstructLowering(Cx).run();
+  return Result;
 }
 
 } // namespace depragma

@@ -6,6 +6,7 @@
 #include "Inputs/device.h"
 
 static int calls;
+#pragma acc declare create(calls)
 static int same(int x) { return __atomic_add_fetch(&calls, 1, __ATOMIC_RELAXED), x; }
 
 static void temporaries_in_kernels(void) {

@@ -9,9 +9,26 @@
 
 namespace depragma {
 
+/// One file's part of its unit's companion.
+struct KernelCode {
+  /// Why a region or routine has no version for a GPU.
+  struct Warning {
+    clang::SourceLocation Where, Cause;
+    std::string Message;
+  };
+
+  Text Code;
+  bool Relocatable = false;
+  /// What the file itself must declare for that.
+  Text Declarations;
+  std::vector<LoopDecision> Decisions;
+  std::vector<Warning> Warnings;
+};
+
 /// Adds the edits that replace every directive of the file by calls to the
 /// runtime, and that guard the configurations in which there would be others.
-void lower(const ParsedFile &File, const FilePlan &Plans, Edits &Out);
+KernelCode lower(const ParsedFile &File, const FilePlan &Plans, Edits &Out,
+                 Offload Kernels);
 
 } // namespace depragma
 

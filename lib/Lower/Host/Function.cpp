@@ -153,7 +153,9 @@ private:
                             Fields.empty() ? "0" : Write("sizeof dp_data"),
                             grid(Cx, P)},
                            12)));
-      Code = beginOffload(Cx, P).addLine(Code).addLine(endOffload(Cx, P));
+      Code = beginOffload(Cx, P)
+                 .addLine(unlessKernel(Cx, P, Code))
+                 .addLine(endOffload(Cx, P));
     } else {
       Text Options =
           launchOptions(Cx, P) +
@@ -161,6 +163,7 @@ private:
       Code = beforeLaunch(Cx, P).addLine(Code).addLine(
           Write("dp_parallel($arguments);",
                 Write.list({Name, Pointer, Options}, 16)));
+      Code = unlessKernel(Cx, P, Code);
     }
     return Cx.block(C, Code.addLine(macroEffects(Cx.File, C.Statement)));
   }

@@ -96,6 +96,10 @@ Text endOffload(const Context &Cx, const Plan &P);
 Text chooseDevice(const Context &Cx, const Construct &C);
 /// How many gangs or teams to start, of how many threads.
 Text grid(const Context &Cx, const Plan &P);
+/// What `grid` stands for, where it is a variable that a kernel shares.
+Text evaluateGrid(const Context &Cx, const Plan &P);
+/// Kernel.cpp: runs `OnCpu` unless the region has a kernel, and that runs.
+Text unlessKernel(const Context &Cx, const Plan &P, const Text &OnCpu);
 /// Whether one `if` is for both `target` and `parallel`. It is then `dp_if`.
 bool sharesCondition(const Construct &C);
 /// The lvalue that a region is given for what it shares.

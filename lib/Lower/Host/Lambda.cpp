@@ -64,13 +64,16 @@ private:
   Text launch() {
     if (!OnDevice && !C.is(Leaf::Teams)) {
       Arguments.insert(Arguments.begin(), {Cx.nameOf(C), launchOptions(Cx, P)});
-      return beforeLaunch(Cx, P).addLine(
-          Write("dp_parallel($arguments);", Write.list(Arguments, 16)));
+      return unlessKernel(
+          Cx, P,
+          beforeLaunch(Cx, P).addLine(
+              Write("dp_parallel($arguments);", Write.list(Arguments, 16))));
     }
     Arguments.insert(Arguments.begin(),
                      {Write("&dp_on"), Cx.nameOf(C), grid(Cx, P)});
     return beginOffload(Cx, P)
-        .addLine(Write("dp_run($arguments);", Write.list(Arguments, 12)))
+        .addLine(unlessKernel(
+            Cx, P, Write("dp_run($arguments);", Write.list(Arguments, 12))))
         .addLine(endOffload(Cx, P));
   }
 

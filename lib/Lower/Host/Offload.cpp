@@ -133,6 +133,11 @@ Text endOffload(const Context &Cx, const Plan &P) {
 }
 
 Text grid(const Context &Cx, const Plan &P) {
+  return Cx.Launches.contains(P.Of) ? Cx.Write("dp_shape")
+                                    : evaluateGrid(Cx, P);
+}
+
+Text evaluateGrid(const Context &Cx, const Plan &P) {
   const Construct &C = *P.Of;
   const Directive &D = *C.Dir;
   const Clause *Count =

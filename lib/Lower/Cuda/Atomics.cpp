@@ -1,0 +1,114 @@
+//===- Atomics.cpp - Atomic operations in a kernel ------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//   #pragma acc atomic capture
+//   v = x++;            -->    v = dp::atomic<dp::plus>(x, 1).before;
+//
+//===----------------------------------------------------------------------===//
+
+#include "Printer.h"
+
+using namespace clang;
+
+namespace depragma::cuda {
+
+using Action = AtomicForm::Action;
+using Captured = AtomicForm::Capture;
+
+static std::string operatorName(OverloadedOperatorKind Kind) {
+  return llvm::StringSwitch<std::string>(getOperatorSpelling(Kind))
+      .Case("+", "dp::plus")
+      .Case("-", "dp::minus")
+      .Case("*", "dp::times")
+      .Case("/", "dp::divided")
+      .Case("%", "dp::remainder")
+      .Case("&", "dp::bit_and")
+      .Case("|", "dp::bit_or")
+      .Case("^", "dp::bit_xor")
+      .Case("<<", "dp::shift_left")
+      .Case(">>", "dp::shift_right")
+      .Case("&&", "dp::both")
+      .Case("||", "dp::either")
+      .Case("<", "dp::below")
+      .Case("<=", "dp::up_to")
+      .Case(">", "dp::above")
+      .Case(">=", "dp::down_to")
+      .Case("!=", "dp::until")
+      .Default("dp::equal");
+}
+
+Text Printer::atomic(const Construct &C) {
+  const AtomicForm &Form = *Plans[C].Atomic;
+  const Expr *Object = Form.X.Value->IgnoreImpCasts();
+  if (Object->refersToBitField() || !Object->getType()->isScalarType())
+    return M.refuse("it has an atomic operation on a bit-field or a class");
+  Text X = expression(Object);
+  Text Value = Form.Value ? expression(Form.Value.Value) : "1";
+  bool Stores = Form.Captures != Captured::Nothing || Form.Does == Action::Read;
+  const Clause *Order = C.Dir->find(ClauseKind::MemoryOrder);
+  bool IsFenced = Order && Order->Name != "relaxed";
+  Text Change;
+  if (Form.Does == Action::Read)
+    Change = Write("dp::atomic_read($x)", X);
+  else if (Form.Does == Action::Compare)
+    Change = Write("dp::atomic_compare($x, $test, $expected, $desired)", X,
+                   operatorName(Form.Operator), expression(Form.Expected.Value),
+                   Value);
+  else if (Form.Does == Action::Write && !Stores && !IsFenced)
+    Change = Write("dp::atomic_write($x, $value)", X, Value);
+  else
+    Change = Write("dp::atomic<$operator>($x, $value)",
+                   Form.Does == Action::Write ? "dp::replace"
+                   : Form.Reversed
+                       ? "dp::reversed<" + operatorName(Form.Operator) + ">"
+                       : operatorName(Form.Operator),
+                   X, Value);
+  if (IsFenced)
+    Change = Write("dp::fenced([&] { return $change; })", Change);
+  Text V = Stores ? expression(Form.V.Value) : Text();
+  StringRef Which = Form.Does == Action::Read        ? ""
+                    : Form.Captures == Captured::New ? ".after"
+                                                     : ".before";
+  if (!Form.R && Form.Captures != Captured::OldOnFailure)
+    return (Stores ? V + " = " + Change + Which : Change) + ";";
+  Text Code = Write("const auto dp_change = $change;", Change);
+  if (Form.R)
+    Code.addLine(Write("$r = dp_change.stored;", expression(Form.R.Value)));
+  if (Stores)
+    Code.addLine(Write(Form.Captures == Captured::OldOnFailure
+                           ? "if (!dp_change.stored) $v = dp_change$which;"
+                           : "$v = dp_change$which;",
+                       V, Which));
+  return braced({}, Code);
+}
+
+/// The compilers' `__atomic_` functions, whatever their order.
+Text Printer::atomicBuiltin(const AtomicExpr *E) {
+  StringRef Name = E->getOpAsString();
+  Text X = "*" + parenthesised(expression(E->getPtr()));
+  auto Fenced = [&](const Text &Change) {
+    return Write("dp::fenced([&] { return $change; })", Change);
+  };
+  if (Name == "__atomic_load_n")
+    return Fenced("dp::atomic_read(" + X + ")");
+  StringRef Action = Name;
+  bool IsGnu = Action.consume_front("__atomic_");
+  bool GivesNew = Action.consume_back("_fetch");
+  Action.consume_front("fetch_");
+  StringRef Operator = llvm::StringSwitch<StringRef>(Action)
+                           .Case("add", "plus")
+                           .Case("sub", "minus")
+                           .Case("and", "bit_and")
+                           .Case("or", "bit_or")
+                           .Case("xor", "bit_xor")
+                           .Case("store_n", "replace")
+                           .Case("exchange_n", "replace")
+                           .Default("");
+  if (!IsGnu || Operator.empty() || !E->getValueType()->isArithmeticType())
+    return M.refuse("it calls '" + Name + "'");
+  return Fenced(Write("dp::atomic<dp::$operator>($x, $value)", Operator, X,
+                      expression(E->getVal1()))) +
+         (GivesNew ? ".after" : ".before");
+}
+
+} // namespace depragma::cuda

@@ -1,0 +1,170 @@
+//===- Constants.cpp - Constants and globals in a companion ---------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//   static const double weights[2] = {1. / 4, 3. / 4};
+//   -->   __device__ const double weights[2] = {0.25, 0.75};
+//
+//===----------------------------------------------------------------------===//
+
+#include "Printer.h"
+
+using namespace clang;
+
+namespace depragma::cuda {
+
+static std::string floating(const llvm::APFloat &Value, StringRef Type) {
+  std::string Sign = Value.isNegative() ? "-" : "";
+  if (!Value.isFinite())
+    return Sign + Type.str() + (Value.isNaN() ? "(NAN)" : "(INFINITY)");
+  // The fewest digits that give the same value back.
+  SmallString<32> Digits;
+  for (unsigned Precision = 1; Precision <= 17; ++Precision) {
+    Digits.clear();
+    Value.toString(Digits, Precision, /*FormatMaxPadding=*/6);
+    if (llvm::APFloat(Value.getSemantics(), Digits).bitwiseIsEqual(Value))
+      break;
+  }
+  if (Digits.find_first_of(".E") == StringRef::npos)
+    Digits += ".0";
+  return StringRef(Digits).lower() + (Type == "float" ? "f" : "");
+}
+
+static std::string integer(const llvm::APSInt &Value, QualType T,
+                           const ASTContext &AST) {
+  if (T->isBooleanType())
+    return Value.isZero() ? "false" : "true";
+  unsigned Width = AST.getIntWidth(T);
+  std::string Suffix = Width >= 32 && Value.isUnsigned() ? "u" : "";
+  if (Width > 32)
+    Suffix += T->isSpecificBuiltinType(BuiltinType::LongLong) ||
+                      T->isSpecificBuiltinType(BuiltinType::ULongLong)
+                  ? "ll"
+                  : "l";
+  if (Value.isSigned() && Value.isMinSignedValue() && Width >= 32)
+    return "(" +
+           toString(
+               Value + llvm::APSInt(llvm::APInt(Value.getBitWidth(), 1), false),
+               10) +
+           Suffix + " - 1)";
+  return toString(Value, 10) + Suffix;
+}
+
+std::string Module::value(const APValue &Value, QualType T) {
+  use(T);
+  if (Value.isInt() && Value.getInt().getSignificantBits() <= 65)
+    return integer(Value.getInt(), T, AST);
+  if (Value.isFloat() && isRepresentable(T))
+    return floating(Value.getFloat(),
+                    type(T.getCanonicalType().getUnqualifiedType()));
+  std::vector<Text> Parts;
+  if (Value.isComplexFloat()) {
+    QualType Real = T->castAs<ComplexType>()->getElementType();
+    return mutableType(T) + "(" +
+           value(APValue(Value.getComplexFloatReal()), Real) + ", " +
+           value(APValue(Value.getComplexFloatImag()), Real) + ")";
+  }
+  if (Value.isLValue() && Value.isNullPointer())
+    return "nullptr";
+  const RecordDecl *Record = T->getAsRecordDecl();
+  const auto *AsClass = dyn_cast_if_present<CXXRecordDecl>(Record);
+  if (Value.isArray()) {
+    QualType Element = AST.getAsArrayType(T)->getElementType();
+    for (unsigned I = 0; I < Value.getArrayInitializedElts(); ++I)
+      Parts.emplace_back(value(Value.getArrayInitializedElt(I), Element));
+    std::string Filler =
+        Value.hasArrayFiller() ? value(Value.getArrayFiller(), Element) : "";
+    if (Filler.find_first_of("123456789INt") != std::string::npos)
+      Parts.resize(Value.getArraySize(), Filler);
+  } else if (Value.isStruct() &&
+             (!AsClass || AsClass->isAggregate() || AsClass->isLambda())) {
+    for (unsigned I = 0; I < Value.getStructNumBases(); ++I)
+      Parts.emplace_back(
+          value(Value.getStructBase(I), AsClass->bases_begin()[I].getType()));
+    for (const FieldDecl *Field : Record->fields())
+      if (!Field->isUnnamedBitField())
+        Parts.emplace_back(value(Value.getStructField(Field->getFieldIndex()),
+                                 Field->getType()));
+  } else if (Value.isUnion() && Value.getUnionField()) {
+    Parts.emplace_back(
+        "." + localName(Value.getUnionField()) + " = " +
+        value(Value.getUnionValue(), Value.getUnionField()->getType()));
+  } else {
+    return refuse("it uses a constant of type " + quoted(T) +
+                  " that cannot be copied to a GPU");
+  }
+  return "{" + Write.list(Parts, 40).str() + "}";
+}
+
+std::string Module::constant(const EnumConstantDecl *Enumerator) {
+  const std::string &Name = globalName(Enumerator);
+  std::string Declaration = type(Enumerator->getType(), Name);
+  Scalars.try_emplace(Enumerator,
+                      Write("constexpr $declaration = $value;", Declaration,
+                            toString(Enumerator->getInitVal(), 10)));
+  return Name;
+}
+
+std::string Module::tableOf(const VarDecl *Definition) {
+  const std::string &Name = globalName(Definition);
+  if (!Reached.insert(Definition).second)
+    return Name;
+  use(Definition->getType());
+  Text Value = Printer(*this, All.Plans).initialiser(Definition->getInit());
+  Objects[Definition] = Write("static __device__ $declaration = $value;",
+                              type(Definition->getType(), Name), Value);
+  return Name;
+}
+
+std::string Module::global(const VarDecl *Variable, bool NeedsAddress) {
+  QualType T = Variable->getType();
+  if (All.Plans.OnDevices.contains(Variable) && !Variable->isStaticLocal()) {
+    auto [Slot, IsNew] = Slots.try_emplace(Variable, globalName(Variable));
+    T = Variable->getMostRecentDecl()->getType();
+    use(T);
+    if (IsNew)
+      Objects[Variable] =
+          Write("static __device__ $declaration;",
+                type(AST.getPointerType(T), globalName(Variable)));
+    return "(*" + globalName(Variable) + ")";
+  }
+  const VarDecl *Definition = nullptr;
+  const Expr *Init = Variable->getAnyInitializer(Definition);
+  const APValue *Value = nullptr;
+  if (Init && T.isConstant(AST) && !Init->isValueDependent() &&
+      !isa<ParmVarDecl>(Variable))
+    Value = Definition->evaluateValue();
+  // Clang evaluates no array or struct in C.
+  if (!Value && Init && T.isConstant(AST) && !Cx.isCxx() &&
+      Variable->hasGlobalStorage())
+    return tableOf(Definition);
+  if (!Value)
+    return refuse(Variable->hasGlobalStorage() && !T.isConstant(AST)
+                      ? "it uses " + quoted(Variable) +
+                            ", a global or static variable that no 'declare' "
+                            "puts on the device"
+                      : "it uses " + quoted(Variable) +
+                            ", which cannot be taken to a GPU");
+  T = Definition->getType();
+  const std::string &Name = globalName(Variable);
+  bool IsScalar = T->isScalarType() && !T->isAnyComplexType();
+  auto &Section = IsScalar ? Scalars : Objects;
+  if (!Section.contains(Variable) || (IsScalar && NeedsAddress)) {
+    Text Line = Write("$specifiers $declaration = $value;",
+                      !IsScalar      ? "static __device__"
+                      : NeedsAddress ? "static __device__ constexpr"
+                                     : "constexpr",
+                      IsScalar ? mutableType(T, Name) : type(T, Name),
+                      value(*Value, T));
+    Section[Variable] = std::move(Line);
+  }
+  return Name;
+}
+
+std::string Module::lockFor(StringRef Critical) {
+  std::string Name = ("dp_critical_" + Critical).str();
+  const IdentifierInfo *Key = Cx.File.PP.getIdentifierInfo(Name);
+  Objects.try_emplace(Key, Write("static __device__ unsigned $name;", Name));
+  return Name;
+}
+
+} // namespace depragma::cuda

@@ -1,0 +1,151 @@
+//===- Declarations.cpp - Local variables in CUDA -------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//   double row[n];   -->   dp::buffer<dp::thread, double> dp_row_buffer(n);
+//                          double *row = dp_row_buffer.data;
+//
+//===----------------------------------------------------------------------===//
+
+#include "Printer.h"
+
+using namespace clang;
+
+namespace depragma::cuda {
+
+std::string groupName(Level Of) {
+  return Of == Level::Thread ? "dp::thread"
+         : Of == Level::Warp ? "dp::warp"
+                             : "dp::block";
+}
+
+/// The extents are evaluated here, once. Those of a typedef have been already.
+Text Printer::declareExtents(QualType T) {
+  Text Result;
+  while (T->isVariablyModifiedType() && !isa<TypedefType, TypeOfExprType>(T)) {
+    const auto *Varying = dyn_cast<VariableArrayType>(T);
+    if (const Expr *Size = Varying ? Varying->getSizeExpr() : nullptr) {
+      Text Value = expression(Size);
+      auto [Entry, IsNew] = Bound.try_emplace(Size);
+      if (IsNew)
+        Entry->second.Name = M.freshName("dp_extent");
+      Result.addLine(
+          Write("const dp::size_t $name = $value;", Entry->second.Name, Value));
+    }
+    T = isa<ArrayType>(T)     ? cast<ArrayType>(T)->getElementType()
+        : isa<PointerType>(T) ? T->getPointeeType()
+                              : T.getSingleStepDesugaredType(AST);
+  }
+  return Result;
+}
+
+Text Printer::elementCount(QualType T) {
+  std::vector<Text> Factors;
+  for (const ArrayType *Array = AST.getAsArrayType(T); Array;
+       Array = AST.getAsArrayType(Array->getElementType()))
+    Factors.push_back(extent(Array));
+  return Factors.empty() ? "1" : join(Factors, " * ");
+}
+
+Text Printer::allocate(QualType T, StringRef Name, Storage Kept) {
+  std::string Reference = M.mutableType(T, ("&" + Name).str());
+  if (Kept == Storage::Shared)
+    return Write("$reference = $group::variable<$type, $number>();", Reference,
+                 groupName(Group), M.mutableType(T),
+                 std::to_string(++SharedCount));
+  M.UsesHeap = true;
+  std::string Buffer = M.Cx.Free.get("dp_" + Name + "_buffer");
+  if (!isVariableArray(T))
+    return Write(R"(
+      dp::buffer<$group, $type> $buffer(1);
+      $reference = *$buffer.data;)",
+                 groupName(Group), M.mutableType(T), Buffer, Reference);
+  return Write(R"(
+    dp::buffer<$group, $element> $buffer($count);
+    $declaration = $value;)",
+               groupName(Group), M.mutableType(AST.getBaseElementType(T)),
+               Buffer, elementCount(T), M.type(T, Name),
+               shaped(T, Buffer + ".data"));
+}
+
+Text Printer::declare(const VarDecl *Variable) {
+  // A static one is a constant of the namespace, or is refused when it is used.
+  if (!Variable->hasLocalStorage())
+    return {};
+  if (!AST.getSourceManager().isInSystemHeader(Variable->getLocation()))
+    M.At = Variable->getLocation();
+  QualType T = Variable->getType();
+  M.use(T);
+  if (!T->isReferenceType())
+    M.destroy(T);
+  Text Result = declareExtents(T);
+  std::string Name = bind(Variable);
+  const Expr *Init = Variable->getInit();
+  const auto *Made = dyn_cast_if_present<CXXConstructExpr>(Init);
+  if (Made && Made->getNumArgs() == 0 && !Made->requiresZeroInitialization() &&
+      !isa<CXXTemporaryObjectExpr>(Made) &&
+      (Group == Level::Thread || Made->getConstructor()->isTrivial())) {
+    constructorArguments(Made);
+    Init = nullptr;
+  }
+  if (Init && isa<ArrayInitLoopExpr>(Init))
+    return M.refuse("it has a structured binding that copies an array");
+  Storage Kept = Code && Code->Kept.contains(Variable)
+                     ? Code->Kept.lookup(Variable)
+                 : isVariableArray(T) ? Storage::Heap
+                                      : Storage::Own;
+  const Turn *Own = Init ? turnOf(Init) : nullptr;
+  bool ByLeader = Own && Own->Who == Turn::By::Leader;
+  if (Kept == Storage::Own && !ByLeader && !(HasJumps && Init) &&
+      (Init || !T.isConstant(AST)))
+    return Result.addLine(M.type(T, Name) +
+                          (Init ? " = " + initialiser(Init) : Text()) + ";");
+  Result.addLine(Kept == Storage::Own ? M.mutableType(T, Name) + ";"
+                                      : allocate(T, Name, Kept));
+  auto Assign = [&] {
+    if (T->isScalarType())
+      return Write("$name = $value;", Name, expression(Init));
+    Text Value = initialiser(Init);
+    bool IsList = llvm::is_contained({'{', '"'}, Value.str().front());
+    return Write(
+        "dp::initialise($name, $value);", Name,
+        !IsList ? Value
+                : "dp::same<" + M.mutableType(T) + ">" +
+                      (Value.str().front() == '"' ? "{" + Value + "}" : Value));
+  };
+  if (!Init)
+    return Result;
+  return Result.addLine(ByLeader ? byLeader(Init, Assign) : Assign());
+}
+
+Text Printer::declaration(const DeclStmt *S) {
+  Text Result;
+  std::string Specifiers;
+  for (const Decl *D : S->decls()) {
+    if (const auto *Typedef = dyn_cast<TypedefNameDecl>(D))
+      Result.addLine(declareExtents(Typedef->getUnderlyingType()));
+    const auto *Variable = dyn_cast<VarDecl>(D);
+    if (!Variable)
+      continue;
+    Text Line = declare(Variable);
+    // Those that the user declared together stay together, if they are alike.
+    std::string Plain = Line.str();
+    std::string Own = Variable->getType()->isArithmeticType() &&
+                              !llvm::is_contained(Plain, '\n') && !Plain.empty()
+                          ? M.type(Variable->getType()) + " "
+                          : "";
+    if (!Own.empty() && Own == Specifiers &&
+        Plain.starts_with(Own + M.localName(Variable)))
+      Result = Text(Result.bytes().drop_back().vec()) + ", " +
+               Text(Line.bytes().drop_front(Own.size()).vec());
+    else
+      Result.addLine(Line);
+    Specifiers = Plain.starts_with(Own + M.localName(Variable)) ? Own : "";
+    if (const auto *Whole = dyn_cast<DecompositionDecl>(Variable))
+      for (const BindingDecl *Part : Whole->bindings())
+        if (const VarDecl *Holder = Part->getHoldingVar())
+          Result.addLine(declare(Holder));
+  }
+  return Result;
+}
+
+} // namespace depragma::cuda

@@ -1,0 +1,170 @@
+//===- Keys.cpp - Which instantiation calls a launcher --------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Keys.h"
+#include "clang/AST/Mangle.h"
+
+using namespace clang;
+
+namespace depragma::cuda {
+
+static uint64_t mixed(uint64_t Key, uint64_t Value) {
+  return (Key ^ Value) * 0x100000001b3;
+}
+
+static uint64_t nameKey(StringRef Name) {
+  uint64_t Key = 0xcbf29ce484222325;
+  for (unsigned char C : Name)
+    Key = mixed(Key, C);
+  return Key;
+}
+
+/// The key that `keyLambdas` has a lambda take when it is made.
+static std::optional<InstanceKey> keyOfLambda(const ParsedFile &File,
+                                              const CXXRecordDecl *Closure) {
+  SourceLocation Place = Closure->getLocation();
+  const PreprocessorRecord *Home =
+      File.Unit.ByID.lookup(File.SM.getFileID(Place));
+  const auto *Function = dyn_cast<FunctionDecl>(Closure->getDeclContext());
+  if (!Place.isFileID() || !Home || !Function ||
+      !Closure->getLambdaCallOperator()->getEndLoc().isFileID() ||
+      (Home->Directives.empty() && !File.SM.isInMainFile(Place)) ||
+      !Closure->isTriviallyCopyable() || Function->isConstexprSpecified())
+    return std::nullopt;
+  return keyOf(
+      File, Function,
+      mixed(nameKey(llvm::sys::path::filename(File.SM.getFilename(Place))),
+            File.SM.getFileOffset(Place)) %
+          1000000007);
+}
+
+namespace {
+
+class KeyBuilder {
+public:
+  KeyBuilder(const ParsedFile &File, uint64_t Seed)
+      : File(File), Key{std::to_string(Seed), Seed, {}} {}
+
+  std::optional<InstanceKey> run(const DeclContext *Scope) {
+    for (; Scope; Scope = Scope->getParent()) {
+      const auto *Function = dyn_cast<FunctionDecl>(Scope);
+      if (Function && Function->getPrimaryTemplate())
+        addArguments(Function);
+      // Its name means the instantiation, whatever its parameters are called.
+      if (const auto *Class = dyn_cast<ClassTemplateSpecializationDecl>(Scope);
+          Class && !Class->isExplicitSpecialization())
+        addType(Class->getName().str(), File.AST.getCanonicalTagType(Class));
+    }
+    Key.Code = "depragma::key_of(" + Key.Code + ")";
+    return IsKnown ? std::optional(Key) : std::nullopt;
+  }
+
+private:
+  void addArguments(const FunctionDecl *Instance) {
+    const FunctionDecl *Pattern = Instance->getTemplateInstantiationPattern();
+    const FunctionTemplateDecl *Template =
+        Pattern ? Pattern->getDescribedFunctionTemplate() : nullptr;
+    if (!Template)
+      return;
+    for (auto [Parameter, Given] :
+         llvm::zip(*Template->getTemplateParameters(),
+                   Instance->getTemplateSpecializationArgs()->asArray())) {
+      if (Parameter->isImplicit() || !Parameter->getIdentifier())
+        continue;
+      std::string Name = Parameter->getName().str();
+      bool IsPack = Given.getKind() == TemplateArgument::Pack;
+      std::string Before = Key.Code;
+      for (const TemplateArgument &Each :
+           IsPack ? Given.pack_elements() : ArrayRef(Given))
+        if (Each.getKind() == TemplateArgument::Type)
+          addType(Name, Each.getAsType());
+        else if (Each.getKind() == TemplateArgument::Integral)
+          add(Name, Each.getAsIntegral().extOrTrunc(64).getZExtValue());
+      if (IsPack && !isa<TemplateTemplateParmDecl>(Parameter))
+        Key.Code = Before + ", " +
+                   (isa<TemplateTypeParmDecl>(Parameter)
+                        ? "depragma::type_key<" + Name + ">()"
+                        : Name) +
+                   "...";
+    }
+    // A parameter that is declared `auto` has no other name for its type.
+    for (auto [Written, Given] :
+         llvm::zip(Pattern->parameters(), Instance->parameters()))
+      if (Written->getIdentifier() && !Pattern->isVariadic() &&
+          Pattern->getNumParams() == Instance->getNumParams() &&
+          !Written->isParameterPack() &&
+          Written->getType()->isDependentType() &&
+          llvm::any_of(
+              *Template->getTemplateParameters(),
+              [](const NamedDecl *Each) { return Each->isImplicit(); }))
+        addType("decltype(" + Written->getName().str() + ")", Given->getType());
+  }
+
+  void add(StringRef Code, uint64_t Value) {
+    Key.Code += ", " + Code.str();
+    Key.Value = mixed(Key.Value, Value);
+  }
+
+  void addType(const std::string &Name, QualType T) {
+    std::string Code = "depragma::type_key<" + Name + ">()";
+    T = T.getNonReferenceType();
+    if (const CXXRecordDecl *Class = T->getAsCXXRecordDecl();
+        Class && Class->isLambda()) {
+      std::optional<InstanceKey> Own = keyOfLambda(File, Class);
+      IsKnown &= Own.has_value();
+      if (!Own)
+        return;
+      llvm::append_range(Key.Lambdas, Own->Lambdas);
+      Key.Lambdas.push_back(Class);
+      return add(Code, Own->Value);
+    }
+    std::string Mangled;
+    llvm::raw_string_ostream Out(Mangled);
+    std::unique_ptr<MangleContext>(File.AST.createMangleContext())
+        ->mangleCXXRTTIName(File.AST.getPointerType(T), Out);
+    // Unnamed types, and lambdas inside others, are numbered differently.
+    IsKnown &= !StringRef(T.getCanonicalType().getAsString()).contains(" at ");
+    add(Code, nameKey(StringRef(Mangled).drop_front(strlen("_ZTS"))));
+  }
+
+  const ParsedFile &File;
+  InstanceKey Key;
+  bool IsKnown = true;
+};
+
+} // namespace
+
+std::optional<InstanceKey> keyOf(const ParsedFile &File,
+                                 const FunctionDecl *Instance, uint64_t Seed) {
+  return KeyBuilder(File, Seed).run(Instance);
+}
+
+bool keyLambdas(const Context &Cx, Planner &All, Offload Wanted) {
+  const ParsedFile &File = Cx.File;
+  llvm::DenseSet<SourceLocation> Done;
+  for (auto [D, Function] : All.holders()) {
+    bool IsRegion =
+        D->is(Leaf::Target) ||
+        (Wanted == Offload::All && D->is(Leaf::Parallel) && D->is(Leaf::For));
+    std::optional<InstanceKey> Key =
+        IsRegion ? keyOf(File, Function) : std::nullopt;
+    for (const CXXRecordDecl *Closure :
+         Key ? Key->Lambdas : decltype(Key->Lambdas)()) {
+      std::optional<Range> First =
+          File.Log.expansionRange(Closure->getLocation());
+      if (!First || !Done.insert(Closure->getLocation()).second)
+        continue;
+      Range Last = *File.Log.expansionRange(
+          Closure->getLambdaCallOperator()->getEndLoc());
+      // These replace a token each, so that they move with the text around
+      // them.
+      Cx.Out.replace(*First, "depragma::keyed(" +
+                                 keyOfLambda(File, Closure)->Code + ", " +
+                                 File.Source.text(*First));
+      Cx.Out.replace(Last, File.Source.text(Last) + ")");
+    }
+  }
+  return !Done.empty();
+}
+
+} // namespace depragma::cuda

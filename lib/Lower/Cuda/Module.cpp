@@ -1,0 +1,50 @@
+//===- Module.cpp - A file's part of the companion ------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Module.h"
+
+using namespace clang;
+
+namespace depragma::cuda {
+
+void Module::defineFunctions() {
+  // Each definition may add to the list.
+  for (size_t Next = 0; Next < Pending.size() && !Refused; ++Next)
+    defineFunction(Wanted(Pending[Next]));
+  Pending.clear();
+}
+
+Text Module::print(StringRef Namespace) {
+  defineFunctions();
+  auto Lines = [](const auto &Each) {
+    Text Result;
+    for (const Text &Line : Each)
+      Result.addLine(Line);
+    return Result;
+  };
+  std::vector<Text> Records;
+  for (const RecordDecl *Record : Defined)
+    Records.push_back(printRecord(Record));
+  Text Forward;
+  for (const RecordDecl *Record : Declared)
+    Forward.addLine(Write("$kind $name;",
+                          Record->isUnion() ? "union" : "struct",
+                          globalName(Record)));
+  Text Undefines;
+  for (const IdentifierInfo *Name : llvm::make_first_range(Macros))
+    Undefines.addLine("#undef " + Name->getName().str());
+
+  std::vector<Text> Parts{
+      printMacros(), Write("namespace $name::gpu {", Namespace),
+      Forward.addLine(Lines(llvm::make_second_range(Aliases))),
+      Lines(llvm::make_second_range(Scalars)), Lines(Prototypes)};
+  llvm::append_range(Parts, Records);
+  Parts.push_back(Lines(llvm::make_second_range(Objects)));
+  llvm::append_range(Parts, llvm::concat<Text>(Reducers, Definitions, Kernels));
+  Parts.push_back(Write("} // namespace $name::gpu", Namespace));
+  Parts.push_back(Undefines);
+  llvm::erase_if(Parts, [](const Text &Part) { return Part.empty(); });
+  return join(Parts, "\n\n") + "\n";
+}
+
+} // namespace depragma::cuda

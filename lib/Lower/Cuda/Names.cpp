@@ -1,0 +1,162 @@
+//===- Names.cpp - Names and macros in a companion ------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Module.h"
+
+using namespace clang;
+
+namespace depragma::cuda {
+
+/// Whether CUDA, or a header that nvcc always includes, has taken the name.
+static bool isReserved(StringRef Name) {
+  static IdentifierTable Keywords = [] {
+    LangOptions Language;
+    Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus20 = true;
+    Language.CXXOperatorNames = Language.GNUKeywords = true;
+    Language.Bool = Language.WChar = Language.Char8 = true;
+    return IdentifierTable(Language);
+  }();
+  static const llvm::StringSet<> Others = {
+      "dp",       "gpu",      "assert",     "errno",        "linux",
+      "unix",     "stdin",    "stdout",     "stderr",       "NULL",
+      "EOF",      "BUFSIZ",   "NAN",        "INFINITY",     "HUGE_VAL",
+      "MAXFLOAT", "RAND_MAX", "offsetof",   "INT_MAX",      "INT_MIN",
+      "UINT_MAX", "LONG_MAX", "LONG_MIN",   "PATH_MAX",     "NAME_MAX",
+      "CHAR_BIT", "NZERO",    "BIG_ENDIAN", "LITTLE_ENDIAN"};
+  return Keywords.find(Name) != Keywords.end() || Others.contains(Name) ||
+         Name.starts_with("M_") || Name.starts_with("FP_") ||
+         Name.starts_with("CUDA") || Name.starts_with("DP_");
+}
+
+/// Whether the name may be that of a macro which the companion keeps. Generated
+/// code is in lower case, so no other can clash with it.
+static bool mayBeKept(const IdentifierInfo *Name) {
+  return Name->hadMacroDefinition() && !isReserved(Name->getName()) &&
+         !Name->getName().starts_with("_") &&
+         llvm::any_of(Name->getName(), isUppercase);
+}
+
+static std::string plainName(const NamedDecl *D) {
+  const auto *Tag = dyn_cast<TagDecl>(D);
+  if (Tag && !Tag->getIdentifier() && Tag->getTypedefNameForAnonDecl())
+    D = Tag->getTypedefNameForAnonDecl();
+  const auto *Class = dyn_cast<CXXRecordDecl>(D);
+  if (!D->getIdentifier() || D->getName().ltrim('_').empty())
+    return Class && Class->isLambda() ? "lambda" : "unnamed";
+  // The library's own names might be those of nvcc's macros.
+  StringRef Name = D->getName();
+  if (Name.starts_with("__"))
+    return Name.ltrim('_').str() + "_";
+  return Name.str() +
+         (isReserved(Name) || mayBeKept(D->getIdentifier()) ? "_" : "");
+}
+
+std::string Module::localName(const NamedDecl *D) {
+  auto [Entry, IsNew] = LocalNames.try_emplace(D->getCanonicalDecl());
+  if (!IsNew)
+    return Entry->second;
+  std::string Name = plainName(D);
+  const auto *Parameter = dyn_cast<ParmVarDecl>(D);
+  const auto *Function = dyn_cast<FunctionDecl>(D->getDeclContext());
+  // The elements of a pack have one name.
+  bool IsRepeated =
+      Parameter && Function &&
+      llvm::count_if(Function->parameters(), [&](const Decl *Other) {
+        return Other->getLocation() == D->getLocation();
+      }) > 1;
+  if (!D->getIdentifier() || IsRepeated || D->isImplicit())
+    Name = freshName("dp_" + StringRef(Name).rtrim('_'));
+  else if (Name != D->getName())
+    Name = Cx.Free.get(Name);
+  return LocalNames[D->getCanonicalDecl()] = Name;
+}
+
+std::string Module::freshName(const Twine &Wanted) {
+  std::string Name = Wanted.str();
+  for (unsigned Number = 2; !Taken.insert(Name).second; ++Number)
+    Name =
+        Cx.Free.get(StringRef(Wanted.str()).rtrim('_') + "_" + Twine(Number));
+  return Name;
+}
+
+const std::string &Module::globalName(const NamedDecl *D) {
+  D = cast<NamedDecl>(D->getCanonicalDecl());
+  auto [Entry, IsNew] = Names.try_emplace(D);
+  if (!IsNew)
+    return Entry->second;
+  std::string Own = plainName(D);
+  const DeclContext *Home = D->getDeclContext()->getRedeclContext();
+  while (Home->isInlineNamespace())
+    Home = Home->getParent();
+  if (const auto *Function = dyn_cast<FunctionDecl>(D);
+      Function && !D->getIdentifier())
+    Own = "apply";
+  // With its scope gone, a local name could hide it.
+  if (const auto *Scope = dyn_cast<NamedDecl>(Home);
+      Scope && Scope->getIdentifier() && !Home->isFunctionOrMethod())
+    Own = Cx.Free.get(Scope->getName().trim('_') + "_" +
+                      StringRef(Own).trim('_'));
+  return Entry->second = freshName(Own);
+}
+
+bool Module::keepMacro(
+    const IdentifierInfo *Name, SourceLocation Use,
+    llvm::MapVector<const IdentifierInfo *, const MacroInfo *> &Into) const {
+  const MacroInfo *Macro =
+      Name->hadMacroDefinition()
+          ? Cx.File.PP.getMacroDefinitionAtLoc(Name, Use).getMacroInfo()
+          : nullptr;
+  if (!Macro || Into.contains(Name))
+    return true;
+  const SourceManager &SM = Cx.File.SM;
+  SourceLocation Home = Macro->getDefinitionLoc();
+  if (!mayBeKept(Name) || SM.isWrittenInBuiltinFile(Home) ||
+      (SM.isInSystemHeader(Home) && !SM.isWrittenInCommandLineFile(Home)) ||
+      Macros.lookup(Name) != (Macros.contains(Name) ? Macro : nullptr))
+    return false;
+  Into[Name] = Macro;
+  return llvm::all_of(Macro->tokens(), [&](const Token &Tok) {
+    const IdentifierInfo *Inner =
+        Tok.isLiteral() ? nullptr : Tok.getIdentifierInfo();
+    return !Tok.isOneOf(tok::hashhash, tok::hash) &&
+           (!Inner || Macro->getParameterNum(Inner) >= 0 ||
+            keepMacro(Inner, Use, Into));
+  });
+}
+
+bool Module::keepMacros(Range Where) {
+  llvm::MapVector<const IdentifierInfo *, const MacroInfo *> Found;
+  for (const RawToken &Tok : Cx.File.Source.tokens(Where)) {
+    if (Tok.Kind != tok::raw_identifier)
+      continue;
+    const IdentifierInfo *Name =
+        Cx.File.PP.getIdentifierInfo(Cx.File.Source[Tok.Where]);
+    if (!keepMacro(Name, Cx.File.location(Where.Begin), Found))
+      return false;
+  }
+  for (const auto &Each : Found)
+    Macros.insert(Each);
+  return true;
+}
+
+Text Module::printMacros() const {
+  Text Result;
+  for (auto [Name, Macro] : Macros) {
+    std::string Line = "#define " + Name->getName().str();
+    std::vector<std::string> Parameters;
+    for (const IdentifierInfo *Parameter : Macro->params())
+      Parameters.push_back(
+          Parameter->isStr("__VA_ARGS__") ? "" : Parameter->getName().str());
+    if (Macro->isFunctionLike())
+      Line += "(" + llvm::join(Parameters, ", ") +
+              (Macro->isVariadic() ? "...)" : ")");
+    for (const Token &Tok : Macro->tokens())
+      Line +=
+          (Tok.hasLeadingSpace() || &Tok == Macro->tokens_begin() ? " " : "") +
+          Cx.File.PP.getSpelling(Tok);
+    Result.addLine(Line);
+  }
+  return Result;
+}
+
+} // namespace depragma::cuda

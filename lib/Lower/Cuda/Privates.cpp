@@ -1,0 +1,210 @@
+//===- Privates.cpp - Private copies and reductions in a kernel -----------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//   reduction(+ : sum)   -->   double sum = dp::plus::identity<double>();
+//                              ...
+//                              dp::deposit<dp::plus, dp::thread>(partials,
+//                              sum);
+//
+//===----------------------------------------------------------------------===//
+
+#include "Printer.h"
+
+using namespace clang;
+
+namespace depragma::cuda {
+
+static QualType elementOf(const Local &Copy, const ASTContext &AST) {
+  QualType T = typeOf(Copy.Variable);
+  return AST.getBaseElementType(Copy.isPointee() ? T->getPointeeType() : T);
+}
+
+std::string Printer::operatorOf(const Local &Copy) {
+  if (!Copy.Reduces->Declared.empty())
+    return M.reducer(*Copy.Reduces->Declared.front());
+  return llvm::StringSwitch<std::string>(Copy.Reduces->Builtin)
+      .Case("*", "dp::times")
+      .Case("min", "dp::minimum")
+      .Case("max", "dp::maximum")
+      .Case("&", "dp::bit_and")
+      .Case("|", "dp::bit_or")
+      .Case("^", "dp::bit_xor")
+      .Case("&&", "dp::both")
+      .Case("||", "dp::either")
+      .Default("dp::plus");
+}
+
+/// The type in which a copy's elements are filled, copied and combined.
+std::string Printer::reducedElement(const Local &Copy) {
+  QualType T = elementOf(Copy, AST);
+  const auto *Class = dyn_cast_if_present<ClassTemplateSpecializationDecl>(
+      T->getAsCXXRecordDecl());
+  bool IsBuiltin = Copy.Reduces && Copy.Reduces->Declared.empty();
+  if (IsBuiltin && Class && Class->isInStdNamespace() &&
+      Class->getName() == "complex")
+    return "dp::complex<" + M.type(Class->getTemplateArgs()[0].getAsType()) +
+           ">";
+  if ((IsBuiltin && T->isRecordType()) ||
+      ((Copy.First || Copy.Last || Copy.Reduces || Group != Level::Thread) &&
+       !T.isTriviallyCopyableType(AST)))
+    M.refuse("it needs a private copy of " + quoted(Copy.Variable) +
+             ", whose class a kernel cannot copy or combine");
+  return M.mutableType(T);
+}
+
+Text Printer::sectionLength(const Local &Copy, size_t Index, QualType Array) {
+  const Construct &C = *Copy.Owner;
+  const Subscript &S = Copy.Section[Index];
+  if (S.Stride)
+    return M.refuse("it has a private section with a stride");
+  if (S.Length || !S.IsSection)
+    return S.Length ? parenthesised(expression(C[S.Length])) : "1";
+  Text Whole = extent(AST.getAsArrayType(Array));
+  return S.Lower
+             ? "(" + Whole + " - " + parenthesised(expression(C[S.Lower])) + ")"
+             : Whole;
+}
+
+/// Declares the elements that the variable's name now leads to.
+Text Printer::span(const Local &Copy, StringRef Element, StringRef Role) {
+  QualType T = typeOf(Copy.Variable);
+  Text Start = (T->isArrayType() || Copy.isPointee() ? "" : "&") +
+               variable(Copy.Variable);
+  std::vector<Text> Factors;
+  for (auto [I, S] : llvm::enumerate(Copy.Section)) {
+    Text Lower = S.Lower ? expression((*Copy.Owner)[S.Lower]) : "0";
+    Start += I + 1 < Copy.Section.size() ? "[" + Lower + "]"
+             : Lower.str() == "0"        ? Text()
+                                         : " + " + parenthesised(Lower);
+    Factors.push_back(sectionLength(Copy, I, T));
+    T = T->isPointerType() ? T->getPointeeType()
+                           : AST.getAsArrayType(T)->getElementType();
+  }
+  if (T->isArrayType() || Factors.empty())
+    Factors.push_back(elementCount(T));
+  return Write("const dp::span<$element> $name($start, $length);", Element,
+               M.Cx.nameFor(Copy.Variable, Role), Start, join(Factors, " * "));
+}
+
+/// With no `Value`, the copy is left as a variable with no initialiser is.
+Text Printer::declareCopy(const Local &Copy, const Text &Value) {
+  QualType T = typeOf(Copy.Variable);
+  std::string Name = M.localName(Copy.Variable);
+  if (Copy.isPointee()) {
+    if (T->isVariablyModifiedType())
+      return M.refuse("it has a private section of rows whose length varies");
+    M.UsesHeap = true;
+    const Expression &Lower = Copy.Section.front().Lower;
+    Text Offset = Lower ? expression((*Copy.Owner)[Lower]) : "0";
+    return Write(R"(
+      dp::buffer<$group, $row> $buffer($length);
+      $declaration = $buffer.data$offset;)",
+                 groupName(Group), M.mutableType(T->getPointeeType()),
+                 M.Cx.nameFor(Copy.Variable, "buffer"),
+                 sectionLength(Copy, 0, T), M.mutableType(T, Name),
+                 Offset.str() == "0" ? Text() : " - " + parenthesised(Offset));
+  }
+  const CXXRecordDecl *Class = elementOf(Copy, AST)->getAsCXXRecordDecl();
+  bool IsFilled = Copy.First || Copy.Reduces;
+  if (Class && !IsFilled && !Class->hasTrivialDefaultConstructor()) {
+    auto Default =
+        llvm::find_if(Class->ctors(), [](const CXXConstructorDecl *Each) {
+          return Each->getNumParams() == 0;
+        });
+    if (Default == Class->ctor_end() || Copy.Kept != Storage::Own)
+      return M.refuse("it cannot construct its private copy of " +
+                      quoted(Copy.Variable));
+    M.function(*Default);
+  }
+  M.destroy(T);
+  if (Copy.Kept != Storage::Own)
+    return allocate(T, Name, Copy.Kept);
+  if (Class && IsFilled)
+    return Write(R"(
+      dp::cell<$type> $cell;
+      auto &$name = *$cell;)",
+                 M.mutableType(T), M.Cx.nameFor(Copy.Variable, "cell"), Name);
+  return M.mutableType(T, Name) + (Value.empty() ? Text() : " = " + Value) +
+         ";";
+}
+
+Text Printer::finishReduction(const Local &Copy, StringRef Element,
+                              Level Outside, bool InTeam) {
+  std::string Operator = operatorOf(Copy);
+  std::string Original = M.Cx.nameFor(Copy.Variable, "original");
+  std::string Mine = M.Cx.nameFor(Copy.Variable, "mine");
+  if (InTeam)
+    return Write("dp::merge<$operator>(dp_team, $original, $mine);", Operator,
+                 Original, Mine);
+  if (Copy.Into == Local::Merge::Memory)
+    return Write("dp::merge<$operator, $group, $owner>($original, $mine);",
+                 Operator, groupName(Outside), groupName(Group), Original,
+                 Mine);
+  bool IsClass = typeOf(Copy.Variable)->isRecordType();
+  Text Value = IsClass ? "*" + Mine + ".data" : variable(Copy.Variable);
+  if (Copy.Into == Local::Merge::Registers)
+    return Write("dp::reduce<$operator, $group, $owner>($original, $value);",
+                 Operator, groupName(Outside), groupName(Group),
+                 IsClass ? "*" + Original + ".data" : Original, Value);
+  std::string Name = M.Cx.nameFor(Copy.Variable, "partials");
+  if (llvm::any_of(Deposits,
+                   [&](const Partials &Each) { return Each.Name == Name; }))
+    Name = M.freshName(Name + "_" + Twine(Deposits.size()));
+  Deposits.push_back({Copy.Variable, Name, Operator, Element.str()});
+  return Write("dp::deposit<$operator, $owner>($partials, $value);", Operator,
+               groupName(Group), Name, Value);
+}
+
+Printer::PrivateCode Printer::privatise(ArrayRef<Local> Copies, Level Outside,
+                                        bool InTeam) {
+  PrivateCode Result;
+  for (const Local &Copy : Copies) {
+    const ValueDecl *Variable = Copy.Variable;
+    QualType T = typeOf(Variable);
+    std::string Element = reducedElement(Copy);
+    std::string Original = M.Cx.nameFor(Variable, "original");
+    std::string Mine = M.Cx.nameFor(Variable, "mine");
+    bool Merges = Copy.Reduces && (InTeam || Copy.Into == Local::Merge::Memory);
+    bool IsPlain =
+        T->isScalarType() && Copy.Section.empty() && Copy.Kept == Storage::Own;
+    bool UsesSpans =
+        Merges || (!IsPlain && (Copy.First || Copy.Last || Copy.Reduces));
+    if (Copy.Reduces && !InTeam && Copy.Into == Local::Merge::Partials) {
+      // The launcher has the original.
+    } else if (UsesSpans && (!Copy.Reduces || Merges || T->isRecordType())) {
+      Result.Originals.addLine(span(Copy, Element, "original"));
+    } else if (Copy.First || Copy.Last || Copy.Reduces) {
+      Result.Originals.addLine(
+          Write("auto &$name = $variable;", Original, variable(Variable)));
+    }
+    Text Value = Copy.Reduces ? Write("$operator::identity<$type>()",
+                                      operatorOf(Copy), Element)
+                 : Copy.First ? Text(Original)
+                              : Text();
+    Result.Declarations.addLine(declareCopy(Copy, IsPlain ? Value : Text()));
+    bind(Variable);
+    if (UsesSpans)
+      Result.Declarations.addLine(span(Copy, Element, "mine"));
+    if (!IsPlain && !Value.empty())
+      Result.Declarations.addLine(
+          Write("dp::$function<$group>($mine, $value);",
+                Copy.Reduces ? "fill" : "copy",
+                groupName(Copy.Kept == Storage::Own ? Level::Thread : Group),
+                Mine, Value));
+    if (Copy.Last) {
+      Text Store =
+          IsPlain ? Write("$original = $copy;", Original, variable(Variable))
+                  : Write("dp::copy<dp::thread>($original, $mine);", Original,
+                          Mine);
+      Result.LastValues.addLine(
+          Group == Level::Thread
+              ? Store
+              : braced("if (" + groupName(Group) + "::leader())", Store));
+    }
+    if (Copy.Reduces)
+      Result.Finish.addLine(finishReduction(Copy, Element, Outside, InTeam));
+  }
+  return Result;
+}
+
+} // namespace depragma::cuda

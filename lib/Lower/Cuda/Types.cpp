@@ -1,0 +1,175 @@
+//===- Types.cpp - C's and C++'s types in CUDA ----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//   double _Complex z; enum colour c; double (*a)[n];
+//   -->   dp::complex<double> z; int c; dp::rows<double *> a;
+//
+//===----------------------------------------------------------------------===//
+
+#include "Module.h"
+
+using namespace clang;
+
+namespace depragma::cuda {
+
+bool isRepresentable(QualType T) {
+  T = T.getCanonicalType();
+  if (T->isFunctionPointerType() || T->isRecordType() || T->isEnumeralType())
+    return true;
+  if (T->isPointerType() || T->isReferenceType())
+    return isRepresentable(T->getPointeeType());
+  if (const ArrayType *Array = T->getAsArrayTypeUnsafe())
+    return isRepresentable(Array->getElementType());
+  if (const auto *Complex = T->getAs<ComplexType>())
+    return Complex->getElementType()->isRealFloatingType() &&
+           isRepresentable(Complex->getElementType());
+  const auto *Builtin = T->getAs<BuiltinType>();
+  return Builtin &&
+         (Builtin->isInteger() || T->isVoidType() || T->isNullPtrType() ||
+          Builtin->getKind() == BuiltinType::Float ||
+          Builtin->getKind() == BuiltinType::Double);
+}
+
+bool isVariableArray(QualType T) {
+  return T->isArrayType() && T->isVariablyModifiedType();
+}
+
+QualType fixedPart(QualType T, const ASTContext &AST) {
+  if (T->isPointerType())
+    T = T->getPointeeType();
+  while (isVariableArray(T))
+    T = AST.getAsArrayType(T)->getElementType();
+  return T;
+}
+
+std::vector<const ArrayType *> dimensions(QualType T, const ASTContext &AST) {
+  std::vector<const ArrayType *> Result;
+  if (T->isPointerType())
+    T = T->getPointeeType();
+  for (; isVariableArray(T); T = Result.back()->getElementType())
+    Result.push_back(AST.getAsArrayType(T));
+  return Result;
+}
+
+static std::string spaced(StringRef Left, StringRef Right) {
+  return (Left + (Left.empty() || Right.empty() ? "" : " ") + Right).str();
+}
+
+static std::string qualifiers(Qualifiers Of) {
+  return spaced(
+      spaced(Of.hasConst() ? "const" : "", Of.hasVolatile() ? "volatile" : ""),
+      Of.hasRestrict() ? "__restrict__" : "");
+}
+
+/// A template's member types, and the library's own, say less than what they
+/// stand for.
+static bool isWorthKeeping(const TypedefNameDecl *Typedef) {
+  QualType T = Typedef->getUnderlyingType();
+  return Typedef->getDeclContext()->getRedeclContext()->isFileContext() &&
+         !Typedef->getName().starts_with("_") && !T->isArrayType() &&
+         !T->isFunctionType() && !T->isVoidType();
+}
+
+std::string Module::alias(const TypedefNameDecl *Typedef) {
+  Typedef = Typedef->getCanonicalDecl();
+  QualType T = Typedef->getUnderlyingType();
+  const RecordDecl *Record = T->getAsRecordDecl();
+  if (Record && !T.hasQualifiers() &&
+      (Record->getTypedefNameForAnonDecl() == Typedef ||
+       Record->getIdentifier() == Typedef->getIdentifier()))
+    return recordName(Record);
+  if (!Aliases.contains(Typedef)) {
+    std::string Meaning = type(T);
+    Aliases[Typedef] =
+        Write("using $name = $type;", globalName(Typedef), Meaning);
+  }
+  return globalName(Typedef);
+}
+
+std::string Module::leafType(QualType T) {
+  if (const RecordDecl *Record = T->getAsRecordDecl()) {
+    // C has tags apart from other names, which may then hide them.
+    bool IsTagged = !Cx.isCxx() && Record->getIdentifier();
+    return (!IsTagged           ? ""
+            : Record->isUnion() ? "union "
+                                : "struct ") +
+           recordName(Record);
+  }
+  if (const EnumDecl *Enum = T->getAsEnumDecl()) {
+    QualType Promoted = Enum->getPromotionType();
+    bool Promotes = !Enum->isScoped() && !Promoted.isNull() &&
+                    AST.getTypeSize(Promoted) == AST.getTypeSize(T);
+    return type(Promotes ? Promoted : Enum->getIntegerType());
+  }
+  if (const auto *Complex = T->getAs<ComplexType>())
+    return "dp::complex<" + type(Complex->getElementType()) + ">";
+  if (T->isNullPtrType())
+    return "decltype(nullptr)";
+  if (T->isBooleanType())
+    return "bool";
+  if (T->isChar8Type())
+    return "unsigned char";
+  return T->isSpecificBuiltinType(BuiltinType::UInt)
+             ? "unsigned"
+             : T.getCanonicalType().getUnqualifiedType().getAsString(
+                   AST.getPrintingPolicy());
+}
+
+std::string Module::type(QualType T, StringRef Declarator) {
+  if (!isRepresentable(T))
+    return refuse("it uses the type " + quoted(T.getCanonicalType()));
+  if (T->isVariablyModifiedType()) {
+    QualType Fixed = fixedPart(T, AST);
+    if (Fixed->isVariablyModifiedType())
+      return refuse("it uses the type " + quoted(T));
+    std::string Name = type(AST.getPointerType(Fixed));
+    for (size_t Rows = dimensions(T, AST).size() - T->isArrayType(); Rows > 0;
+         --Rows)
+      Name.insert(0, "dp::rows<").append(">");
+    return Name + (Name.back() == '*' || Declarator.empty() ? "" : " ") +
+           Declarator.str();
+  }
+  const Type *Node = T.getTypePtr();
+  std::string Qualifiers = qualifiers(T.getLocalQualifiers());
+  if (const auto *Typedef = dyn_cast<TypedefType>(Node);
+      Typedef && isWorthKeeping(Typedef->getDecl()))
+    return spaced(spaced(Qualifiers, alias(Typedef->getDecl())), Declarator);
+  if (QualType Plainer = T.getSingleStepDesugaredType(AST); Plainer != T)
+    return type(Plainer, Declarator);
+  if (T->isPointerType())
+    return type(T->isFunctionPointerType() ? AST.VoidTy : T->getPointeeType(),
+                "*" + spaced(Qualifiers, Declarator));
+  if (T->isReferenceType())
+    return type(T.getNonReferenceType(),
+                (T->isLValueReferenceType() ? "&" : "&&") + Declarator.str());
+  if (const ArrayType *Array = AST.getAsArrayType(T)) {
+    const auto *Sized = dyn_cast<ConstantArrayType>(Array);
+    bool Binds = Declarator.starts_with("*") || Declarator.starts_with("&");
+    use(Array->getElementType());
+    return type(Array->getElementType(),
+                (Binds ? "(" + Declarator + ")" : Twine(Declarator)).str() +
+                    "[" + (Sized ? std::to_string(Sized->getZExtSize()) : "") +
+                    "]");
+  }
+  return spaced(spaced(Qualifiers, leafType(T)), Declarator);
+}
+
+std::string Module::mutableType(QualType T, StringRef Declarator) {
+  Qualifiers Dropped;
+  use(T);
+  return type(AST.getUnqualifiedArrayType(T, Dropped), Declarator);
+}
+
+void Module::use(QualType T) {
+  T = T.getNonReferenceType();
+  if (T->isFunctionType() || T->isPlaceholderType())
+    return;
+  if (!isRepresentable(T))
+    refuse("it uses the type " + quoted(T.getCanonicalType()));
+  if (T->isPointerType())
+    T = T->getPointeeType();
+  if (const RecordDecl *Record = AST.getBaseElementType(T)->getAsRecordDecl())
+    define(Record);
+}
+
+} // namespace depragma::cuda
