@@ -9,53 +9,31 @@ translate` with `depragma config`. Comment lines in the program adjust them:
     // SOURCES: Inputs/more.c  more sources, relative to the program
     // THREADS: 2 4            the team sizes, in place of 1, 2 and 4
     // DEVICES: host separate  run at each size on each of these devices
+    // CPU-REGIONS: 1          so many regions may lack a kernel
+
+A program that names DEVICES is also compiled once for CUDA, with machine code
+for sm_75 and sm_90, and runs under the simulator in both kinds of memory.
 
 FLAGS that name -fopenacc replace -fopenmp, unless they name that too.
 RUN lines, if there are any, come after all that. With `--param translate-only`
-the sources are translated and nothing is built.
+the sources are translated and nothing is built; with `--param cuda-only`,
+nothing but that for CUDA.
 """
 
-import re
-from dataclasses import dataclass
+import shlex
 from pathlib import Path
 from typing import Any
 
 import lit.formats.base
 import lit.TestRunner
+from program import MEMORY_MODES, NOT_FOR_GCC, Program, read_program
 
-DEFAULT_FLAGS = "-O2 -Wall -Wextra -Werror".split()
-DEFAULT_THREADS = ["1", "2", "4"]
 TIMEOUT_SECONDS = 60
-NOT_FOR_GCC = re.compile(r"-fopen(mp|acc)$|-W(no-)?(error=)?depragma")
-
-
-@dataclass
-class Program:
-    is_cxx: bool
-    sources: list[str]
-    flags: list[str]
-    threads: list[str]
-    devices: list[str]
-
-
-def read_program(path: Path) -> Program:
-    text = path.read_text(encoding="latin-1")
-
-    def setting(name: str) -> list[str]:
-        lines = re.findall(
-            rf"^\s*(?://|/\*) *{name}:(.*?)(?:\*/)?\s*$", text, re.MULTILINE
-        )
-        return " ".join(lines).split()
-
-    flags = setting("FLAGS")
-    family = [] if "-fopenacc" in flags else ["-fopenmp"]
-    return Program(
-        is_cxx=path.suffix != ".c",
-        sources=["%s"] + ["%S/" + name for name in setting("SOURCES")],
-        flags=family + DEFAULT_FLAGS + flags,
-        threads=setting("THREADS") or DEFAULT_THREADS,
-        devices=setting("DEVICES") or ["host"],
-    )
+# Both are assembled from the one PTX, which spares nvcc a second compilation.
+MACHINE_CODE = [
+    f"--depragma-nvcc-flag=-gencode=arch=compute_75,code={architecture}"
+    for architecture in ("sm_75", "sm_90")
+]
 
 
 def language(program: Program) -> list[str]:
@@ -88,8 +66,11 @@ def translated_sources(program: Program) -> list[str]:
     return [f"%t.{n}{suffix}" for n in range(len(program.sources))]
 
 
-def translate_commands(program: Program) -> list[str]:
-    flags = " ".join(language(program) + program.flags)
+def translate_commands(program: Program, for_cuda: bool = False) -> list[str]:
+    if for_cuda and not program.uses_device:
+        return []
+    chosen = program.cuda_flags if for_cuda else program.flags
+    flags = " ".join(language(program) + chosen)
     return [
         f"%depragma translate {source} -o {output} -- {flags}"
         for source, output in zip(program.sources, translated_sources(program))
@@ -114,17 +95,49 @@ def plain_build_commands(program: Program) -> list[str]:
     return config + [" ".join(build)] + run_commands(program, "%t.plain")
 
 
+def cuda_commands(program: Program) -> list[str]:
+    if not program.uses_device:
+        return []
+    wrapper = "%depragma-cxx" if program.is_cxx else "%depragma-cc"
+    build = " ".join([wrapper] + program.cuda_flags + MACHINE_CODE)
+    objects = [f"%t.{n}.o" for n in range(len(program.sources))]
+    commands = [
+        f"{build} -g -c {' '.join(language(program))} {source} -o {output}"
+        for source, output in zip(program.sources, objects)
+    ]
+    script = shlex.quote(str(Path(__file__).with_name("on_gpu.cmake")))
+    for memory in MEMORY_MODES:
+        commands += [
+            f"{build} --depragma-memory={memory} {' '.join(objects)} -lm "
+            f"-o %t.{memory}",
+            f"timeout {TIMEOUT_SECONDS} %depragma sim --stats %t.json -- "
+            f"cmake -DPROGRAM=%t.{memory} -DMEMORY={memory} "
+            f"-DCPU_REGIONS={program.cpu_regions} -P {script}",
+            """grep -q '^  "kernel_launches": [1-9]' %t.json""",
+        ]
+    return commands
+
+
+def cpu_commands(program: Program) -> list[str]:
+    gcc, clang = ("gxx", "clangxx") if program.is_cxx else ("gcc", "clang")
+    return (
+        translate_commands(program)
+        + plain_build_commands(program)
+        + wrapper_commands(program, gcc)
+        + wrapper_commands(program, clang)
+    )
+
+
 class RunFormat(lit.formats.base.FileBasedTest):
     def execute(self, test: Any, lit_config: Any) -> Any:
         program = read_program(Path(test.getSourcePath()))
-        commands = translate_commands(program)
-        if "translate-only" not in lit_config.params:
-            commands += plain_build_commands(program)
-            gcc, clang = (
-                ("gxx", "clangxx") if program.is_cxx else ("gcc", "clang")
-            )
-            commands += wrapper_commands(program, gcc)
-            commands += wrapper_commands(program, clang)
+        if "translate-only" in lit_config.params:
+            commands = translate_commands(program)
+            commands += translate_commands(program, for_cuda=True)
+        elif "cuda-only" in lit_config.params:
+            commands = cuda_commands(program) or ["true"]
+        else:
+            commands = cpu_commands(program) + cuda_commands(program)
         return lit.TestRunner.executeShTest(
             test, lit_config, False, preamble_commands=commands
         )
