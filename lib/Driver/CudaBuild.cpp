@@ -50,6 +50,8 @@ Error CudaBuild::runNvcc(Words Arguments) const {
 }
 
 Error CudaBuild::compileCompanion(size_t Index, const Companion &Kernels) {
+  if (Error E = findNvcc().takeError())
+    return E;
   const StringRef Source = Command.Arguments[Index].value();
   // nvcc hands its file names to a shell.
   std::string Name = companionName(Source);
