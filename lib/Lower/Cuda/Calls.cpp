@@ -7,6 +7,12 @@ using namespace clang;
 
 namespace depragma::cuda {
 
+/// As a structured binding's object is, or a variable that is returned.
+static bool isImplicitlyMoved(const Expr *E) {
+  const auto *Cast = dyn_cast<ImplicitCastExpr>(E);
+  return Cast && Cast->isXValue() && Cast->getSubExpr()->isLValue();
+}
+
 Text Printer::arguments(const FunctionDecl *Callee,
                         ArrayRef<const Expr *> Given, bool IsOverloaded) {
   std::vector<Text> Parts;
@@ -17,6 +23,9 @@ Text Printer::arguments(const FunctionDecl *Callee,
     if (Reshapes)
       Parts.push_back("dp::address(" + expression(Each->IgnoreImpCasts()) +
                       ")");
+    else if (isImplicitlyMoved(Each))
+      Parts.push_back(Write("static_cast<$type>($value)",
+                            M.type(Each->getType(), "&&"), expression(Each)));
     else if (IsOverloaded && I < Callee->getNumParams())
       Parts.push_back(exactly(Each));
     else
@@ -136,7 +145,7 @@ Text Printer::operatorCall(const CXXOperatorCallExpr *Call, StringRef Name) {
   SmallVector<const Expr *> Given(Call->arguments());
   ArrayRef<const Expr *> Rest = ArrayRef(Given).drop_front();
   StringRef Symbol = getOperatorSpelling(Call->getOperator());
-  Text First = exactly(Given.front());
+  Text First = operand(Given.front(), Call, exactly(Given.front()));
   // An operator of a base class may be hidden, and a member may hide a friend.
   const auto *Cast = dyn_cast<ImplicitCastExpr>(Given.front());
   while (Cast && Cast->getCastKind() == CK_NoOp)
@@ -156,8 +165,10 @@ Text Printer::operatorCall(const CXXOperatorCallExpr *Call, StringRef Name) {
   case OO_MinusMinus:
     return Rest.empty() ? Symbol + First : First + Symbol;
   default:
-    return Rest.empty() ? Symbol + First
-                        : First + " " + Symbol + " " + exactly(Rest.front());
+    return Rest.empty()
+               ? Symbol + First
+               : First + " " + Symbol + " " +
+                     operand(Rest.front(), Call, exactly(Rest.front()));
   }
 }
 

@@ -178,9 +178,12 @@ private:
       std::string Symbol = "dp_slot_" + Name + "_" + Tag;
       M.add(Write("DP_LAUNCHER const void *$symbol() { return &$name; }",
                   Symbol, Name));
-      Slots.addLine(Write("DP_BIND_GLOBAL($symbol, $variable);", Symbol,
-                          Cx.lvalue(Variable, nullptr)));
+      Epilogue.addLine(Write("DP_BIND_GLOBAL($symbol, $variable);", Symbol,
+                             Cx.lvalue(Variable, nullptr)));
     }
+    for (const auto &[Macro, Value] : M.MacroValues)
+      Epilogue.addLine(Write("DP_SAME_IN_KERNELS($macro, $value);",
+                             Macro->getName(), Value));
     Result.Code = M.print("kernels_" + Tag);
     Result.Relocatable = M.HasImports || !Routines.empty();
     if (M.Refused)
@@ -250,13 +253,24 @@ private:
 
   void declareLaunchers() {
     Text Lines = NeedsKeys ? "#include <depragma/rt/instance.h>" : "";
-    if (Cx.Plans.Tree.All.empty() && !Slots.empty())
-      Lines.addLine("#include <depragma/rt.h>");
+    if (Lines.empty() && Cx.Plans.Tree.All.empty() && !Epilogue.empty())
+      Lines = "/* Its routines are in the companion too. */";
     for (const Launcher &Each : Launchers)
       Lines.addLine(Write("DP_DECLARE_LAUNCHER($symbol);", Each.Symbol));
     Result.Declarations = std::move(Lines);
-    if (!Slots.empty())
-      Cx.Out.insertAfter(Cx.File.Source.tokens().back().Where.End, Slots);
+    if (Epilogue.empty())
+      return;
+    const SourceFile &Source = Cx.File.Source;
+    Range Tokens{Source.tokens().front().Where.Begin,
+                 Source.tokens().back().Where.End};
+    const auto *Guard =
+        llvm::find_if(Source.conditionals(), [&](const Conditional &Each) {
+          return Each.branches() == 1 && Each.where() == Tokens;
+        });
+    if (Guard != Source.conditionals().end())
+      Cx.Out.insertBefore(Guard->Lines.back()->Where.Begin, Epilogue);
+    else
+      Cx.Out.insertAfter(Tokens.End, Epilogue);
   }
 
   Context &Cx;
@@ -267,7 +281,8 @@ private:
   std::vector<const FunctionDecl *> Routines;
   llvm::DenseSet<const FunctionDecl *> Tried;
   std::string Everything;
-  Text Slots;
+  /// For the end of the translated file.
+  Text Epilogue;
   bool NeedsKeys = false;
   KernelCode Result;
 };

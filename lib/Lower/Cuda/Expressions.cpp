@@ -28,6 +28,7 @@ Text Printer::expression(const Expr *E) {
       E->getExprLoc().isValid())
     M.At = E->getExprLoc();
   M.use(E->getType());
+  M.noteMacroValue(E);
   if (std::optional<Text> Check = assertion(E))
     return *Check;
   return keeping(E, [&] { return printExpression(E); });
@@ -58,6 +59,30 @@ static const Expr *chosen(const Expr *E) {
   return Parens ? Parens->getSubExpr() : nullptr;
 }
 
+/// The operator that `E` is printed with, if any.
+static Operation printedOperation(const Expr *E) {
+  E = E->IgnoreImplicit();
+  return isa<BinaryOperator, UnaryOperator, CXXOperatorCallExpr>(E)
+             ? asOperation(E)
+             : Operation();
+}
+
+static bool isPostfix(const Operation &Op) {
+  return Op.Postfix || llvm::is_contained(
+                           {OO_None, OO_Call, OO_Subscript, OO_Arrow}, Op.Kind);
+}
+
+Text Printer::operand(const Expr *E, const Expr *Outer, Text Printed) {
+  Operation Inner = printedOperation(E);
+  Operation Around = printedOperation(Outer);
+  bool GroupsLeft = Around.Kind != OO_Equal && Around.compounded() == OO_None;
+  bool IsLoose =
+      isPostfix(Around) ||
+      (Inner.Right && (!Around.Right || (Inner.Kind == Around.Kind &&
+                                         (E == Around.Right) == GroupsLeft)));
+  return !isPostfix(Inner) && IsLoose ? "(" + Printed + ")" : Printed;
+}
+
 Text Printer::printExpression(const Expr *E) {
   if (const Expr *Inner = wrapped(E))
     return expression(Inner);
@@ -70,7 +95,7 @@ Text Printer::printExpression(const Expr *E) {
   if (const auto *Made = dyn_cast<CXXConstructExpr>(E))
     return construction(Made);
   if (const auto *Binary = dyn_cast<BinaryOperator>(E)) {
-    if (Binary->isPtrMemOp() ||
+    if (Binary->isPtrMemOp() || Binary->getOpcode() == BO_Cmp ||
         (Binary->isCompoundAssignmentOp() &&
          !E->getType()->isAnyComplexType() &&
          Binary->getRHS()->getType()->isAnyComplexType()) ||
@@ -79,8 +104,11 @@ Text Printer::printExpression(const Expr *E) {
          !Binary->isAssignmentOp() && !Binary->isCommaOp()))
       return M.refuse("it uses '" + Binary->getOpcodeStr() +
                       "' on these types");
-    return expression(Binary->getLHS()) + (Binary->isCommaOp() ? "" : " ") +
-           Binary->getOpcodeStr() + " " + expression(Binary->getRHS());
+    const Expr *Left = Binary->getLHS();
+    const Expr *Right = Binary->getRHS();
+    return operand(Left, E, expression(Left)) +
+           (Binary->isCommaOp() ? "" : " ") + Binary->getOpcodeStr() + " " +
+           operand(Right, E, expression(Right));
   }
   switch (E->getStmtClass()) {
   case Stmt::DeclRefExprClass:
@@ -134,8 +162,15 @@ Text Printer::printExpression(const Expr *E) {
     return (isValidAsciiIdentifier(Type) ? Type : "dp::same<" + Type + ">") +
            initialiser(E);
   }
-  case Stmt::CompoundLiteralExprClass:
-    return compoundLiteral(cast<CompoundLiteralExpr>(E));
+  case Stmt::CompoundLiteralExprClass: {
+    const Expr *Value = cast<CompoundLiteralExpr>(E)->getInitializer();
+    return E->isLValue() ? lasting(E, Value) : expression(Value);
+  }
+  case Stmt::CXXStdInitializerListExprClass: {
+    const Expr *Array = cast<CXXStdInitializerListExpr>(E)->getSubExpr();
+    return Write("dp::list_of<$type>($array)", M.mutableType(E->getType()),
+                 lasting(Array, Array->IgnoreImplicit()));
+  }
   case Stmt::LambdaExprClass:
     return closure(cast<LambdaExpr>(E));
   case Stmt::StmtExprClass:
@@ -190,8 +225,7 @@ Text Printer::evaluated(const Expr *E) {
   Expr::EvalResult Result;
   if (E->isValueDependent() || !E->EvaluateAsRValue(Result, AST, true) ||
       Result.HasSideEffects)
-    return M.refuse("it has an expression that kernels cannot have (" +
-                    StringRef(E->getStmtClassName()) + ")");
+    return M.refuse("it has an expression of a kind that kernels lack");
   std::string Value = M.value(Result.Val, E->getType());
   return Value.front() == '-'   ? "(" + Value + ")"
          : Value.front() == '{' ? M.mutableType(E->getType()) + Value
@@ -254,14 +288,15 @@ Text Printer::member(const MemberExpr *Member) {
   const auto *Self = dyn_cast<CXXThisExpr>(Base->IgnoreParenImpCasts());
   if (Self && Self->isImplicit() && This == "this" && !Member->hasQualifier())
     return Name;
-  return expression(Base) + (Outer->isArrow() ? "->" : ".") + Name;
+  return operand(Base, Member, expression(Base)) +
+         (Outer->isArrow() ? "->" : ".") + Name;
 }
 
 Text Printer::unary(const UnaryOperator *Op) {
   const Expr *Operand = Op->getSubExpr();
   QualType T = Operand->getType();
   StringRef Symbol = UnaryOperator::getOpcodeStr(Op->getOpcode());
-  Text Value = expression(Operand);
+  Text Value = operand(Operand, Op, expression(Operand));
   switch (Op->getOpcode()) {
   case UO_Extension:
     return Value;
@@ -361,18 +396,21 @@ Text Printer::list(const Expr *E, ArrayRef<Expr *> Elements) {
   return "{" + Write.list(Parts, 30) + "}";
 }
 
-/// In C it is an object that lasts to the end of its block.
-Text Printer::compoundLiteral(const CompoundLiteralExpr *Literal) {
-  Text Value = expression(Literal->getInitializer());
-  if (!Literal->isLValue())
-    return Value;
-  auto [Entry, IsNew] = Literals.try_emplace(Literal);
+/// An object with no name that may outlive its expression, as C's compound
+/// literals and the elements of a `std::initializer_list` do.
+Text Printer::lasting(const Expr *Object, const Expr *Value) {
+  QualType T = Object->getType();
+  if (!T.isTriviallyCopyableType(AST))
+    return M.refuse("it has a list of " + quoted(AST.getBaseElementType(T)));
+  auto [Entry, IsNew] = Literals.try_emplace(Object);
   if (IsNew) {
     std::string Name = M.freshName("dp_literal");
-    Entry->second = {Name, M.mutableType(Literal->getType(), Name) + ";"};
+    Entry->second = {Name,
+                     Write("dp::cell<$type> $name;", M.mutableType(T), Name)};
   }
-  return Write("(dp::initialise($name, $value), $name)", Entry->second.first,
-               Value);
+  std::string Name = Entry->second.first;
+  return Write("(dp::initialise(*$name, $value), *$name)", Name,
+               expression(Value));
 }
 
 Text Printer::literalStorage() const {

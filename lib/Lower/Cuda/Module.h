@@ -50,6 +50,10 @@ public:
   std::string freshName(const llvm::Twine &Wanted);
   /// Copies the macros in `Where`, if all can mean here what they do there.
   bool keepMacros(Range Where);
+  /// Adds to `MacroValues`, if `E` is all of a macro that stands for a number.
+  void noteMacroValue(const clang::Expr *E);
+  /// Of those that are still the same at the end of the file.
+  llvm::MapVector<const clang::IdentifierInfo *, std::string> MacroValues;
 
   // Types.cpp
 

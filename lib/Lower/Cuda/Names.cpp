@@ -139,6 +139,43 @@ bool Module::keepMacros(Range Where) {
   return true;
 }
 
+void Module::noteMacroValue(const Expr *E) {
+  const ParsedFile &File = Cx.File;
+  SourceLocation First = E->getBeginLoc();
+  if (!First.isMacroID() || !E->getType()->isRealType() ||
+      !isRepresentable(E->getType()) || anyNode(E, [](const Stmt *S) {
+        return !isa<IntegerLiteral, FloatingLiteral, ParenExpr, UnaryOperator,
+                    BinaryOperator, ImplicitCastExpr>(S);
+      }))
+    return;
+  for (SourceLocation Use : File.Log.macrosAround(First)) {
+    SmallString<32> Buffer;
+    const IdentifierInfo *Name = File.PP.getIdentifierInfo(Lexer::getSpelling(
+        File.SM.getSpellingLoc(Use), Buffer, File.SM, AST.getLangOpts()));
+    auto DefinitionAt = [&](SourceLocation Place) {
+      return File.PP.getMacroDefinitionAtLoc(Name, Place).getMacroInfo();
+    };
+    const MacroInfo *Macro = DefinitionAt(File.SM.getExpansionLoc(Use));
+    if (!Macro || !Macro->isObjectLike() || Macro->tokens_empty() ||
+        Name->getName().starts_with("_") ||
+        (File.SM.isInSystemHeader(Macro->getDefinitionLoc()) &&
+         !File.SM.isWrittenInCommandLineFile(Macro->getDefinitionLoc())) ||
+        Macro != DefinitionAt(File.location(File.Source.all().End)) ||
+        File.SM.getSpellingLoc(First) !=
+            Macro->tokens().front().getLocation() ||
+        File.SM.getSpellingLoc(E->getEndLoc()) !=
+            Macro->tokens().back().getLocation())
+      continue;
+    Expr::EvalResult Result;
+    const Expr *Written = E->IgnoreImpCasts();
+    if (Written->EvaluateAsRValue(Result, AST) &&
+        (Result.Val.isInt() || Result.Val.getFloat().isFinite()) &&
+        isRepresentable(Written->getType()) &&
+        !Written->getType()->isBooleanType())
+      MacroValues.try_emplace(Name, value(Result.Val, Written->getType()));
+  }
+}
+
 Text Module::printMacros() const {
   Text Result;
   for (auto [Name, Macro] : Macros) {

@@ -75,6 +75,9 @@ private:
 
   // Expressions.cpp
   Text printExpression(const clang::Expr *E);
+  /// `E` as the operand of `Outer`, with the parentheses that the compiler
+  /// leaves out of the expressions that it makes up, such as folds.
+  Text operand(const clang::Expr *E, const clang::Expr *Outer, Text Printed);
   Text literal(const clang::Expr *E);
   Text evaluated(const clang::Expr *E);
   Text variable(const clang::ValueDecl *Variable, bool NeedsAddress = false);
@@ -83,7 +86,7 @@ private:
   Text unary(const clang::UnaryOperator *Op);
   Text sizeOf(clang::QualType T);
   Text list(const clang::Expr *E, llvm::ArrayRef<clang::Expr *> Elements);
-  Text compoundLiteral(const clang::CompoundLiteralExpr *Literal);
+  Text lasting(const clang::Expr *Object, const clang::Expr *Value);
   std::string bind(const clang::NamedDecl *D);
   std::optional<std::string> lookUp(Key What);
 

@@ -80,6 +80,12 @@ template <class Element> struct span {
   size_t length;
 };
 
+/* A std::initializer_list, which is a pointer and a length. */
+template <class List, class Element, size_t Length>
+DP_ON_GPU List list_of(Element (&elements)[Length]) {
+  return as<List>(span<Element>(elements, Length));
+}
+
 /* Both end in a barrier. */
 template <class Group, class Element>
 DP_ON_GPU void fill(span<Element> to, Element value) {

@@ -261,12 +261,18 @@ private:
     memcpy(&target, object + to.offset, sizeof target);
     if (to.use != DP_CUDA_LENT || to.bytes != 0)
       return dp_cuda_address(state, to.use, target, to.bytes);
-    dp_address inner = follow(reinterpret_cast<const unsigned char *>(target),
-                              {0, DP_CUDA_POINTER, 0});
+    if (lent_count == sizeof lent / sizeof *lent)
+      dp_fatal("a kernel's lambdas capture too many pointers by reference");
+    dp_address &inner = lent[lent_count++];
+    inner = follow(reinterpret_cast<const unsigned char *>(target),
+                   {0, DP_CUDA_POINTER, 0});
     return dp_cuda_address(state, to.use, dp_address(&inner), sizeof inner);
   }
 
   dp_cuda_call *state;
+  /* The runtime copies these when the work is submitted. */
+  dp_address lent[256];
+  size_t lent_count = 0;
 };
 
 } // namespace dp

@@ -68,6 +68,12 @@ DP_API void dp_cuda_bind(dp_address dp_host, const void *(*dp_slot)(void));
 
 #define DP_DECLARE_LAUNCHER(name) DP_C_FUNCTION void name(dp_cuda_call *)
 
+/* A companion has the values that macros had when it was written. */
+#define DP_SAME_IN_KERNELS(macro, value)                                       \
+  DP_STATIC_ASSERT((macro) == (value),                                         \
+                   #macro " has another value in the kernels: translate "      \
+                          "this file again")
+
 #define DP_BIND_GLOBAL(slot, x)                                                \
   DP_C_FUNCTION const void *slot(void);                                        \
   __attribute__((__constructor__(101))) static void slot##_bind(void) {        \
