@@ -3,6 +3,7 @@
 
 #include "depragma/Translate.h"
 #include "depragma/Edit/Print.h"
+#include "depragma/Expand/Expand.h"
 #include "depragma/Lower/Lower.h"
 #include "depragma/Prepare/Prepare.h"
 #include "llvm/ADT/MapVector.h"
@@ -29,8 +30,10 @@ static LineMap mapLines(const ParsedFile &File) {
 
 static void addSites(const ParsedFile &File,
                      std::vector<DirectiveSite> &Sites) {
-  for (const Directive &D : File.Record.Directives) {
-    Range Where = File.Log.find(D.Introducer)->Where;
+  std::vector<Range> All = findDirectiveAttributes(File);
+  for (const Directive &D : File.Record.Directives)
+    All.push_back(File.Log.find(D.Introducer)->Where);
+  for (Range Where : All) {
     PresumedLoc First = File.SM.getPresumedLoc(File.location(Where.Begin));
     Sites.push_back(
         {First.getFilename(), First.getLine(),
@@ -228,10 +231,12 @@ private:
                                "translated C++ needs C++11 or later");
     Obstacles InTheWay;
     ConstructTree Tree = findConstructs(File, InTheWay);
+    const bool Expands = !File.Report.failed() &&
+                         expandDirectives(File, Tree, InTheWay, Changes);
     FilePlan Plans(Tree, File);
-    if (!File.Report.failed())
+    if (!File.Report.failed() && !Expands)
       analyse(Plans, File, InTheWay);
-    if (File.Report.failed())
+    if (File.Report.failed() || !Changes.empty())
       return false;
     if (Round == 0)
       Result.Explanation += explain(Plans.Decisions, File);

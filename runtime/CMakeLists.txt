@@ -32,16 +32,22 @@ set(sources
   device/launch.c
   device/map.c
   device/omp_device.c
+  device/omp_extras.c
   device/piece.c
   device/queue.c
   device/report.c
   device/select.c
   device/table.c
   device/transfer.c
+  host/affinity.c
+  host/allocator.c
   host/barrier.c
+  host/cancel.c
   host/combine.c
+  host/depend.c
   host/deposit.c
   host/display.c
+  host/doacross.c
   host/loop.c
   host/merge.c
   host/mutex.c
@@ -54,8 +60,13 @@ set(sources
   host/scan.c
   host/settings.c
   host/share.c
+  host/spawn.c
+  host/steal.c
   host/support.c
   host/task.c
+  host/task_reduction.c
+  host/tasker.c
+  host/taskloop.c
   host/wait.c
   platform/cgroup.c
   platform/linux.c

@@ -18,9 +18,10 @@ static bool isEvaluatedOutside(const Construct &C, const Clause &Owner) {
   using enum ClauseKind;
   if (Owner.Kind == If)
     return !Owner.hasModifier("simd") && (C.isOutlined() || !C.is(Leaf::Simd));
-  return namesData(Owner) ||
+  return namesData(Owner) || namesLocations(*C.Dir, Owner) ||
          llvm::is_contained({NumThreads, NumTeams, ThreadLimit, Width, Async,
-                             Wait, Self, Device, DefaultAsync},
+                             Wait, Self, Device, DefaultAsync, Final, Grain,
+                             Nowait, Message, Doacross},
                             Owner.Kind);
 }
 
@@ -28,7 +29,10 @@ static bool isEvaluatedOutside(const Construct &C, const Clause &Owner) {
 static bool isNeverEvaluated(const Construct &C, const Clause &Owner) {
   using enum ClauseKind;
   return C.is(Leaf::Cache) ||
-         llvm::is_contained({Hint, Collapse, Worker, Vector}, Owner.Kind) ||
+         llvm::is_contained({Hint, Collapse, Worker, Vector, Advice, Ordered},
+                            Owner.Kind) ||
+         (Owner.Kind == If && C.is(Leaf::Taskgroup)) ||
+         (Owner.Kind == Message && !C.is(Leaf::Error)) ||
          ((Owner.Kind == Gang || Owner.Kind == Tile) && !C.sharesLoop());
 }
 
@@ -43,17 +47,22 @@ public:
     gatherClauses();
     llvm::erase_if(Inside,
                    [&](const Use &U) { return A.isDeclaredWithin(U.Decl, C); });
-    bool HasDefault =
-        C.is(Leaf::Parallel) || (C.is(Leaf::Teams) && !C.Dir->isOpenACC());
+    bool HasDefault = C.is(Leaf::Parallel) || C.makesTasks() ||
+                      (C.is(Leaf::Teams) && !C.Dir->isOpenACC());
     if ((HasDefault && !applyDefault()) ||
         (C.is(Leaf::Target) && !applyImplicitRules(A, P, Inside)))
       return false;
+    if (C.makesTasks())
+      applyTaskRules(A, P, Inside);
     if (P.Proof && C.is(Leaf::Parallel) && C.Dir->find(ClauseKind::Independent))
       privatiseScratch(A, P, Inside);
     for (const Use &U : Inside)
       bind(U);
     for (PrivateCopy &Copy : P.Privates)
       finish(Copy);
+    for (const PrivateCopy &Partial : P.Partials)
+      exposeGenerated(Partial.Variable,
+                      Partial.isPointee() ? UseKind::Read : UseKind::Write);
     for (const ValueDecl *Variable : P.Broadcast)
       exposeGenerated(Variable, UseKind::Write);
     for (Use U : P.Shared) {
@@ -84,7 +93,7 @@ private:
     CodeUses Own = collectUses(C, A.Result.Tree);
     llvm::SmallPtrSet<const Expr *, 8> InBounds;
     if (P.Loops)
-      for (auto [Level, L] : llvm::enumerate(P.Loops->Loops))
+      for (const Loop &L : (P.Doacross ? P.Doacross : P.Loops)->Loops)
         for (const Operand &Part : {L.First, L.Bound, L.Step})
           for (const Use &U : collectUses(Part.Value, A.Result.Tree).Uses)
             if (U.Ref && C.sharesLoop() && !L.DependsOnOuter)
@@ -126,11 +135,20 @@ private:
     forEachExpression(*C.Dir, [&](const Clause &Owner, const Expression &E) {
       bool IsItem = llvm::any_of(
           Owner.Items, [&](const ListItem &Item) { return &Item.Base == &E; });
-      if ((IsItem && !namesData(Owner)) ||
-          Owner.Kind == ClauseKind::DevicePointer)
+      bool IsMade = llvm::any_of(Owner.Arguments, [&](const Argument &One) {
+        return &One.Value == &E && One.Label == "made";
+      });
+      if ((IsItem && !namesData(Owner) && !namesLocations(*C.Dir, Owner)) ||
+          IsMade || Owner.Kind == ClauseKind::DevicePointer)
         return;
+      std::vector<Use> Uses = collectUses(C[E], A.Result.Tree).Uses;
+      llvm::erase_if(Uses, [&](const Use &U) {
+        return llvm::any_of(Owner.Iterators, [&](const Iterator &Each) {
+          return Each.Name.getLocation() == U.Decl->getLocation();
+        });
+      });
       if (isNeverEvaluated(C, Owner)) {
-        for (const Use &U : collectUses(C[E], A.Result.Tree).Uses)
+        for (const Use &U : Uses)
           Unevaluated.push_back(dyn_cast<ValueDecl>(U.Decl));
         return;
       }
@@ -140,11 +158,12 @@ private:
       bool Within =
           !isEvaluatedOutside(C, Owner) ||
           (C.Dir->is(Leaf::Simd) && &Owner == C.Dir->condition("simd"));
-      for (Use U : collectUses(C[E], A.Result.Tree).Uses) {
+      for (Use U : Uses) {
         U.Site = UseSite::Clause;
         // The marker's cast hides the conversion of a bare name.
         if (U.Ref == C[E])
           U.Kind = IsItem && !isPointerSection(Owner, E) ? UseKind::Write
+                   : C[E]->getType()->isArrayType()      ? UseKind::Decay
                                                          : UseKind::Read;
         if (Outside)
           P.Exposed.push_back(U);
@@ -170,6 +189,7 @@ private:
       const auto *Variable = dyn_cast<ValueDecl>(U.Decl);
       if (!isa<VarDecl, BindingDecl>(U.Decl) || P.findPrivate(Variable) ||
           findListing(C, ClauseKind::Shared, Variable) ||
+          findListing(C, ClauseKind::Detach, Variable) ||
           A.Result.isThreadprivate(Variable))
         continue;
       // These are shared whatever the default, or harmless to share.
@@ -217,6 +237,14 @@ private:
                          A.isAlwaysCompiled(U, C));
     if (U.Kind != UseKind::Decay)
       NeedsWholeArray.insert(U.Decl);
+    if (Copy->Allocation)
+      Copy->Uses.push_back(U);
+    if (Copy->Conditional && (C.is(Leaf::For) || C.is(Leaf::Sections)) &&
+        U.Kind == UseKind::Write && U.Site == UseSite::Code && !U.Outlined) {
+      A.Result.Rewrites.push_back(
+          {U, Rewrite::To::Assigned, A.Finder.expression(U.Ref)});
+      return;
+    }
     unqualify(U);
   }
 
@@ -234,7 +262,9 @@ private:
   }
 
   bool canPassByValue(const PrivateCopy &Copy) const {
-    if (C.is(Leaf::Target))
+    if (Copy.Allocation)
+      return false;
+    if (C.is(Leaf::Target) || C.makesTasks())
       return Copy.First && !Copy.Last && !Copy.isSection() &&
              typeOf(Copy.Variable)->isScalarType();
     QualType T = Copy.Variable->getType();
@@ -251,6 +281,7 @@ private:
   void finish(PrivateCopy &Copy) {
     QualType T = typeOf(Copy.Variable);
     Copy.ByValue = canPassByValue(Copy);
+    Copy.Kept = C.makesTasks() && Copy.First && !Copy.ByValue;
     Copy.OnlySection = Copy.isSection() && !Copy.InPlace &&
                        (!T->isArrayType() || T->isIncompleteArrayType() ||
                         !NeedsWholeArray.contains(Copy.Variable));
@@ -261,7 +292,7 @@ private:
     if (Copy.InPlace)
       return;
     bool ChangesVariable = Copy.Last || (Copy.Reduces && !Copy.isPointee());
-    if (Copy.needsOriginal() || (Copy.ByValue && Copy.IsUsed))
+    if (Copy.needsOriginal() || Copy.Kept || (Copy.ByValue && Copy.IsUsed))
       exposeGenerated(Copy.Variable,
                       ChangesVariable ? UseKind::Write : UseKind::Read);
     else if (Copy.IsUsed && T->isVariablyModifiedType())

@@ -74,6 +74,9 @@ public:
       }
       add({Variable, choose(Variable, Uses)}, Uses);
     }
+    for (PrivateCopy &Copy : P.Privates)
+      if (Copy.Allocation && !A.File.isCxx())
+        Copy.How = planIndirection(Copy.Variable, Copy.Uses);
     // A macro for `__func__` would change those of the other functions too.
     if (P.HasOtherFunctionNames)
       for (const PredefinedExpr *Name : P.FunctionNames)
@@ -159,21 +162,42 @@ private:
     if (!T->isScalarType() || T.isVolatileQualified() || isConstant(Variable))
       return false;
     auto Reads = [](const Use &U) { return U.Kind == UseKind::Read; };
+    // A deferred task may outlive the copy that its creator has.
+    if (C.makesTasks() &&
+        llvm::is_contained({Access::Copy, Access::Loaded},
+                           A.Result.accessTo(Variable, C.Parent)))
+      return true;
     if (llvm::none_of(Uses, Reads) || !llvm::all_of(Uses, [&](const Use &U) {
           return Reads(U) || U.Kind == UseKind::Type;
         }))
       return false;
     if (!AsVar || !isLocal(AsVar))
-      return isUnsharedCopy(Variable);
+      return !C.makesTasks() && isUnsharedCopy(Variable) &&
+             !isWrittenByTask(A, C, Variable);
     if (T.isConstQualified())
       return true;
     const FunctionFacts &Facts = A.facts(C);
-    if (!AsVar->hasLocalStorage() || Facts.escapes(AsVar))
+    if (!AsVar->hasLocalStorage() || Facts.escapes(AsVar) ||
+        isWrittenByTask(A, C, AsVar))
       return false;
-    // A lambda's variable from outside may be written by another thread.
-    if (AsVar->getDeclContext() != C.Function || AsVar->isInitCapture())
+    // A lambda's variable from outside may be written by another thread, and a
+    // task's by its creator.
+    if (mayOverlapCreator(AsVar) || AsVar->getDeclContext() != C.Function ||
+        AsVar->isInitCapture())
       return !Facts.isEverWritten(AsVar);
     return !isWrittenByOuterTeam(AsVar);
+  }
+
+  /// Whether this is, or is in, a task that shares `Variable` with code that
+  /// goes on meanwhile.
+  bool mayOverlapCreator(const VarDecl *Variable) const {
+    for (const Construct *Outer = &C;
+         Outer && !A.isDeclaredWithin(Variable, *Outer) &&
+         !A.Result[*Outer].findPrivate(Variable);
+         Outer = Outer->Parent)
+      if (Outer->is(Leaf::Task) || Outer->Dir->find(ClauseKind::Nogroup))
+        return true;
+    return false;
   }
 
   /// Whether the name of a global or member means a private copy here, which
@@ -319,8 +343,13 @@ void planAddresses(Analysis &A, const Plan &P) {
   for (const DataItem &Item : P.Data)
     needAddress(A, Item.Variable);
   for (const PrivateCopy &Copy : P.Privates)
-    if (Copy.needsOriginal())
+    if (Copy.needsOriginal() || Copy.Kept)
       needAddress(A, Copy.Variable);
+  for (const PrivateCopy &Partial : P.Partials)
+    needAddress(A, Partial.Variable);
+  for (const Clause &Each : P.Of->Dir->clauses(ClauseKind::Depend))
+    for (const ListItem &Item : Each.Items)
+      needAddress(A, namedVariable((*P.Of)[Item.Base]));
   for (const ValueDecl *Variable : P.Broadcast)
     needAddress(A, Variable);
   if (P.Atomic)

@@ -7,6 +7,7 @@
 
 #include "Steps.h"
 #include "depragma/Analysis/Expressions.h"
+#include "depragma/Directive/Vocabulary.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -35,7 +36,8 @@ static unsigned flagsOf(const Directive &D, const Clause &Owner) {
   bool HasType = Owner.Name != "map";
   for (StringRef Word : Owner.Modifiers) {
     Flags |= Word == "delete" ? MapFinalize : flagsOfWord(Word);
-    HasType |= !llvm::is_contained({"always", "close", "present"}, Word);
+    HasType |=
+        !llvm::is_contained({"always", "close", "present", "self"}, Word);
   }
   if (!HasType)
     Flags |= MapTo | MapFrom;
@@ -135,6 +137,16 @@ private:
     QualType T = Base->getType();
     DataItem New{Form::Written, flagsOf(*C.Dir, Owner), &Item,
                  namedVariable(Base)};
+    if (Owner.hasModifier("self") &&
+        llvm::none_of(A.Result.Tree.All, [](const Construct &Other) {
+          return needsSharedMemory(*Other.Dir);
+        }))
+      return Report.unsupported(Where, "a 'self' map without 'requires "
+                                       "unified_shared_memory' or 'self_maps'");
+    if (!Owner.Word.empty() && Owner.Word != "default" &&
+        Owner.Word != AppliedMapper)
+      return Report.error(Owner.Location, "there is no mapper '" + Owner.Word +
+                                              "' for this type");
     if (isa<CXXThisExpr>(Base) && Item.Subscripts.empty()) {
       P.Data.push_back({Form::This, New.Flags});
       return true;

@@ -70,6 +70,8 @@ void planLocalNames(Analysis &A, Plan &P) {
     needType(A, Shared.Variable->getType(), Region);
   for (const PrivateCopy &Copy : P.Privates)
     needType(A, Copy.Variable->getType(), Region);
+  for (const PrivateCopy &Partial : P.Partials)
+    needType(A, Partial.Variable->getType(), Region);
   if (!C.isOutlined())
     return;
   P.Function = A.Finder.function(C.Function);

@@ -27,7 +27,7 @@ Access FilePlan::accessTo(const ValueDecl *Variable,
         Copy && !Copy->InPlace)
       return Copy->OnlySection && typeOf(Variable)->isArrayType()
                  ? Access::Decayed
-                 : Access::Direct;
+                 : Copy->How;
     if (const Capture *Shared = P.findCapture(Variable))
       return Shared->How;
     if (Inside->isOutlined())
@@ -74,9 +74,11 @@ static bool readConstruct(Analysis &A, Plan &P) {
     if (!P.Atomic)
       return false;
   }
-  return checkBranches(C, P.Loops ? &*P.Loops : nullptr, A.Result.Tree,
-                       A.File.Report) &&
-         readSharingClauses(A, P) && readDataClauses(A, P);
+  return (C.is(Leaf::Allocate) ||
+          checkBranches(C, P.Loops ? &*P.Loops : nullptr, A.Result.Tree,
+                        A.File.Report)) &&
+         readSharingClauses(A, P) && readDataClauses(A, P) &&
+         readTaskClauses(A, P) && readLoopOrder(A, P) && readAllocations(A, P);
 }
 
 void analyse(FilePlan &Result, const ParsedFile &File, Obstacles &InTheWay) {
@@ -108,7 +110,8 @@ void analyse(FilePlan &Result, const ParsedFile &File, Obstacles &InTheWay) {
   if (!InTheWay.Macros.empty() || !InTheWay.Conditionals.empty())
     return;
   for (const Construct &C : All) {
-    if (C.isOutlined() || C.Dir->find(ClauseKind::UseDevice))
+    if (C.isOutlined() || C.Dir->find(ClauseKind::UseDevice) ||
+        C.Dir->find(ClauseKind::Allocate))
       planCaptures(A, Result[C]);
     planLocalNames(A, Result[C]);
     planAddresses(A, Result[C]);

@@ -52,7 +52,7 @@ public:
   bool run() {
     for (const Clause &Each : C.Dir->Clauses)
       for (const ListItem &Item : Each.Items)
-        if (!namesData(Each) && !C.is(Leaf::Cache) && !readItem(Each, Item))
+        if (isAboutSharing(Each) && !readItem(Each, Item))
           return false;
     if (P.Loops && !llvm::all_of(P.Loops->Loops,
                                  [&](const Loop &L) { return readCounter(L); }))
@@ -64,15 +64,44 @@ public:
         addRole(Role);
     for (PrivateCopy &Copy : P.Privates) {
       Copy.Among = scopeOf(Copy);
-      if (C.runsAlone() ||
+      if ((C.runsAlone() && !Copy.Scans) ||
           (Copy.Reduces && Copy.Among == ReductionScope::Thread &&
-           !C.isOutlined()))
+           !C.isOutlined() && !Copy.Scans && !C.is(Leaf::Taskgroup)))
         adaptToOneThread(Copy);
+      if (const Clause *Owner = Listed.lookup(Copy.Variable);
+          Owner && (Owner->hasModifier("task") || C.is(Leaf::Taskgroup)))
+        P.Partials.emplace_back(Copy).OnlySection = true;
     }
+    // In a taskgroup the name still means the original.
+    if (C.is(Leaf::Taskgroup))
+      P.Privates.clear();
     return true;
   }
 
 private:
+  bool isAboutSharing(const Clause &Each) const {
+    using enum ClauseKind;
+    return !namesData(Each) && !namesLocations(*C.Dir, Each) &&
+           !C.is(Leaf::Cache) &&
+           !llvm::is_contained({Advice, Allocate, ScanList}, Each.Kind);
+  }
+
+  bool readConditional(PrivateCopy &Copy, SourceLocation Where) {
+    QualType T = typeOf(Copy.Variable);
+    if (!T->isScalarType() && !T->isDependentType())
+      return Report.error(Where, quoted(Copy.Variable) +
+                                     " must be a scalar to be 'conditional'");
+    if (C.is(Leaf::Distribute) || C.is(Leaf::Taskloop) ||
+        (P.Loops && !P.Loops->isRectangular()))
+      return Report.unsupported(Where, "a conditional 'lastprivate' on "
+                                       "'distribute', 'taskloop' or a "
+                                       "non-rectangular nest");
+    Copy.Conditional = true;
+    // With one thread, it starts as the original and goes back in any case.
+    Copy.First |= !C.is(Leaf::For) && !C.is(Leaf::Sections);
+    return true;
+  }
+
   bool readItem(const Clause &Owner, const ListItem &Item) {
     using enum ClauseKind;
     SourceLocation Where = Item.Base.location();
@@ -150,7 +179,8 @@ private:
       return true;
     bool UsesOriginal = Owner.Kind != ClauseKind::Private;
     if (UsesOriginal && !C.isOutlined() &&
-        (C.is(Leaf::For) || C.is(Leaf::Sections) || C.is(Leaf::Single)) &&
+        (C.is(Leaf::For) || C.is(Leaf::Sections) || C.is(Leaf::Single) ||
+         (C.is(Leaf::Scope) && Owner.Kind == ClauseKind::Reduction)) &&
         C.enclosingRegion() && isPrivateAround(A, C, Variable) == true &&
         !checkPrivateOriginal(Owner, Item))
       return false;
@@ -162,6 +192,9 @@ private:
     Copy.Item = Whole && !Item.Subscripts.empty() ? nullptr : &Item;
     Copy.First |= Owner.Kind == ClauseKind::Firstprivate;
     Copy.Last |= Owner.Kind == ClauseKind::Lastprivate;
+    Copy.Scans = Owner.hasModifier("inscan");
+    if (Owner.hasModifier("conditional") && !readConditional(Copy, Where))
+      return false;
     if (Owner.Kind == ClauseKind::Linear) {
       if (!P.Loops->isRectangular())
         return Report.unsupported(Where, "'linear' on a non-rectangular nest");
@@ -256,12 +289,17 @@ private:
   ReductionScope scopeOf(const PrivateCopy &Copy) const {
     if (C.is(Leaf::Teams))
       return ReductionScope::AllTeams;
-    if (C.is(Leaf::Parallel) || C.is(Leaf::For) || C.is(Leaf::Sections))
+    if (const Clause *Owner = Listed.lookup(Copy.Variable);
+        Owner && Owner->Name == "in_reduction")
+      return ReductionScope::Tasks;
+    if (C.is(Leaf::Parallel) || C.is(Leaf::For) || C.is(Leaf::Sections) ||
+        C.is(Leaf::Scope))
       return ReductionScope::Team;
     // Other gangs may be reducing into the same original.
     const Construct *Region = C.enclosingRegion();
     bool Alone =
-        C.is(Leaf::Target) || (C.runsAlone() && !C.Dir->isOpenACC()) ||
+        C.is(Leaf::Target) || C.is(Leaf::Taskgroup) ||
+        (C.runsAlone() && !C.Dir->isOpenACC()) ||
         (Region && !Region->is(Leaf::Teams) && !Region->is(Leaf::Parallel));
     return Alone || (!Copy.isPointee() &&
                      isPrivateAround(A, C, Copy.Variable) == true)

@@ -90,6 +90,18 @@ bool isScratch(Analysis &A, const Construct &C,
 /// each thread the scalars that the dependence analysis could not vouch for.
 void privatiseScratch(Analysis &A, Plan &P, llvm::ArrayRef<Use> Uses);
 
+/// Tasks.cpp: checks dependences and events, and finds what a `cancel` leaves.
+bool readTaskClauses(Analysis &A, Plan &P);
+/// Tasks.cpp: adds the copies that a task makes with no clause.
+void applyTaskRules(Analysis &A, Plan &P, llvm::ArrayRef<Use> Uses);
+/// Tasks.cpp: whether a task of `C`'s function may change `Variable`.
+bool isWrittenByTask(const Analysis &A, const Construct &C,
+                     const clang::ValueDecl *Variable);
+/// LoopOrder.cpp: reads doacross nests and checks scans, and their directives.
+bool readLoopOrder(Analysis &A, Plan &P);
+/// Allocation.cpp: reads `allocate` and `uses_allocators`.
+bool readAllocations(Analysis &A, Plan &P);
+
 /// Whether a clause of this kind on `C` lists `D` itself, or a section of it.
 const Clause *findListing(const Construct &C, ClauseKind Kind,
                           const clang::NamedDecl *D);

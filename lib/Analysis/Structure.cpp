@@ -32,18 +32,21 @@ static bool mayNestClosely(const Construct &Inner, const Construct &Outer) {
   if (Inner.Dir->isOpenACC() || Outer.Dir->isOpenACC())
     return true;
   if (Outer.is(Leaf::Simd))
-    return Inner.is(Leaf::Atomic) || Inner.runsAlone() || isSimdOrdered(Inner);
+    return Inner.is(Leaf::Atomic) || Inner.runsAlone() ||
+           isSimdOrdered(Inner) || Inner.is(Leaf::Scan) ||
+           Inner.is(Leaf::Error);
   if (Inner.Leaves.front() == Leaf::Teams)
     return Outer.Leaves == std::vector{Leaf::Target} || Outer.is(Leaf::Data);
   if (Inner.Leaves.front() == Leaf::Distribute)
     return Outer.Leaves.back() == Leaf::Teams;
   if (Inner.isOutlined())
     return true;
-  bool Exclusive = Outer.is(Leaf::Critical) || Outer.is(Leaf::Ordered);
-  if (isWorksharing(Inner) || Inner.is(Leaf::Barrier))
+  bool Exclusive =
+      Outer.is(Leaf::Critical) || Outer.is(Leaf::Ordered) || Outer.makesTasks();
+  if (isWorksharing(Inner) || Inner.is(Leaf::Barrier) || Inner.is(Leaf::Scope))
     return !isWorksharing(Outer) && !Exclusive && !Outer.is(Leaf::Masked);
   if (Inner.is(Leaf::Masked))
-    return !isWorksharing(Outer);
+    return !isWorksharing(Outer) && !Outer.makesTasks();
   return !Inner.is(Leaf::Ordered) || !Exclusive;
 }
 
@@ -64,6 +67,9 @@ static bool checkOrdered(const Construct &C, Reporter &Report) {
 
 static bool usesDevice(const Construct &C) {
   using enum Leaf;
+  if (const Clause *Device = C.Dir->find(ClauseKind::Device);
+      Device && Device->hasModifier("ancestor"))
+    return false;
   return llvm::any_of(ArrayRef{Target, Data, HostData, EnterData, ExitData,
                                Update, Wait, DeviceControl},
                       [&](Leaf L) { return C.is(L); });
@@ -202,7 +208,9 @@ private:
   }
 
   bool walk(const Stmt *S, Targets Inside) {
-    if (!S || isa<LambdaExpr>(S) || (Tree.find(S) && Tree.find(S) != &C))
+    const Construct *Inner = Tree.find(S);
+    if (!S || isa<LambdaExpr>(S) ||
+        (Inner && Inner != &C && !Inner->is(Leaf::Allocate)))
       return true;
     if (isa<ReturnStmt, CoreturnStmt>(S))
       return refuse(S, "'return' cannot leave ");
@@ -258,7 +266,8 @@ static bool checkValue(const Clause &Owner, const Expr *Value,
                        SourceLocation Where, const ParsedFile &File) {
   using enum ClauseKind;
   QualType T = Value->getType();
-
+  if (llvm::is_contained({Advice, Message, UsesAllocators}, Owner.Kind))
+    return true;
   bool IsConstant = llvm::is_contained(
       {Collapse, Safelen, Simdlen, Aligned, Hint}, Owner.Kind);
   if (Value->isValueDependent() && Owner.Kind == Collapse)
@@ -267,7 +276,7 @@ static bool checkValue(const Clause &Owner, const Expr *Value,
   if (T->isDependentType() ||
       (File.isCxx() && T->isRecordType() && !IsConstant))
     return true;
-  if (Owner.Kind == If || Owner.Kind == Self)
+  if (llvm::is_contained({If, Self, Final, Nowait}, Owner.Kind))
     return T->isScalarType() || T->isArrayType() ||
            File.Report.error(Where, "the condition has type " + quoted(T) +
                                         ", which is no scalar");
@@ -279,9 +288,9 @@ static bool checkValue(const Clause &Owner, const Expr *Value,
   if (IsConstant && !Constant && !Value->isValueDependent())
     return File.Report.error(Where, "'" + Owner.Name + "' needs a constant");
   if (Constant && !Constant->isStrictlyPositive() &&
-      !llvm::is_contained(
-          {Linear, Filter, Hint, Async, Wait, Device, DefaultAsync},
-          Owner.Kind))
+      !llvm::is_contained({Linear, Filter, Hint, Async, Wait, Device,
+                           DefaultAsync, Allocate, Doacross},
+                          Owner.Kind))
     return File.Report.error(Where,
                              "'" + Owner.Name + "' needs a positive number");
   return true;

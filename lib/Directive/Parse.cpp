@@ -2,108 +2,38 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Directive/Parse.h"
-#include "depragma/Directive/Vocabulary.h"
-#include "clang/Basic/IdentifierTable.h"
+#include "ClauseReader.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
 namespace depragma {
 
-/// A run of tokens. There is always a token before it and one after it.
-using Tokens = ArrayRef<Token>;
-
-/// The spelling of a name or keyword, else nothing.
-static StringRef word(const Token &T) {
-  return !T.isLiteral() && T.getIdentifierInfo()
-             ? T.getIdentifierInfo()->getName()
-             : "";
-}
-
-static bool listed(StringRef Words, StringRef Word) {
-  return !Word.empty() && llvm::is_contained(llvm::split(Words, ' '), Word);
-}
-
-static int nesting(const Token &T) {
-  if (T.isOneOf(tok::l_paren, tok::l_square, tok::l_brace))
-    return 1;
-  return T.isOneOf(tok::r_paren, tok::r_square, tok::r_brace) ? -1 : 0;
-}
-
-/// The index of the first `Wanted` outside brackets and conditional operators,
-/// and with `InType` outside angle brackets. `Run.size()` if there is none.
-static size_t findOutermost(Tokens Run, tok::TokenKind Wanted,
-                            bool InType = false) {
-  int Depth = 0;
-  int Inner = 0;
-  for (auto [I, T] : llvm::enumerate(Run)) {
-    if (Depth == 0 && Inner == 0 && T.is(Wanted))
-      return I;
-    Depth += nesting(T);
-    if (Depth != 0)
-      continue;
-    if (T.is(InType ? tok::less : tok::question))
-      ++Inner;
-    else if (Inner > 0 && T.is(InType ? tok::greater : tok::colon))
-      --Inner;
-    else if (InType && T.is(tok::greatergreater))
-      Inner = std::max(0, Inner - 2);
-  }
-  return Run.size();
-}
-
-static std::vector<Tokens> splitAt(Tokens Run, tok::TokenKind Separator,
-                                   bool InType = false) {
-  std::vector<Tokens> Parts;
-  while (true) {
-    size_t End = findOutermost(Run, Separator, InType);
-    Parts.push_back(Run.take_front(End));
-    if (End == Run.size())
-      return Parts;
-    Run = Run.drop_front(End + 1);
-  }
-}
-
-/// Takes `name(...)` down to what is in the parentheses.
-static bool unwrap(Tokens &Run, StringRef Name) {
-  if (Run.size() < 3 || word(Run[0]) != Name || Run[1].isNot(tok::l_paren) ||
-      Run.back().isNot(tok::r_paren))
-    return false;
-  Run = Run.drop_front(2).drop_back();
-  return true;
-}
-
-static Expression expression(Tokens Run) {
-  return {Run.vec(), std::prev(Run.begin())->getLocation(),
-          Run.end()->getLocation()};
-}
-
-/// Where `Run` begins, or would.
-static SourceLocation start(Tokens Run) { return Run.begin()->getLocation(); }
+using namespace syntax;
 
 namespace {
 
-class Parser {
+class Parser : ClauseReader {
 public:
-  Parser(Family F, Tokens Line, Reporter &Report)
-      : Rest(Line.drop_front().drop_back()), Report(Report) {
+  Parser(Directive &D, Family F, Tokens Line, Reporter &Report)
+      : ClauseReader(D, Report), Rest(Line.drop_front().drop_back()) {
     D.Language = F;
     D.Location = Line.front().getLocation();
   }
 
-  std::optional<Directive> run(bool ForGpu) {
+  bool run(bool ForGpu) {
     if (!parseName() || !parseArgument())
-      return std::nullopt;
+      return false;
     while (!Rest.empty()) {
       if (Rest.front().is(tok::comma))
         Rest = Rest.drop_front();
       if (!parseClause())
-        return std::nullopt;
+        return false;
     }
     selectDeviceType(D, ForGpu);
-    unsigned Slot = 0;
-    forEachExpression(D, [&](Clause &, Expression &E) { E.Slot = Slot++; });
-    return std::move(D);
+    settleAssociation();
+    numberExpressions(D);
+    return true;
   }
 
 private:
@@ -128,6 +58,8 @@ private:
     D.Name = Match.Name;
     if (!classify(D))
       return Report.unsupported(start(Rest), D.quoted());
+    for (const Token &T : Rest.take_front(Match.Length))
+      D.Words.push_back(T.getLocation());
     Rest = Rest.drop_front(Match.Length);
     return true;
   }
@@ -149,11 +81,15 @@ private:
 
   /// Parses what the directive's own name takes in parentheses.
   bool parseArgument() {
+    if (D.is(Leaf::Cancel) || D.is(Leaf::CancellationPoint) ||
+        D.is(Leaf::DeclareSimd))
+      return parseBareArgument();
+    bool Special = D.is(Leaf::DeclareMapper) || D.is(Leaf::DeclareVariant);
     bool Required = D.is(Leaf::Threadprivate) || D.is(Leaf::DeclareReduction) ||
-                    D.is(Leaf::Cache);
+                    D.is(Leaf::Cache) || D.is(Leaf::Depobj) || Special;
     bool Optional = D.is(Leaf::Critical) || D.is(Leaf::Flush) ||
                     D.is(Leaf::Routine) || D.is(Leaf::Wait) ||
-                    D.Name == "declare target";
+                    D.is(Leaf::Allocate) || D.Name == "declare target";
     if (!Required && !(Optional && atParenthesis()))
       return true;
     Clause &C = D.Clauses.emplace_back();
@@ -162,6 +98,8 @@ private:
     Tokens Inside;
     if (!takeParenthesised(D.Name, Inside))
       return false;
+    if (Special)
+      return parseDeclaredName(C, Inside);
     if (D.is(Leaf::DeclareReduction))
       return parseReductionDeclaration(C, Inside);
     if (D.is(Leaf::Critical) || D.is(Leaf::Routine))
@@ -176,6 +114,22 @@ private:
     return parseArguments(
         C, {"", C.Kind, Syntax::List, "", D.is(Leaf::Cache) ? "readonly" : ""},
         Inside);
+  }
+
+  bool parseBareArgument() {
+    Clause &C = D.Clauses.emplace_back();
+    C.Name = D.Name;
+    C.Location = start(Rest);
+    // The clauses of `declare simd` name parameters that are yet to come.
+    size_t Length = D.is(Leaf::DeclareSimd) ? Rest.size() : !Rest.empty();
+    C.Verbatim = expression(Rest.take_front(Length));
+    Tokens Taken = Rest.take_front(Length);
+    Rest = Rest.drop_front(Length);
+    return D.is(Leaf::DeclareSimd) ||
+           parseKeyword(
+               C,
+               {"", C.Kind, Syntax::Keyword, "parallel for sections taskgroup"},
+               Taken);
   }
 
   /// A name, which may be qualified, or a string, which keeps its quotes.
@@ -212,6 +166,14 @@ private:
   }
 
   bool parseClause() {
+    const Token *First = Rest.begin();
+    if (!parseClauseParts())
+      return false;
+    D.Clauses.back().Written = expression({First, Rest.begin()});
+    return true;
+  }
+
+  bool parseClauseParts() {
     if (Rest.empty() || word(Rest[0]).empty())
       return Report.error(start(Rest), "expected a clause");
     const Token &NameToken = Rest.consume_front();
@@ -237,9 +199,6 @@ private:
     if (Form->Arguments == Syntax::Nothing) {
       if (!atParenthesis())
         return true;
-      if (C.Kind == ClauseKind::Ordered || C.Kind == ClauseKind::Nowait)
-        return Report.unsupported(C.Location,
-                                  "clause '" + Name + "' with an argument");
       return Report.error(start(Rest),
                           "clause '" + Name + "' takes no argument");
     }
@@ -248,6 +207,12 @@ private:
   }
 
   bool parseArguments(Clause &C, const ClauseForm &Form, Tokens Inside) {
+    if (Form.Arguments == Syntax::Special)
+      return parseSpecial(C, Inside);
+    if (Form.Arguments == Syntax::Verbatim) {
+      C.Verbatim = expression(Inside);
+      return true;
+    }
     if (Form.Arguments == Syntax::ListAndValue)
       return parseListAndValue(C, Inside);
     if (Form.Arguments == Syntax::Name)
@@ -298,6 +263,12 @@ private:
   }
 
   bool parseModifier(Clause &C, const ClauseForm &Form, Tokens Run) {
+    if (C.Kind == ClauseKind::Map && !D.isOpenACC()) {
+      if (unwrap(Run, "iterator"))
+        return parseIterators(C, Run);
+      if (unwrap(Run, "mapper"))
+        return parseMapperName(C, Run);
+    }
     // `map(always to: x)` needs no comma, and `if` takes a directive's name.
     if (C.Kind == ClauseKind::Map && Run.size() > 1 && !word(Run[1]).empty())
       return parseModifier(C, Form, Run.take_front()) &&
@@ -345,22 +316,6 @@ private:
           return false;
       }
     }
-    return true;
-  }
-
-  bool parseKeyword(Clause &C, const ClauseForm &Form, Tokens Run) {
-    if (Run.size() != 1 || !listed(Form.Keywords, word(Run[0])))
-      return Report.error(
-          start(Run), "'" + C.Name + "' takes one of: " +
-                          llvm::join(llvm::split(Form.Keywords, ' '), ", "));
-    C.Word = word(Run[0]);
-    return true;
-  }
-
-  bool parseValue(Expression &E, Tokens Run) {
-    if (Run.empty())
-      return Report.error(start(Run), "expected an expression");
-    E = expression(Run);
     return true;
   }
 
@@ -412,54 +367,15 @@ private:
     return true;
   }
 
-  bool parseList(Clause &C, Tokens Run) {
-    for (Tokens Part : splitAt(Run, tok::comma, /*InType=*/true))
-      if (!parseItem(C.Items.emplace_back(), Part))
-        return false;
-    return true;
-  }
-
-  /// Peels the trailing subscripts off `Run`; the rest is the base.
-  bool parseItem(ListItem &Item, Tokens Run) {
-    while (!Run.empty() && Run.back().is(tok::r_square)) {
-      size_t Open = Run.size() - 1;
-      for (int Depth = -1; Depth != 0 && Open > 0;)
-        Depth += nesting(Run[--Open]);
-      if (Run[Open].isNot(tok::l_square))
-        return Report.error(Run.back().getLocation(),
-                            "this ']' closes nothing");
-      std::vector<Tokens> Bounds =
-          splitAt(Run.slice(Open + 1).drop_back(), tok::colon);
-      if (Bounds.size() > (D.Name == "target update" ? 3 : 2))
-        return Report.error(start(Bounds.back()),
-                            "an array section cannot have a stride here");
-      Subscript S{expression(Bounds[0]), {}, {}, Bounds.size() > 1};
-      if (Bounds.size() == 3)
-        S.Stride = expression(Bounds[2]);
-      if (S.IsSection)
-        S.Length = expression(Bounds[1]);
-      else if (!parseValue(S.Lower, Bounds[0]))
-        return false;
-      Item.Subscripts.insert(Item.Subscripts.begin(), std::move(S));
-      Run = Run.take_front(Open);
-    }
-    if (Run.empty())
-      return Report.error(start(Run), "expected a variable");
-    Item.Base = expression(Run);
-    return true;
-  }
-
-  Directive D;
   Tokens Rest;
-  Reporter &Report;
 };
 
 } // namespace
 
 std::optional<Directive> parseDirective(Family F, Tokens Line, Reporter &Report,
                                         bool ForGpu) {
-  std::optional<Directive> D = Parser(F, Line, Report).run(ForGpu);
-  if (D && !validateClauses(*D, Report))
+  Directive D;
+  if (!Parser(D, F, Line, Report).run(ForGpu) || !validateClauses(D, Report))
     return std::nullopt;
   return D;
 }

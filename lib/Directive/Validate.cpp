@@ -14,8 +14,14 @@ static bool mayRepeat(const Clause &A, const Clause &B) {
   if (A.Kind == ClauseKind::Defaultmap)
     return !A.Modifiers.empty() && !B.Modifiers.empty() &&
            A.Modifiers != B.Modifiers;
-  return !A.Items.empty() || A.Kind == ClauseKind::Wait ||
-         (A.Kind == ClauseKind::Width && A.Name != B.Name);
+  using enum ClauseKind;
+  if (A.Kind == Detach || A.Kind == ScanList)
+    return false;
+  return !A.Items.empty() || A.Name == "when" || B.Name == "when" ||
+         is_contained(
+             {Wait, Depend, Doacross, Advice, AdjustArgs, UsesAllocators},
+             A.Kind) ||
+         ((A.Kind == Width || A.Kind == Requirement) && A.Name != B.Name);
 }
 
 static bool excludeEachOther(const Clause &A, const Clause &B) {
@@ -30,7 +36,11 @@ static bool excludeEachOther(const Clause &A, const Clause &B) {
   for (ClauseKind Other : {Gang, Worker, Vector, Auto, Independent})
     if (Are(Seq, Other))
       return true;
-  return Are(Copyprivate, Nowait) || Are(Order, Ordered) ||
+  auto AreNamed = [&](StringRef X, StringRef Y) {
+    return (A.Name == X && B.Name == Y) || (A.Name == Y && B.Name == X);
+  };
+  return AreNamed("nogroup", "reduction") || AreNamed("detach", "mergeable") ||
+         Are(Copyprivate, Nowait) || Are(Order, Ordered) ||
          Are(Auto, Independent);
 }
 
@@ -87,7 +97,7 @@ static bool validateMapType(const Directive &D, const Clause &C,
     Allowed = {"from", "release", "delete", "tofrom"};
   unsigned Types = 0;
   for (StringRef Word : C.Modifiers)
-    if (!is_contained({"always", "close", "present"}, Word) &&
+    if (!is_contained({"always", "close", "present", "self"}, Word) &&
         (++Types > 1 || !is_contained(Allowed, Word)))
       return Report.error(C.Location,
                           "a 'map' on " + D.quoted() +
@@ -95,10 +105,51 @@ static bool validateMapType(const Directive &D, const Clause &C,
   return true;
 }
 
+static bool validateReduction(const Directive &D, const Clause &C,
+                              Reporter &Report) {
+  bool ForThreads = D.is(Leaf::Parallel) || D.is(Leaf::For) ||
+                    D.is(Leaf::Sections) || D.is(Leaf::Scope);
+  if (C.hasModifier("task") &&
+      (!ForThreads || D.is(Leaf::Simd) || D.is(Leaf::Loop) ||
+       (D.find(ClauseKind::Nowait) && !D.is(Leaf::Target))))
+    return Report.error(C.Location,
+                        "a 'task' reduction needs 'parallel' or a worksharing "
+                        "construct, with neither 'simd' nor 'nowait'");
+  if (C.hasModifier("task") && D.is(Leaf::Teams))
+    return Report.unsupported(C.Location,
+                              "a 'task' reduction on " + D.quoted());
+  if (C.hasModifier("inscan") &&
+      (!(D.is(Leaf::For) || D.is(Leaf::Simd)) || D.is(Leaf::Distribute) ||
+       D.is(Leaf::Taskloop) || D.find(ClauseKind::Schedule) ||
+       D.find(ClauseKind::Ordered)))
+    return Report.error(C.Location,
+                        "an 'inscan' reduction needs 'for' or 'simd', with "
+                        "neither 'schedule' nor 'ordered'");
+  return true;
+}
+
+/// What a directive must have one of, if anything.
+static bool hasNeededClause(const Directive &D, Reporter &Report) {
+  auto Needs = [&](bool Applies, std::initializer_list<StringRef> Names) {
+    return !Applies ||
+           any_of(Names, [&](StringRef Name) { return D.named(Name); }) ||
+           Report.error(D.Location,
+                        D.quoted() + " needs a clause: " + join(Names, " or "));
+  };
+  return Needs(D.is(Leaf::Depobj), {"depend", "update", "destroy"}) &&
+         Needs(D.is(Leaf::Scan), {"inclusive", "exclusive"}) &&
+         Needs(D.is(Leaf::DeclareVariant), {"match"}) &&
+         Needs(D.is(Leaf::DeclareMapper), {"map"}) &&
+         Needs(D.Name == "tile" || D.Name == "stripe", {"sizes"}) &&
+         Needs(D.is(Leaf::Taskwait) && D.named("nowait"), {"depend"});
+}
+
 static bool takesSections(const Directive &D, const Clause &C) {
   using enum ClauseKind;
-  return is_contained({Reduction, Map, UseDevice, DeviceAddress, DevicePointer},
+  return is_contained({Reduction, Map, UseDevice, DeviceAddress, DevicePointer,
+                       Depend, Advice},
                       C.Kind) ||
+         D.is(Leaf::Depobj) ||
          (D.isOpenACC() &&
           is_contained({Private, Firstprivate, Argument}, C.Kind));
 }
@@ -133,10 +184,18 @@ static bool validateClause(const Directive &D, const Clause &C,
            Report.error(C.Location, "too many arguments to '" + C.Name + "'");
   case ClauseKind::Nowait:
     if (StringRef(D.Name).starts_with("target"))
-      return Report.unsupported(C.Location, "clause 'nowait' on " + D.quoted());
+      return true;
+    if (C.Value)
+      return Report.unsupported(C.Location,
+                                "an argument of 'nowait' on " + D.quoted());
     return !D.is(Leaf::Parallel) ||
            Report.error(C.Location,
                         "clause 'nowait' is not allowed on " + D.quoted());
+  case ClauseKind::Reduction:
+    return validateReduction(D, C, Report);
+  case ClauseKind::Detach:
+    return C.Items.size() == 1 ||
+           Report.error(C.Location, "'detach' takes one event");
   default:
     return true;
   }
@@ -148,9 +207,9 @@ bool validateClauses(const Directive &D, Reporter &Report) {
   if (MovesData && !D.find(ClauseKind::Map))
     return Report.error(D.Location,
                         D.quoted() + " needs a clause that names some data");
-  return validatePairs(D, Report) && all_of(D.Clauses, [&](const Clause &C) {
-           return validateClause(D, C, Report);
-         });
+  return hasNeededClause(D, Report) && validatePairs(D, Report) &&
+         all_of(D.Clauses,
+                [&](const Clause &C) { return validateClause(D, C, Report); });
 }
 
 } // namespace depragma

@@ -31,7 +31,7 @@ static constexpr ClauseForm OpenMPClauses[] = {
     {"defaultmap", ClauseKind::Defaultmap, Syntax::KeywordAndModifier,
      "alloc to from tofrom firstprivate none default present",
      "scalar aggregate pointer all"},
-    {"device", ClauseKind::Device, Syntax::Value, "", "device_num", "ancestor"},
+    {"device", ClauseKind::Device, Syntax::Value, "", "device_num ancestor"},
     {"device_type", ClauseKind::DeviceType, Syntax::Keyword, "host nohost any"},
     {"dist_schedule", ClauseKind::DistSchedule, Syntax::KeywordAndValue,
      "static"},
@@ -39,34 +39,32 @@ static constexpr ClauseForm OpenMPClauses[] = {
     {"fail", ClauseKind::Fail, Syntax::Keyword, "seq_cst acquire relaxed"},
     {"filter", ClauseKind::Filter, Syntax::Value},
     {"firstprivate", ClauseKind::Firstprivate, Syntax::List},
-    {"from", ClauseKind::Map, Syntax::List, "", "present", "mapper iterator"},
+    {"from", ClauseKind::Map, Syntax::List, "", "present"},
     {"has_device_addr", ClauseKind::DeviceAddress, Syntax::List},
     {"hint", ClauseKind::Hint, Syntax::Value},
     {"if", ClauseKind::If, Syntax::Value, "",
      "parallel simd teams target target_data target_enter_data "
-     "target_exit_data target_update"},
+     "target_exit_data target_update task taskloop cancel"},
     {"initializer", ClauseKind::Initializer, Syntax::Value},
     {"is_device_ptr", ClauseKind::DevicePointer, Syntax::List},
-    {"lastprivate", ClauseKind::Lastprivate, Syntax::List, "", "",
-     "conditional"},
+    {"lastprivate", ClauseKind::Lastprivate, Syntax::List, "", "conditional"},
     {"linear", ClauseKind::Linear, Syntax::ListAndValue},
     {"link", ClauseKind::Map, Syntax::List},
     {"map", ClauseKind::Map, Syntax::List, "",
-     "always close present alloc to from tofrom release delete",
-     "mapper iterator"},
+     "always close present self alloc to from tofrom release delete"},
     {"nontemporal", ClauseKind::Nontemporal, Syntax::List},
-    {"nowait", ClauseKind::Nowait},
+    {"nowait", ClauseKind::Nowait, Syntax::Value, "", "", "", true},
     {"num_teams", ClauseKind::NumTeams, Syntax::Arguments},
     {"num_threads", ClauseKind::NumThreads, Syntax::Value, "", "", "strict"},
-    {"order", ClauseKind::Order, Syntax::Keyword, "concurrent", "unconstrained",
-     "reproducible"},
-    {"ordered", ClauseKind::Ordered},
+    {"order", ClauseKind::Order, Syntax::Keyword, "concurrent",
+     "unconstrained reproducible"},
+    {"ordered", ClauseKind::Ordered, Syntax::Value, "", "", "", true},
     {"private", ClauseKind::Private, Syntax::List},
     {"proc_bind", ClauseKind::ProcBind, Syntax::Keyword,
      "primary master close spread"},
     {"read", ClauseKind::Read},
-    {"reduction", ClauseKind::Reduction, Syntax::Reduction, "", "default",
-     "inscan task"},
+    {"reduction", ClauseKind::Reduction, Syntax::Reduction, "",
+     "default inscan task"},
     {"relaxed", ClauseKind::MemoryOrder},
     {"release", ClauseKind::MemoryOrder},
     {"safelen", ClauseKind::Safelen, Syntax::Value},
@@ -78,13 +76,82 @@ static constexpr ClauseForm OpenMPClauses[] = {
     {"simdlen", ClauseKind::Simdlen, Syntax::Value},
     {"thread_limit", ClauseKind::ThreadLimit, Syntax::Value},
     {"threads", ClauseKind::Threads},
-    {"to", ClauseKind::Map, Syntax::List, "", "present", "mapper iterator"},
+    {"to", ClauseKind::Map, Syntax::List, "", "present"},
     {"update", ClauseKind::Update},
     {"use_device_addr", ClauseKind::UseDevice, Syntax::List},
     {"use_device_ptr", ClauseKind::UseDevice, Syntax::List},
     {"weak", ClauseKind::Weak},
     {"write", ClauseKind::Write},
+
+    // Tasks.
+    {"affinity", ClauseKind::Advice, Syntax::Special},
+    {"depend", ClauseKind::Depend, Syntax::Special},
+    {"destroy", ClauseKind::Destroy, Syntax::Verbatim, "", "", "", true},
+    {"detach", ClauseKind::Detach, Syntax::List},
+    {"final", ClauseKind::Final, Syntax::Value},
+    {"graph_id", ClauseKind::Advice, Syntax::Value},
+    {"graph_reset", ClauseKind::Advice, Syntax::Value, "", "", "", true},
+    {"grainsize", ClauseKind::Grain, Syntax::Value, "", "strict"},
+    {"in_reduction", ClauseKind::Reduction, Syntax::Reduction},
+    {"mergeable", ClauseKind::Advice},
+    {"nogroup", ClauseKind::Nogroup},
+    {"num_tasks", ClauseKind::Grain, Syntax::Value, "", "strict"},
+    {"priority", ClauseKind::Advice, Syntax::Value},
+    {"task_reduction", ClauseKind::Reduction, Syntax::Reduction},
+    {"threadset", ClauseKind::Advice, Syntax::Keyword, "omp_team omp_pool"},
+    {"untied", ClauseKind::Advice},
+
+    // Loops.
+    {"doacross", ClauseKind::Doacross, Syntax::Special},
+    {"exclusive", ClauseKind::ScanList, Syntax::List},
+    {"full", ClauseKind::Shape},
+    {"inclusive", ClauseKind::ScanList, Syntax::List},
+    {"looprange", ClauseKind::Shape, Syntax::Arguments},
+    {"partial", ClauseKind::Shape, Syntax::Arguments, "", "", "", true},
+    {"permutation", ClauseKind::Shape, Syntax::Arguments},
+    {"sizes", ClauseKind::Shape, Syntax::Arguments},
+
+    // Memory.
+    {"align", ClauseKind::Align, Syntax::Value},
+    {"allocate", ClauseKind::Allocate, Syntax::Special},
+    {"allocator", ClauseKind::Allocator, Syntax::Value},
+    {"local", ClauseKind::Map, Syntax::List},
+    {"uses_allocators", ClauseKind::UsesAllocators, Syntax::Special},
+
+    // Variants.
+    {"adjust_args", ClauseKind::AdjustArgs, Syntax::Special},
+    {"match", ClauseKind::Selection, Syntax::Special},
+    {"nocontext", ClauseKind::Nocontext, Syntax::Value},
+    {"novariants", ClauseKind::Novariants, Syntax::Value},
+    {"otherwise", ClauseKind::Selection, Syntax::Verbatim, "", "", "", true},
+    {"when", ClauseKind::Selection, Syntax::Special},
+
+    // Requirements, assumptions and messages.
+    {"absent", ClauseKind::Advice, Syntax::Verbatim},
+    {"at", ClauseKind::At, Syntax::Keyword, "compilation execution"},
+    {"atomic_default_mem_order", ClauseKind::Requirement, Syntax::Keyword,
+     "seq_cst acq_rel relaxed"},
+    {"contains", ClauseKind::Advice, Syntax::Verbatim},
+    {"dynamic_allocators", ClauseKind::Requirement},
+    {"holds", ClauseKind::Advice, Syntax::Value},
+    {"indirect", ClauseKind::Advice, Syntax::Verbatim, "", "", "", true},
+    {"message", ClauseKind::Message, Syntax::Value},
+    {"no_openmp", ClauseKind::Advice},
+    {"no_openmp_constructs", ClauseKind::Advice, Syntax::Value, "", "", "",
+     true},
+    {"no_openmp_routines", ClauseKind::Advice},
+    {"no_parallelism", ClauseKind::Advice},
+    {"reverse_offload", ClauseKind::Requirement},
+    {"safesync", ClauseKind::Advice, Syntax::Value, "", "", "", true},
+    {"self_maps", ClauseKind::Requirement},
+    {"severity", ClauseKind::Severity, Syntax::Keyword, "fatal warning"},
+    {"unified_address", ClauseKind::Requirement},
+    {"unified_shared_memory", ClauseKind::Requirement},
 };
+
+static constexpr ClauseForm DepobjUpdate = {
+    "update", ClauseKind::Update, Syntax::Keyword,
+    "in out inout mutexinoutset inoutset"};
 
 static constexpr ClauseForm OpenACCClauses[] = {
     {"async", ClauseKind::Async, Syntax::Value, "", "", "", true},
@@ -193,6 +260,28 @@ static std::optional<Leaf> openMPLeaf(omp::Directive D) {
       .Case("target update", Leaf::Update)
       .Case("teams", Leaf::Teams)
       .Case("threadprivate", Leaf::Threadprivate)
+      .Case("allocate", Leaf::Allocate)
+      .Cases({"assume", "assumes", "begin assumes", "end assumes", "nothing"},
+             Leaf::Remark)
+      .Case("cancel", Leaf::Cancel)
+      .Case("cancellation point", Leaf::CancellationPoint)
+      .Case("declare mapper", Leaf::DeclareMapper)
+      .Case("declare simd", Leaf::DeclareSimd)
+      .Case("declare variant", Leaf::DeclareVariant)
+      .Case("depobj", Leaf::Depobj)
+      .Case("dispatch", Leaf::Dispatch)
+      .Case("error", Leaf::Error)
+      .Cases({"fuse", "interchange", "reverse", "stripe", "tile", "unroll"},
+             Leaf::Transform)
+      .Case("metadirective", Leaf::Metadirective)
+      .Case("requires", Leaf::Requires)
+      .Case("scan", Leaf::Scan)
+      .Case("scope", Leaf::Scope)
+      .Case("task", Leaf::Task)
+      .Cases({"taskgraph", "taskgroup"}, Leaf::Taskgroup)
+      .Case("taskloop", Leaf::Taskloop)
+      .Case("taskwait", Leaf::Taskwait)
+      .Case("taskyield", Leaf::Taskyield)
       .Default(std::nullopt);
 }
 
@@ -233,7 +322,11 @@ bool classify(Directive &D) {
     D.Leaves.push_back(*L);
   }
   omp::Association Applies = omp::getDirectiveAssociation(Id);
-  if (omp::getDirectiveCategory(Id) == omp::Category::Declarative)
+  if (D.Name == "assume" || D.Name == "fuse" || D.is(Leaf::Metadirective) ||
+      D.is(Leaf::Dispatch))
+    D.AppliesTo = Association::Block;
+  else if (omp::getDirectiveCategory(Id) == omp::Category::Declarative ||
+           D.is(Leaf::Remark) || D.is(Leaf::Requires))
     D.AppliesTo = Association::Declarative;
   else if (Applies == omp::Association::LoopNest)
     D.AppliesTo = Association::Loop;
@@ -249,7 +342,9 @@ bool isClauseName(Family F, StringRef Name) {
   if (F == Family::OpenACC)
     return acc::getOpenACCClauseKind(Name) != acc::ACCC_unknown ||
            Name == "update";
-  return omp::getOpenMPClauseKind(Name) != omp::OMPC_unknown;
+  return omp::getOpenMPClauseKind(Name) != omp::OMPC_unknown ||
+         any_of(OpenMPClauses,
+                [&](const ClauseForm &Form) { return Form.Name == Name; });
 }
 
 bool isAllowed(const Directive &D, StringRef ClauseName) {
@@ -258,6 +353,21 @@ bool isAllowed(const Directive &D, StringRef ClauseName) {
     return is_contained({"read", "write", "update", "capture"}, ClauseName);
   if (D.isOpenACC() && D.is(Leaf::Data) &&
       is_contained({"async", "wait", "device_type"}, ClauseName))
+    return true;
+  if (D.is(Leaf::Allocate) && !D.find(ClauseKind::Argument))
+    return is_contained({"allocate", "private", "firstprivate"}, ClauseName);
+  if (D.is(Leaf::Requires) && ClauseName == "reverse_offload")
+    return true;
+  if (D.Name == "declare target" && ClauseName == "local")
+    return true;
+  if (D.is(Leaf::Parallel) && ClauseName == "safesync")
+    return true;
+  if (D.is(Leaf::Remark) && D.Name != "nothing" && D.Name != "end assumes")
+    return is_contained({"absent", "contains", "holds"}, ClauseName) ||
+           ClauseName.starts_with("no_");
+  if ((D.is(Leaf::Metadirective) && ClauseName == "default") ||
+      (D.is(Leaf::Scope) &&
+       is_contained({"allocate", "firstprivate"}, ClauseName)))
     return true;
   if (D.Name == "begin declare target")
     return ClauseName == "device_type" || ClauseName == "indirect";
@@ -278,6 +388,10 @@ const ClauseForm *findClauseForm(const Directive &D, StringRef Name) {
         acc::getOpenACCClauseName(acc::getOpenACCClauseKind(Name), UINT16_MAX);
   if (D.isOpenACC() && D.is(Leaf::Update) && Name == "self")
     Name = "host";
+  if (D.is(Leaf::Depobj) && Name == "update")
+    return &DepobjUpdate;
+  if (D.is(Leaf::Metadirective) && Name == "default")
+    Name = "otherwise";
   for (const ClauseForm &Form :
        D.isOpenACC() ? ArrayRef<ClauseForm>(OpenACCClauses) : OpenMPClauses)
     if (Form.Name == Name)

@@ -26,7 +26,8 @@ void ConstructTree::setImportsAside() {
 
 bool bearsOnOtherFiles(const Directive &D) {
   return D.is(Leaf::Threadprivate) || D.is(Leaf::DeclareReduction) ||
-         D.is(Leaf::Declare) || D.is(Leaf::Routine);
+         D.is(Leaf::Declare) || D.is(Leaf::Routine) || D.is(Leaf::Requires) ||
+         D.is(Leaf::DeclareMapper) || D.is(Leaf::DeclareVariant);
 }
 
 /// Whether `D` may span several files.

@@ -3,6 +3,7 @@
 
 #include "depragma/Frontend/Marker.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace clang;
 
@@ -21,6 +22,8 @@ public:
       for (const Expression &Type : D.Clauses.front().Types)
         PP.getLangOpts().CPlusPlus ? addReductionClass(Type)
                                    : addReductionPrototype(Type);
+    } else if (D.is(Leaf::DeclareMapper)) {
+      addMapperPrototype();
     } else if (D.AppliesTo == Association::Declarative) {
       add("typedef __typeof__ (");
       addList();
@@ -72,10 +75,38 @@ private:
 
   void addList() {
     add("(");
-    forEachExpression(D, [&](const Clause &, const Expression &E) {
-      add("( void ) ( $ ) ,", {E.Tokens});
+    forEachExpression(D, [&](const Clause &Owner, const Expression &E) {
+      if (Owner.Iterators.empty() || D.is(Leaf::DeclareMapper))
+        return add("( void ) ( $ ) ,", {E.Tokens});
+      add("( void ) ( {");
+      for (const Iterator &Each : Owner.Iterators) {
+        declare(Each);
+        add("= 0 ;");
+      }
+      add("( void ) ( $ ) ; } ) ,", {E.Tokens});
     });
     add("0 )");
+  }
+
+  void declare(const Iterator &Each) {
+    if (Each.Type)
+      add("$ $", {Each.Type.Tokens, Each.Name});
+    else
+      add("int $", {Each.Name});
+  }
+
+  void addMapperPrototype() {
+    add("typedef void $name ( $ ,", {D.Clauses.front().Verbatim.Tokens});
+    llvm::StringSet<> Declared;
+    for (const Clause &Owner : D.Clauses)
+      for (const Iterator &Each : Owner.Iterators)
+        if (Declared.insert(Each.name()).second) {
+          declare(Each);
+          add(",");
+        }
+    add("__typeof__ (");
+    addList();
+    add(") * ) ;");
   }
 
   ArrayRef<Token> combiner() const { return D.Clauses.front().Value.Tokens; }
@@ -130,7 +161,14 @@ void enterMarker(Preprocessor &PP, const Directive &D) {
 std::vector<const Expr *> markedExpressions(const Expr *List) {
   std::vector<const Expr *> Result;
   auto AddOperand = [&](const Expr *E) {
-    if (const auto *Cast = dyn_cast<CStyleCastExpr>(E->IgnoreImplicit()))
+    const auto *Cast = dyn_cast<CStyleCastExpr>(E->IgnoreImplicit());
+    // An expression with iterators ends a block that declares them.
+    if (const auto *Block =
+            Cast ? dyn_cast<StmtExpr>(Cast->getSubExpr()->IgnoreImplicit())
+                 : nullptr)
+      Cast = cast<CStyleCastExpr>(
+          cast<Expr>(Block->getSubStmt()->body_back())->IgnoreImplicit());
+    if (Cast)
       Result.push_back(Cast->getSubExpr()->IgnoreParenImpCasts());
   };
   List = List->IgnoreImplicit()->IgnoreParenImpCasts();

@@ -70,7 +70,11 @@ public:
     Unit.Latest = &Record;
     D->Introducer = Introducer.Loc;
     D->Spelling = Written.Text;
-    enterMarker(PP, Record.Directives.emplace_back(std::move(*D)));
+    std::vector<Directive> Parts = splitTasks(std::move(*D));
+    // The last to be entered is the first to be read.
+    for (const Directive &Part : llvm::reverse(Parts))
+      enterMarker(PP, Part);
+    llvm::move(Parts, std::back_inserter(Record.Directives));
   }
 
 private:
@@ -185,9 +189,10 @@ private:
     else if (Tok.is(tok::r_square) && AttributeDepth > 0)
       --AttributeDepth;
     if (AttributeDepth == 2 && Sentinel.isValid() &&
-        Tok.isOneOf(tok::coloncolon, tok::colon))
-      Report.unsupported(
-          Sentinel, "the attribute spelling '[[omp::...]]' of a directive");
+        Tok.isOneOf(tok::coloncolon, tok::colon) &&
+        !SM.isWrittenInMainFile(SM.getExpansionLoc(Sentinel)))
+      Report.unsupported(Sentinel,
+                         "the attribute spelling '[[omp::...]]' in a header");
     bool IsSentinel = Tok.is(tok::identifier) &&
                       llvm::is_contained({"omp", "__omp__"},
                                          Tok.getIdentifierInfo()->getName());

@@ -42,7 +42,7 @@ Context::Context(const ParsedFile &File, const FilePlan &Plans, Edits &Out)
           Types.noteLocal(cast<NamedDecl>(D));
   llvm::StringMap<unsigned> Counts;
   for (const Construct &C : Plans.Tree.All) {
-    if (C.is(Leaf::Declare))
+    if (C.is(Leaf::Declare) || C.is(Leaf::Requires))
       GivenNames[&C] = Free.fresh("dp_declared_" + headerTag(File) +
                                   Twine(++Counts["declared"]));
     if (!C.isOutlined())
@@ -52,8 +52,10 @@ Context::Context(const ParsedFile &File, const FilePlan &Plans, Edits &Out)
         (Function ? Function->getName().rtrim('_') + "_" : "").str() +
         (C.is(Leaf::Target) || C.is(Leaf::Teams)
              ? StringRef(C.Dir->Name).split(' ').first
-         : C.Dir->isOpenACC() ? "loop"
-                              : "parallel")
+         : C.is(Leaf::Task)     ? "task"
+         : C.is(Leaf::Taskloop) ? "taskloop"
+         : C.Dir->isOpenACC()   ? "loop"
+                                : "parallel")
             .str();
     GivenNames[&C] = Free.fresh(
         Stem + "_" + Twine(++Counts[Stem] + skippedRegions(File, C)));

@@ -43,6 +43,10 @@ static void rewriteUse(const Context &Cx, const Rewrite &R) {
                    Cx.Write("dp_this") + (Source[R.Where] == "this"
                                               ? Text()
                                               : "->" + Source.text(R.Where)));
+  } else if (R.Becomes == Rewrite::To::Assigned) {
+    Cx.Out.replace(
+        R.Where, Cx.Write("DP_ASSIGNED($name, $latest, dp_mine.begin)",
+                          Variable->getName(), Cx.nameFor(Variable, "latest")));
   } else if (R.Becomes == Rewrite::To::Unqualified) {
     Cx.Out.replace(R.Where, Variable->getName());
   } else if (Source[{R.Where.End, R.Where.End + 1}] == ".") {
@@ -176,8 +180,11 @@ private:
   void lower(const Construct &C) {
     const Plan &P = Cx.Plans[C];
     unsigned Origin = C.DirectiveText.Begin;
-    if (C.is(Leaf::Threadprivate) || C.is(Leaf::Section))
+    if (C.is(Leaf::Threadprivate) || C.is(Leaf::Section) || C.is(Leaf::Scan))
       return;
+    for (const Construct *Child : C.Children)
+      if (Child->is(Leaf::Scan))
+        host::lowerScan(Cx, *Child);
     if (C.is(Leaf::DeclareReduction)) {
       Text Code = host::lowerDeclaredReductions(Cx, C);
       if (P.Function.empty())
@@ -187,10 +194,7 @@ private:
             withMacrosOf(Cx.File, C.DirectiveText, P.Function.Begin, Code)
                 .blame(Origin));
     } else if (!C.Body) {
-      replaceDirective(Cx, C,
-                       C.is(Leaf::Barrier) || C.is(Leaf::Flush)
-                           ? host::lowerSynchronisation(Cx, C)
-                           : host::lowerDeviceDirective(Cx, P));
+      replaceDirective(Cx, C, host::lowerStandAlone(Cx, P));
     } else {
       Cx.Out.replace(C.Statement, statement(C, P).blame(C.is(Leaf::Atomic)
                                                             ? C.Statement.Begin
@@ -203,6 +207,8 @@ private:
       return host::lowerAtomic(Cx, P);
     if (C.is(Leaf::Critical) || C.is(Leaf::Ordered))
       return Cx.block(C, host::lowerSynchronisation(Cx, C));
+    if (C.is(Leaf::Taskgroup))
+      return Cx.block(C, host::lowerTaskgroup(Cx, P));
     if (C.is(Leaf::Data) || C.is(Leaf::HostData))
       return Cx.block(C, host::lowerDataRegion(Cx, P));
     if (!C.isOutlined()) {

@@ -172,6 +172,8 @@ static void run_block(league *all, dp_member *member, dp_team **inner,
       dp_parallel(kernel->body, data, kernel->how);
     else
       kernel->body(data);
+    if (task.tasker)
+      dp_end_lone_task(&task);
     if (self.lists)
       collect_deposits(&self);
   }

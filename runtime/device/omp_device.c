@@ -53,7 +53,7 @@ int omp_get_default_device(void) {
 }
 
 void omp_set_default_device(int number) {
-  dp_this_task()->controls.default_device = number;
+  dp_own_controls()->default_device = number;
 }
 
 /// Null for a number that no device has, where that is not fatal (section 1.3).

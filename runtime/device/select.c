@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "cuda/gpu.h"
+#include "depragma/rt/utility.h"
 #include "device/gang.h"
 #include "device/queue.h"
 #include "host/scan.h"
@@ -205,11 +206,19 @@ void dp_acc_set_default_queue(dp_index queue) {
   default_queue = dp_acc_queue("default_async", queue);
 }
 
+/// Set before main, by `requires unified_shared_memory` and its kin.
+static bool needs_shared_memory;
+
+void dp_require_shared_memory(void) { needs_shared_memory = true; }
+
 dp_device *dp_numbered_device(dp_index number) {
   int devices = dp_get_settings()->devices;
   if (number == devices || number == omp_initial_device)
     return &dp_host_device;
-  return number == 0 ? usable(dp_get_device_settings()->device) : NULL;
+  dp_device *device =
+      number == 0 ? usable(dp_get_device_settings()->device) : NULL;
+  return device == &dp_separate_device && needs_shared_memory ? &dp_host_device
+                                                              : device;
 }
 
 static dp_offload offload(const char *where, dp_device *device, dp_index queue,

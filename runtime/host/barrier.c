@@ -34,15 +34,18 @@ static void barrier_at_root(dp_member *self) {
 
 void dp_barrier(void) {
   dp_member *self = dp_current->dp_member;
+  // Each thread sees to its own tasks, and helps with others' while it waits.
+  dp_drain_frame(dp_current);
   if (!self)
     return;
   if (self->number == 0) {
     barrier_at_root(self);
-    return;
+  } else {
+    dp_gather(self, self->child_count);
+    dp_arrive(self);
+    release(self, self->child_count);
   }
-  dp_gather(self, self->child_count);
-  dp_arrive(self);
-  release(self, self->child_count);
+  self->phase++;
 }
 
 int dp_single(void) {

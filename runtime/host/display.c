@@ -55,6 +55,7 @@ void dp_display_settings(const dp_settings *settings, bool verbose) {
   fprintf(stderr, "  OMP_DYNAMIC = '%s'\n", truth(initial->dynamic));
   fprintf(stderr, "  OMP_MAX_ACTIVE_LEVELS = '%d'\n",
           initial->max_active_levels);
+  fprintf(stderr, "  OMP_MAX_TASK_PRIORITY = '%d'\n", settings->max_priority);
   fprintf(stderr, "  OMP_NESTED = '%s'\n",
           truth(initial->max_active_levels > 1));
   fprintf(stderr, "  OMP_NUM_TEAMS = '%d'\n", settings->teams);

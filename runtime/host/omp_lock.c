@@ -35,7 +35,8 @@ void omp_init_nest_lock_with_hint(omp_nest_lock_t *lock, omp_sync_hint_t hint) {
 // The owner is a task. Relaxed: a task finds itself there only if it wrote that
 // itself, and the mutex orders everything else.
 static bool is_mine(const omp_nest_lock_t *lock) {
-  return __atomic_load_n(&lock->dp_owner, __ATOMIC_RELAXED) == dp_this_task();
+  return __atomic_load_n(&lock->dp_owner, __ATOMIC_RELAXED) ==
+         dp_task_identity();
 }
 
 static void set_owner(omp_nest_lock_t *lock, const void *owner) {
@@ -45,7 +46,7 @@ static void set_owner(omp_nest_lock_t *lock, const void *owner) {
 void omp_set_nest_lock(omp_nest_lock_t *lock) {
   if (!is_mine(lock)) {
     dp_mutex_lock(MUTEX(lock));
-    set_owner(lock, dp_this_task());
+    set_owner(lock, dp_task_identity());
   }
   lock->dp_depth++;
 }
@@ -54,7 +55,7 @@ int omp_test_nest_lock(omp_nest_lock_t *lock) {
   if (!is_mine(lock)) {
     if (!dp_mutex_try(MUTEX(lock)))
       return 0;
-    set_owner(lock, dp_this_task());
+    set_owner(lock, dp_task_identity());
   }
   return ++lock->dp_depth;
 }

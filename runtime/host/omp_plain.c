@@ -78,6 +78,39 @@ FUNCTION(int, omp_target_associate_ptr,
          (const void *a, const void *b, __SIZE_TYPE__ c, __SIZE_TYPE__ d, int e), a, b, c,
           d, e)
 FUNCTION(int, omp_target_disassociate_ptr, (const void *a, int b), a, b)
+FUNCTION(int, omp_target_memcpy_async,
+         (void *a, const void *b, __SIZE_TYPE__ c, __SIZE_TYPE__ d, __SIZE_TYPE__ e, int f,
+          int g, int h, omp_depend_t *i), a, b, c, d, e, f, g, h, i)
+FUNCTION(int, omp_target_memcpy_rect_async,
+         (void *a, const void *b, __SIZE_TYPE__ c, int d, const __SIZE_TYPE__ *e,
+          const __SIZE_TYPE__ *f, const __SIZE_TYPE__ *g, const __SIZE_TYPE__ *h,
+          const __SIZE_TYPE__ *i, int j, int k, int l, omp_depend_t *m),
+         a, b, c, d, e, f, g, h, i, j, k, l, m)
+QUERY(int, omp_in_explicit_task)
+QUERY(int, omp_get_max_task_priority)
+PROCEDURE(omp_fulfill_event, (omp_event_handle_t a), a)
+PROCEDURE(omp_set_affinity_format, (const char *a), a)
+FUNCTION(__SIZE_TYPE__, omp_get_affinity_format, (char *a, __SIZE_TYPE__ b), a, b)
+PROCEDURE(omp_display_affinity, (const char *a), a)
+FUNCTION(__SIZE_TYPE__, omp_capture_affinity,
+         (char *a, __SIZE_TYPE__ b, const char *c), a, b, c)
+FUNCTION(omp_allocator_handle_t, omp_init_allocator,
+         (omp_memspace_handle_t a, int b, const omp_alloctrait_t c[]), a, b, c)
+PROCEDURE(omp_destroy_allocator, (omp_allocator_handle_t a), a)
+PROCEDURE(omp_set_default_allocator, (omp_allocator_handle_t a), a)
+QUERY(omp_allocator_handle_t, omp_get_default_allocator)
+FUNCTION(void *, omp_alloc, (__SIZE_TYPE__ a, omp_allocator_handle_t b), a, b)
+FUNCTION(void *, omp_aligned_alloc,
+         (__SIZE_TYPE__ a, __SIZE_TYPE__ b, omp_allocator_handle_t c), a, b, c)
+FUNCTION(void *, omp_calloc,
+         (__SIZE_TYPE__ a, __SIZE_TYPE__ b, omp_allocator_handle_t c), a, b, c)
+FUNCTION(void *, omp_aligned_calloc,
+         (__SIZE_TYPE__ a, __SIZE_TYPE__ b, __SIZE_TYPE__ c, omp_allocator_handle_t d),
+         a, b, c, d)
+FUNCTION(void *, omp_realloc,
+         (void *a, __SIZE_TYPE__ b, omp_allocator_handle_t c, omp_allocator_handle_t d),
+         a, b, c, d)
+PROCEDURE(omp_free, (void *a, omp_allocator_handle_t b), a, b)
 QUERY(double, omp_get_wtime)
 QUERY(double, omp_get_wtick)
 FUNCTION(int, omp_pause_resource, (omp_pause_resource_t a, int b), a, b)

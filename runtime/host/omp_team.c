@@ -6,14 +6,14 @@
 
 #include "host/team.h"
 
-static dp_controls *controls(void) { return &dp_this_task()->controls; }
+static const dp_controls *controls(void) { return &dp_this_task()->controls; }
 
 void omp_set_num_threads(int threads) {
   if (threads < 1) {
     dp_warn("omp_set_num_threads(%d): using 1 thread", threads);
     threads = 1;
   }
-  controls()->threads = threads;
+  dp_own_controls()->threads = threads;
 }
 
 int omp_get_num_threads(void) { return dp_team_size(); }
@@ -21,13 +21,10 @@ int omp_get_max_threads(void) { return controls()->threads; }
 int omp_get_thread_num(void) { return dp_thread_num(); }
 int omp_get_num_procs(void) { return dp_get_settings()->cpus; }
 int omp_in_parallel(void) { return dp_this_task()->active_level > 0; }
-void omp_set_dynamic(int dynamic) { controls()->dynamic = dynamic != 0; }
+void omp_set_dynamic(int dynamic) { dp_own_controls()->dynamic = dynamic != 0; }
 int omp_get_dynamic(void) { return controls()->dynamic; }
 int omp_get_thread_limit(void) { return controls()->thread_limit; }
 int omp_get_cancellation(void) { return dp_get_settings()->cancellation; }
-
-// Implicit tasks are never final.
-int omp_in_final(void) { return 0; }
 
 void omp_set_schedule(omp_sched_t schedule, int chunk) {
   unsigned kind = schedule & ~omp_sched_monotonic;
@@ -35,8 +32,8 @@ void omp_set_schedule(omp_sched_t schedule, int chunk) {
     dp_warn("ignoring omp_set_schedule(%#x): no such schedule", schedule);
     return;
   }
-  controls()->schedule = schedule;
-  controls()->chunk = chunk > 0 && kind != omp_sched_auto ? chunk : 0;
+  dp_own_controls()->schedule = schedule;
+  dp_own_controls()->chunk = chunk > 0 && kind != omp_sched_auto ? chunk : 0;
 }
 
 void omp_get_schedule(omp_sched_t *schedule, int *chunk) {
@@ -48,7 +45,7 @@ void omp_get_schedule(omp_sched_t *schedule, int *chunk) {
 }
 
 void omp_set_nested(int nested) {
-  int *levels = &controls()->max_active_levels;
+  int *levels = &dp_own_controls()->max_active_levels;
   if (nested)
     *levels = DP_MAX_ACTIVE_LEVELS;
   else if (*levels > 1)
@@ -66,7 +63,7 @@ void omp_set_max_active_levels(int levels) {
   if (levels < 0)
     dp_warn("ignoring omp_set_max_active_levels(%d): it is negative", levels);
   else
-    controls()->max_active_levels =
+    dp_own_controls()->max_active_levels =
         levels < DP_MAX_ACTIVE_LEVELS ? levels : DP_MAX_ACTIVE_LEVELS;
 }
 

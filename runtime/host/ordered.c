@@ -6,8 +6,6 @@
 #include "depragma/rt/loop.h"
 #include "host/team.h"
 
-#include <limits.h>
-
 // The turn and the bell are sequentially consistent. A sleeper writes the bell
 // and reads the turn, a passer writes the turn and reads the bell, and at least
 // one must see the other's write. That includes the release and acquire that
@@ -19,7 +17,7 @@ static void await_turn(const dp_turn *turn) {
   while (atomic_load(&share->turn) != turn->begin) {
     if (dp_linger(&patience))
       continue;
-    uint32_t bell = atomic_fetch_or(&share->bell, 1) | 1;
+    uint32_t bell = dp_bell_listen(&share->bell);
     if (atomic_load(&share->turn) != turn->begin)
       dp_sleep(&share->bell, bell);
   }
@@ -29,10 +27,7 @@ static void pass_turn(dp_turn *turn) {
   dp_share *share = turn->share;
   turn->share = NULL;
   atomic_store(&share->turn, turn->end);
-  uint32_t bell = atomic_load(&share->bell);
-  // If the exchange fails, a later passer has rung.
-  if (bell & 1 && atomic_compare_exchange_strong(&share->bell, &bell, bell + 1))
-    dp_futex_wake(&share->bell, INT_MAX);
+  dp_bell_ring(&share->bell);
 }
 
 void dp_turn_finish(dp_turn *turn) {

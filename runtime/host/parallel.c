@@ -18,6 +18,9 @@ _Static_assert(offsetof(dp_link, far) <= 64, "a start is one cache line");
 _Static_assert(DP_NEAR_WORDS + DP_FAR_WORDS <= DP_NOTE_MAX,
                "a note holds the number of words");
 
+/// The phases of one shape of a team, which its members count alike.
+enum { PHASE_BITS = 40 };
+
 static size_t far_bytes(unsigned words) {
   return (words - DP_NEAR_WORDS) * sizeof(uint64_t);
 }
@@ -44,6 +47,7 @@ static inline void start_children(dp_member *self, void (*body)(void *),
 static __attribute__((noinline)) void reshape(dp_member *self) {
   const dp_team *team = self->team;
   self->shape = team->shape;
+  self->phase = team->shape << PHASE_BITS;
   self->loops = (dp_block_cursor){0};
   self->child_count = 0;
   while (self->child_count < self->known_children &&
@@ -55,6 +59,7 @@ static inline void begin_region(dp_member *self, unsigned words) {
   if (DP_UNLIKELY(self->shape != self->team->shape))
     reshape(self);
   self->words = words;
+  self->phase++;
   self->singles = 0;
 }
 
@@ -84,6 +89,7 @@ void dp_serve(dp_member *self) {
     if (DP_UNLIKELY(team->bind != omp_proc_bind_false))
       dp_move_to(dp_task_of(&frame)->placement.place);
     body(argument);
+    dp_drain_frame(&frame);
     dp_gather(self, self->child_count);
   }
   dp_current = &dp_outside;
@@ -132,9 +138,15 @@ static inline void run_team(dp_team *team, void (*body)(void *), void *data,
   frame.dp_task = NULL;
   dp_current = &frame;
   body(data);
+  dp_drain_frame(&frame);
   dp_gather(self, self->child_count);
   if (self->deposits.count)
     dp_deposits_apply(&self->deposits);
+  // Some threads may have skipped loops, so all must start afresh.
+  if (DP_UNLIKELY(dp_region_is_cancelled(self))) {
+    atomic_store_explicit(&team->region_cancelled, 0, memory_order_relaxed);
+    resize(team, team->size);
+  }
   dp_current = frame.dp_outer;
 }
 

@@ -24,6 +24,7 @@ static void free_team(dp_team *team) {
     return;
   for (int i = 0; i < team->member_count; i++) {
     dp_deposits_destroy(&team->members[i]->deposits);
+    dp_retire_tasker(team->members[i]->tasker);
     free(team->members[i]);
   }
   dp_block_queue_clear(&team->loops);
@@ -42,7 +43,10 @@ static void forget_team(dp_team **slot) {
 /// The child of fork() has none of the workers, and makes new ones on demand.
 /// Regions that were running around the call cannot end there.
 static void after_fork(void) {
+  // Once for the lock, and again for the taskers that the teams leave.
+  dp_taskers_after_fork();
   forget_team(dp_this_task()->inner);
+  dp_taskers_after_fork();
   dp_wait_after_fork();
   dp_locks_after_fork();
 }
@@ -65,6 +69,8 @@ static void *worker_main(void *argument) {
 static dp_member *new_member(dp_team *team) {
   dp_member *member = dp_allocate(sizeof *member);
   member->team = team;
+  member->tasker = dp_new_tasker(member);
+  member->phase = 1;
   member->number = team->member_count;
   member->counts = (dp_counts){DP_FIRST_COUNT, DP_FIRST_COUNT};
   atomic_init(&member->link.down.word, DP_FIRST_COUNT);
@@ -88,6 +94,7 @@ static int add_worker(dp_team *team) {
   int error = dp_thread_start(&worker->thread, dp_get_settings()->stack_size,
                               worker_main, worker);
   if (error) {
+    dp_retire_tasker(worker->tasker);
     free(worker);
     return error;
   }
@@ -97,6 +104,9 @@ static int add_worker(dp_team *team) {
   dp_member *parent = team->members[parent_of(worker->number)];
   parent->children[parent->known_children++] =
       (dp_child){worker, {DP_FIRST_COUNT, DP_FIRST_COUNT}};
+  // Release: a thief that follows the link finds the member set up.
+  atomic_store_explicit(&team->members[team->member_count - 1]->next, worker,
+                        memory_order_release);
   team->members[team->member_count++] = worker;
   return 0;
 }
@@ -123,7 +133,7 @@ int dp_team_grow(dp_team **slot, int wanted) {
   team->members = (dp_member **)dp_reallocate((void *)team->members,
                                               capacity * sizeof(dp_member *));
   if (team->member_count == 0) {
-    team->members[0] = new_member(team);
+    team->primary = team->members[0] = new_member(team);
     team->member_count = 1;
   }
   int error = 0;

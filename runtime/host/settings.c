@@ -134,6 +134,25 @@ static bool read_device(const char **text, draft *out) {
                      &out->settings.initial.default_device);
 }
 
+static bool read_priority(const char **text, draft *out) {
+  return dp_scan_int(text, 0, INT_MAX, &out->settings.max_priority);
+}
+
+static bool read_allocator(const char **text, draft *out) {
+  static const char *const names[] = {NULL,
+                                      "omp_default_mem_alloc",
+                                      "omp_large_cap_mem_alloc",
+                                      "omp_const_mem_alloc",
+                                      "omp_high_bw_mem_alloc",
+                                      "omp_low_lat_mem_alloc",
+                                      "omp_cgroup_mem_alloc",
+                                      "omp_pteam_mem_alloc",
+                                      "omp_thread_mem_alloc"};
+  int choice = dp_scan_choice(text, names, DP_LENGTH(names));
+  out->settings.initial.allocator = (uint16_t)choice;
+  return choice >= 0;
+}
+
 static bool read_offload(const char **text, draft *out) {
   bool disabled = dp_scan_word(text, "disabled");
   out->settings.devices = disabled ? 0 : 1;
@@ -187,6 +206,8 @@ static const struct variable {
      "[monotonic:|nonmonotonic:]static|dynamic|guided|auto[,chunk]"},
     {"OMP_DYNAMIC", read_dynamic, "true or false"},
     {"OMP_CANCELLATION", read_cancellation, "true or false"},
+    {"OMP_MAX_TASK_PRIORITY", read_priority, "a non-negative integer"},
+    {"OMP_ALLOCATOR", read_allocator, "the name of a predefined allocator"},
     {"OMP_THREAD_LIMIT", read_limit, "a positive integer"},
     {"OMP_NUM_TEAMS", read_teams, "a positive integer"},
     {"OMP_TEAMS_THREAD_LIMIT", read_teams_limit, "a positive integer"},

@@ -17,6 +17,7 @@ typedef struct dp_controls {
   int thread_limit;
   int default_device;
   bool dynamic;
+  uint16_t allocator; ///< An omp_allocator_handle_t; 0 for the usual one.
 } dp_controls;
 
 /// A value for each nesting level.
@@ -39,6 +40,7 @@ typedef struct dp_settings {
   bool must_offload;
   dp_wait_policy wait_policy;
   bool cancellation;
+  int max_priority;
   size_t stack_size;
   dp_controls initial;
   dp_places places; ///< Never empty if threads are bound.

@@ -11,6 +11,8 @@ typedef struct dp_share {
   _Alignas(DP_OWN_LINES) _Atomic dp_count next; ///< The first unclaimed work.
   _Atomic dp_count turn; ///< Where the chunk that may run `ordered` starts.
   _Atomic uint32_t bell; ///< Odd while threads sleep on the turn.
+  dp_mutex lock;         ///< Guards the making of...
+  struct dp_progress *progress; ///< ...the state of a doacross nest.
 } dp_share;
 
 enum { DP_SHARES_PER_BLOCK = DP_OWN_LINES / sizeof(dp_count) };

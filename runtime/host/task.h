@@ -15,6 +15,7 @@ extern __thread DP_FAST_TLS dp_frame *dp_current;
 
 typedef struct depragma_task {
   const struct dp_gang *gang;         ///< Null outside any launch.
+  struct dp_tasker *tasker;           ///< Null until it meets a task.
   const struct depragma_task *parent; ///< Null for an initial task.
   struct dp_team **inner; ///< Holds the team for regions started here.
   /// The outermost active team around this task, which counts the threads of
@@ -36,5 +37,33 @@ static inline dp_task *dp_task_of(dp_frame *frame) {
 }
 
 static inline dp_task *dp_this_task(void) { return dp_task_of(dp_current); }
+
+// tasker.c
+
+/// The control variables, for the current task to change.
+dp_controls *dp_own_controls(void);
+/// Tells the current task, implicit or explicit, from all others.
+const void *dp_task_identity(void);
+
+struct dp_tasker *dp_new_tasker(struct depragma_member *member);
+void dp_retire_tasker(struct dp_tasker *self);
+void dp_taskers_after_fork(void);
+/// Runs tasks until all that descend from the implicit one have completed.
+void dp_drain(struct dp_tasker *self);
+/// The same at the end of a task that is in no team.
+void dp_end_lone_task(dp_task *task);
+
+static inline void dp_drain_frame(const dp_frame *frame) {
+  if (DP_UNLIKELY(frame->dp_task && frame->dp_task->tasker))
+    dp_drain(frame->dp_task->tasker);
+}
+
+// steal.c
+
+/// For a thread that waits for its team: runs a task, if there is one.
+bool dp_help_team(void);
+/// The same, or else dp_sleep until a task is queued. Returns whether tasks
+/// are about.
+bool dp_help_or_sleep(_Atomic uint32_t *word, uint32_t expected);
 
 #endif

@@ -66,6 +66,7 @@ typedef struct dp_offer {
   _Alignas(DP_OWN_LINES) dp_signal made;
   dp_signal taken;
   void *data;
+  void *shown; ///< For dp_show.
 } dp_offer;
 
 typedef struct depragma_member {
@@ -74,12 +75,18 @@ typedef struct depragma_member {
   /// Its parent reads this while it waits, if the list fits no parcel.
   _Alignas(DP_OWN_LINES) dp_deposits deposits;
 
+  // For thieves, which cannot use the team's list: it moves when it grows.
+  _Alignas(DP_OWN_LINES) struct dp_tasker *tasker;
+  _Atomic(struct depragma_member *) next;
+  struct dp_team *team;
+  int number;
+
   // The rest is the member's own. The primary thread sets it up, and adds
   // children, between regions.
-  _Alignas(DP_OWN_LINES) struct dp_team *team;
-  int number;
-  int child_count; ///< In this region.
-  uint64_t shape;  ///< The team's, when this member last ran.
+  _Alignas(DP_OWN_LINES) int child_count; ///< In this region.
+  /// Names the time between two barriers, the same in each member. Never 0.
+  uint64_t phase;
+  uint64_t shape; ///< The team's, when this member last ran.
   dp_counts counts;
   unsigned words; ///< The note that started this region's children.
   uint64_t singles;
@@ -100,6 +107,15 @@ typedef struct dp_team {
   const dp_task *parent;
   dp_member **members;
   int member_count;
+  dp_member *primary;
+
+  /// The last phase in which a task was queued.
+  _Alignas(DP_OWN_LINES) _Atomic uint64_t task_phase;
+  atomic_int sleepers;
+  // Phases of cancel.c. The first is 0 unless this region is cancelled.
+  _Alignas(DP_OWN_LINES) _Atomic uint64_t region_cancelled;
+  _Atomic uint64_t loop_cancelled, all_left;
+  atomic_int leavers;
 
   _Alignas(DP_OWN_LINES) dp_block_queue loops;
   _Alignas(DP_OWN_LINES) void *const *broadcast;
@@ -116,6 +132,12 @@ extern _Thread_local DP_FAST_TLS dp_team *dp_root_team;
 int dp_team_grow(dp_team **slot, int wanted);
 /// Ends the threads of an idle team and of its inner teams, and frees them.
 void dp_team_retire(dp_team **slot);
+
+static inline bool dp_region_is_cancelled(const dp_member *member) {
+  // Relaxed: the flag guards no data.
+  return atomic_load_explicit(&member->team->region_cancelled,
+                              memory_order_relaxed) != 0;
+}
 
 /// A worker's life: runs regions until it is told to exit.
 void dp_serve(dp_member *self);

@@ -116,13 +116,16 @@ uint32_t dp_signal_await_slowly(dp_signal *signal, uint32_t count) {
     uint32_t word = atomic_load_explicit(&signal->word, memory_order_acquire);
     if (dp_signal_reached(word, count))
       return word;
+    if (dp_help_team())
+      patience = (dp_patience){0};
     if (dp_linger(&patience))
       continue;
     // Relaxed: the word is read again. If a post came first the exchange fails;
     // if one comes later it finds the bit.
     if (atomic_compare_exchange_strong_explicit(
             &signal->word, &word, word | DP_SIGNAL_ASLEEP, memory_order_relaxed,
-            memory_order_relaxed))
-      dp_sleep(&signal->word, word | DP_SIGNAL_ASLEEP);
+            memory_order_relaxed) &&
+        dp_help_or_sleep(&signal->word, word | DP_SIGNAL_ASLEEP))
+      patience = (dp_patience){0};
   }
 }

@@ -28,6 +28,19 @@ static inline bool dp_linger(dp_patience *patience) {
 /// dp_futex_wait, for a thread that meanwhile leaves its core to others.
 void dp_sleep(_Atomic uint32_t *word, uint32_t expected);
 
+/// A bell is odd while threads sleep on it. Gives the value for dp_sleep,
+/// before which the caller must test its condition once more.
+static inline uint32_t dp_bell_listen(_Atomic uint32_t *bell) {
+  return atomic_fetch_or(bell, 1) | 1;
+}
+
+static inline void dp_bell_ring(_Atomic uint32_t *bell) {
+  uint32_t value = atomic_load(bell);
+  // If the exchange fails, another thread has rung since.
+  if (value & 1 && atomic_compare_exchange_strong(bell, &value, value + 1))
+    dp_futex_wake(bell, INT32_MAX);
+}
+
 /// Counts the calling thread among those that compete for cores, or no longer.
 void dp_count_worker(int change);
 void dp_wait_after_fork(void);

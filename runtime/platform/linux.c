@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <link.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -58,6 +59,14 @@ int64_t dp_clock_tick(void) {
   clock_getres(CLOCK_MONOTONIC, &tick);
   return to_nanoseconds(tick);
 }
+
+size_t dp_page_size(void) { return (size_t)sysconf(_SC_PAGESIZE); }
+
+bool dp_pin(void *start, size_t bytes, bool pinned) {
+  return (pinned ? mlock(start, bytes) : munlock(start, bytes)) == 0;
+}
+
+long dp_thread_id(void) { return syscall(SYS_gettid); }
 
 size_t dp_main_stack_size(void) {
   const size_t usual = (size_t)8 << 20;

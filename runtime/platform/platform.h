@@ -51,6 +51,12 @@ void dp_yield(void);
 int64_t dp_nanoseconds(void);
 int64_t dp_clock_tick(void);
 
+size_t dp_page_size(void);
+/// Keeps memory from being paged out, or no longer. Returns whether it could.
+bool dp_pin(void *start, size_t bytes, bool pinned);
+/// The system's number for the calling thread.
+long dp_thread_id(void);
+
 /// The stack that the main thread may use, in bytes.
 size_t dp_main_stack_size(void);
 /// Starts a thread with at least `stack` bytes free. Gives an errno value.

@@ -72,6 +72,9 @@ std::optional<llvm::APSInt> constantValue(const clang::Expr *E,
 bool anyNode(const clang::Stmt *S,
              llvm::function_ref<bool(const clang::Stmt *)> Test);
 
+/// Whether `E`, which may be null, names one such as `omp_default_mem_alloc`.
+bool isPredefinedAllocator(const clang::Expr *E);
+
 /// As in `'name'`, for messages.
 std::string quoted(const clang::NamedDecl *D);
 std::string quoted(clang::QualType T);

@@ -48,7 +48,7 @@ struct Capture {
 };
 
 /// Whose copies a reduction combines.
-enum class ReductionScope { Thread, Team, AllTeams };
+enum class ReductionScope { Thread, Team, AllTeams, Tasks };
 
 /// A variable of which a construct gives each thread a copy.
 struct PrivateCopy {
@@ -78,10 +78,21 @@ struct PrivateCopy {
   bool Escapes = false;
   /// For a section: the copy is a pointer to just that part.
   bool OnlySection = false;
+  /// It starts with the value that the original had when its task was created.
+  bool Kept = false;
+  /// Its value goes to the original only if the loop assigns it.
+  bool Conditional = false;
+  /// Whether it is of `reduction(inscan, ...)`.
+  bool Scans = false;
+  /// The `allocate` clause, if the stack will not do. In C the copy is then
+  /// reached as `How` says, which `Uses` decide.
+  const Clause *Allocation = nullptr;
+  Access How = Access::Direct;
+  std::vector<Use> Uses;
 
   bool needsOriginal() const {
     return !ByValue && !InPlace &&
-           (First || Last || Linear || Reduces || InSetUp);
+           ((First && !Kept) || Last || Linear || Reduces || InSetUp);
   }
   llvm::ArrayRef<Subscript> subscripts() const {
     return Item ? llvm::ArrayRef(Item->Subscripts)
@@ -106,6 +117,8 @@ struct Rewrite {
     DeviceGlobal,
     /// The device's copy of `this`, for the keyword or before a member's name.
     DeviceThis,
+    /// The same variable, with a note that it is assigned.
+    Assigned,
   };
   Use What;
   To Becomes = To::Dereference;
@@ -148,6 +161,12 @@ struct Plan {
   /// The data that it moves, explicitly or not.
   std::vector<DataItem> Data;
   std::vector<PrivateCopy> Privates;
+  /// The reductions that it begins for tasks to take part in.
+  std::vector<PrivateCopy> Partials;
+  /// The loops that its doacross directives speak of.
+  std::optional<LoopNest> Doacross;
+  /// Whether a `cancel` or a cancellation point may leave it.
+  bool IsCancellable = false;
   /// The variables of `copyin` or `copyprivate`.
   std::vector<const clang::ValueDecl *> Broadcast;
   /// Whether a thread could otherwise store a last value before another has

@@ -57,6 +57,33 @@ enum class Leaf {
   Threadprivate,
   Update,
   Wait,
+
+  Cancel,
+  CancellationPoint,
+  Depobj,
+  /// `error`, when it is to be reported at run time.
+  Error,
+  Requires,
+  Scan,
+  Scope,
+  Task,
+  Taskgroup,
+  Taskloop,
+  Taskwait,
+  Taskyield,
+  DeclareSimd,
+  /// With a statement, it gives that an allocated copy of each variable.
+  Allocate,
+
+  // These are expanded to other directives, or to none, before analysis.
+  DeclareMapper,
+  DeclareVariant,
+  Dispatch,
+  Metadirective,
+  /// Assumptions, `nothing`, and an `error` that has been reported.
+  Remark,
+  /// `tile`, `unroll` and the other loop transformations.
+  Transform,
 };
 
 /// What a directive applies to.
@@ -131,6 +158,35 @@ enum class ClauseKind {
   Width,
   Worker,
   Write,
+
+  AdjustArgs,
+  /// What may go unheeded and unevaluated. Its name says which.
+  Advice,
+  Align,
+  Allocate,
+  Allocator,
+  At,
+  Depend,
+  Destroy,
+  Detach,
+  /// Also `depend(source)` and `depend(sink: ...)`.
+  Doacross,
+  Final,
+  /// `grainsize` and `num_tasks`
+  Grain,
+  Message,
+  Nocontext,
+  Nogroup,
+  Novariants,
+  Requirement,
+  /// `inclusive` and `exclusive`
+  ScanList,
+  /// `match`, `when` and `otherwise`
+  Selection,
+  Severity,
+  /// The parameters of a loop transformation.
+  Shape,
+  UsesAllocators,
 };
 
 /// Macro-expanded tokens. None at all stands for an omitted expression.
@@ -164,6 +220,24 @@ struct ListItem {
   std::vector<Subscript> Subscripts;
 };
 
+/// `Type Name = Begin : End : Step`. The type and the step may be omitted.
+struct Iterator {
+  Expression Type;
+  clang::Token Name;
+  Expression Begin, End, Step;
+
+  llvm::StringRef name() const { return Name.getIdentifierInfo()->getName(); }
+};
+
+/// One trait of a context selector, as in `device = {kind(gpu)}`.
+struct Trait {
+  std::string Set, Name;
+  std::vector<std::string> Properties;
+  /// Of `condition` and `device_num`.
+  Expression Value;
+  Expression Score;
+};
+
 struct Clause {
   ClauseKind Kind = ClauseKind::Argument;
   std::string Name;
@@ -178,6 +252,13 @@ struct Clause {
   std::vector<ListItem> Items;
   /// Of `declare reduction`.
   std::vector<Expression> Types;
+  std::vector<Iterator> Iterators;
+  std::vector<Trait> Traits;
+  /// What Clang is not to resolve: the directive in `when`, a variant's name,
+  /// a mapper's variable, the clauses of `declare simd`.
+  Expression Verbatim;
+  /// All of it, from its name on.
+  Expression Written;
 
   const Argument *labelled(llvm::StringRef Label) const {
     auto Found = llvm::find_if(
@@ -200,6 +281,8 @@ struct Directive {
   clang::SourceLocation Location;
   /// Of `#` or `_Pragma`.
   clang::SourceLocation Introducer;
+  /// Of each word of its name.
+  std::vector<clang::SourceLocation> Words;
   /// The text from `omp` or `acc` on, on one line, with macros unexpanded.
   std::string Spelling;
 
@@ -220,6 +303,15 @@ struct Directive {
         return &C;
     return nullptr;
   }
+  const Clause *named(llvm::StringRef ClauseName) const {
+    auto Found = llvm::find_if(
+        Clauses, [&](const Clause &C) { return C.Name == ClauseName; });
+    return Found == Clauses.end() ? nullptr : &*Found;
+  }
+  /// Whether it is the task that a `target` directive generates.
+  bool isTargetTask() const {
+    return is(Leaf::Task) && llvm::StringRef(Name).starts_with("target");
+  }
   /// As in `'omp parallel for'`, for messages.
   std::string quoted() const {
     return "'" + sentinel(Language).str() + " " + Name + "'";
@@ -234,6 +326,19 @@ inline bool declaresPrivateCopy(const Directive &D) {
          C->Value.Tokens.front().getIdentifierInfo()->isStr("omp_priv");
 }
 
+/// Whether a clause's items are objects that are known by their addresses.
+inline bool namesLocations(const Directive &D, const Clause &C) {
+  return C.Kind == ClauseKind::Depend || C.Kind == ClauseKind::Detach ||
+         (C.Kind == ClauseKind::Argument && D.is(Leaf::Depobj));
+}
+
+/// Whether `D` requires a device that can work on the host's own data.
+inline bool needsSharedMemory(const Directive &D) {
+  return D.is(Leaf::Requires) &&
+         (D.named("unified_shared_memory") || D.named("self_maps") ||
+          D.named("reverse_offload"));
+}
+
 /// Calls `Visit(Clause, Expression)` for each expression, in slot order.
 template <class DirectiveType, class Visitor>
 void forEachExpression(DirectiveType &D, Visitor Visit) {
@@ -245,6 +350,15 @@ void forEachExpression(DirectiveType &D, Visitor Visit) {
     Offer(C.Value);
     for (auto &Each : C.Arguments)
       Offer(Each.Value);
+    for (auto &Each : C.Traits) {
+      Offer(Each.Value);
+      Offer(Each.Score);
+    }
+    for (auto &Each : C.Iterators) {
+      Offer(Each.Begin);
+      Offer(Each.End);
+      Offer(Each.Step);
+    }
     for (auto &Item : C.Items) {
       Offer(Item.Base);
       for (auto &S : Item.Subscripts) {
@@ -254,6 +368,11 @@ void forEachExpression(DirectiveType &D, Visitor Visit) {
       }
     }
   }
+}
+
+inline void numberExpressions(Directive &D) {
+  unsigned Slot = 0;
+  forEachExpression(D, [&](Clause &, Expression &E) { E.Slot = Slot++; });
 }
 
 } // namespace depragma

@@ -20,6 +20,10 @@ std::optional<Directive> parseDirective(Family F,
 /// They replace the general ones of the same name.
 void selectDeviceType(Directive &D, bool ForGpu);
 
+/// `D` as the directives, outermost first, that are to stand on its statement.
+/// There are several if it combines a task with another construct.
+std::vector<Directive> splitTasks(Directive D);
+
 /// Checks the rules that need nothing but the directive itself.
 bool validateClauses(const Directive &D, Reporter &Report);
 

@@ -37,6 +37,10 @@ enum class Syntax {
   Names,
   /// `(keyword: modifier)`, the modifier being optional
   KeywordAndModifier,
+  /// One that only this clause has; see SpecialClauses.cpp.
+  Special,
+  /// Anything at all, which is kept as it is.
+  Verbatim,
 };
 
 struct ClauseForm {
@@ -50,6 +54,9 @@ struct ClauseForm {
   /// Whether the parentheses may be left out.
   bool Optional = false;
 };
+
+/// The mapper that a clause names once the user's have been applied to it.
+inline constexpr llvm::StringLiteral AppliedMapper = "dp_applied";
 
 /// The longest directive name at the start of `Words`, and how many it takes.
 struct NameMatch {

@@ -52,10 +52,14 @@ struct Construct {
   bool is(Leaf L) const { return llvm::is_contained(Leaves, L); }
   /// Whether its statement becomes a function of its own.
   bool isOutlined() const {
-    return is(Leaf::Parallel) || is(Leaf::Teams) || is(Leaf::Target);
+    return is(Leaf::Parallel) || is(Leaf::Teams) || is(Leaf::Target) ||
+           makesTasks();
   }
-  /// Whether it divides a loop's iterations among threads or teams.
-  bool sharesLoop() const { return is(Leaf::For) || is(Leaf::Distribute); }
+  bool makesTasks() const { return is(Leaf::Task) || is(Leaf::Taskloop); }
+  /// Whether it divides a loop's iterations among threads, teams or tasks.
+  bool sharesLoop() const {
+    return is(Leaf::For) || is(Leaf::Distribute) || is(Leaf::Taskloop);
+  }
   /// Whether it is a loop that the thread which meets it runs by itself.
   bool runsAlone() const {
     return Leaves.front() == Leaf::Simd || Leaves.front() == Leaf::InOrder;

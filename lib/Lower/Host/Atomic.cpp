@@ -54,11 +54,26 @@ static Text compare(const Context &Cx, const AtomicForm &Form,
   llvm_unreachable("unknown kind of capture");
 }
 
+/// OpenMP 5.2, section 15.8.4.
+static StringRef defaultOrder(const Context &Cx, const Plan &P) {
+  for (const Construct &Other : Cx.Plans.Tree.All) {
+    const Clause *Required = Other.Dir->named("atomic_default_mem_order");
+    if (!Required || P.Of->Dir->isOpenACC())
+      continue;
+    if (Required->Word != "acq_rel")
+      return Required->Word;
+    if (P.Atomic->Does == Action::Read)
+      return "acquire";
+    return P.Atomic->Captures == Captured::Nothing ? "release" : "acq_rel";
+  }
+  return "relaxed";
+}
+
 Text lowerAtomic(const Context &Cx, const Plan &P) {
   const Construct &C = *P.Of;
   const AtomicForm &Form = *P.Atomic;
   const Writer &Write = Cx.Write;
-  std::string Order = memoryOrder(*C.Dir, "relaxed");
+  std::string Order = memoryOrder(*C.Dir, defaultOrder(Cx, P));
   if (Form.X.Value->refersToBitField() || Form.X.Value->refersToVectorElement())
     return Cx.block(C, Write(R"(
       dp_atomic_lock();

@@ -39,9 +39,11 @@ public:
   Text ownRange() const;
   Header ownHeader(const Text &Part) const;
 
-private:
+  /// What `setUp` has evaluated.
   std::string first() const { return Cx.nameFor(L.Counter, "first"); }
   Text step() const;
+
+private:
   std::string declare(llvm::StringRef Name) const;
   Text increment() const;
   bool hasConstantStep() const;

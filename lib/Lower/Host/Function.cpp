@@ -38,6 +38,9 @@ public:
     for (const PrivateCopy &Copy : P.Privates)
       if (Copy.needsOriginal())
         addOriginal(Copy);
+    for (const PrivateCopy &Copy : P.Privates)
+      if (Copy.Kept)
+        addKept(Copy);
     for (const ValueDecl *Variable : P.Broadcast)
       addField("const void *" + Variable->getName().str(),
                "DP_ADDRESS(" + Variable->getName().str() + ")");
@@ -111,12 +114,39 @@ private:
     std::string Local = Cx.nameFor(Variable, "original");
     std::string Host = Copy.isPointee() ? Cx.lvalue(Variable, C.Parent)
                                         : Cx.address(Variable, C.Parent);
+    if (Copy.Reduces && Copy.Among == ReductionScope::Tasks)
+      Host = "DP_REDUCED(" + Host + ")";
     std::string Declaration = addTypedField(
         Variable, WrittenType::of(Variable).withoutRestrict(),
         Copy.isPointee() ? "" : "*", onDevice(Cx, Copy.Arrives, Host), Local);
     if (StringRef(Cx.original(C, Variable)).contains(Local))
       Unpack.addLine(Write("$declaration = dp_data->$field;", Declaration,
                            Variable->getName()));
+  }
+
+  void addKept(const PrivateCopy &Copy) {
+    std::string Lvalue = Cx.lvalue(Copy.Variable, C.Parent);
+    addField("void *" + keptName(Cx, Copy), "DP_ADDRESS(" + Lvalue + ")");
+    Keep.addLine(
+        Write("dp_keep(&dp_clauses, dp_data.$field, sizeof $variable);",
+              keptName(Cx, Copy), Lvalue));
+  }
+
+  Text spawn(const Text &Data, const Text &Pointer) const {
+    Text Clauses = taskClauses(Cx, P, !Keep.empty());
+    Text Flags =
+        join({taskFlags(Cx, P),
+              Fields.empty() ? Text() : Write("DP_TASK_DATA(dp_data)")},
+             " | ");
+    std::vector<Text> Arguments{Name, Pointer,
+                                Flags.empty() ? "DP_DEFERRABLE" : Flags};
+    if (!Clauses.empty() || C.is(Leaf::Taskloop))
+      Arguments.push_back(Clauses.empty() ? "0" : Write("&dp_clauses"));
+    StringRef Function = C.is(Leaf::Taskloop) ? "dp_taskloop"
+                         : Clauses.empty()    ? "dp_spawn"
+                                              : "dp_spawn_with";
+    return Clauses.addLine(Data).addLine(Keep).addLine(
+        Write("$function($arguments);", Function, Write.list(Arguments, 16)));
   }
 
   /// An inline definition may not call a static function. Its region is then a
@@ -146,7 +176,9 @@ private:
                       Write.list(Values, Struct.size() + 24));
     Text Code = Fields.empty() ? Text() : Data;
     Text Pointer = Fields.empty() ? "0" : Write("&dp_data");
-    if (C.is(Leaf::Target) || C.is(Leaf::Teams)) {
+    if (C.makesTasks()) {
+      Code = spawn(Code, Pointer);
+    } else if (C.is(Leaf::Target) || C.is(Leaf::Teams)) {
       Code.addLine(
           Write("dp_run($arguments);",
                 Write.list({Write("&dp_on"), Name, Pointer,
@@ -222,7 +254,7 @@ private:
   std::string Name;
   std::string Struct;
   std::vector<Text> Fields, Values;
-  Text Unpack, Defines, Undefines;
+  Text Unpack, Defines, Undefines, Keep;
 };
 
 } // namespace

@@ -29,9 +29,31 @@ std::string declareLike(const Context &Cx, const Construct &C,
 std::vector<std::string> extentsInRegion(const Context &Cx,
                                          const clang::NamedDecl *D);
 
+/// The name of what a task has kept of a variable, in its data or as an
+/// argument; and where a firstprivate copy finds its value.
+std::string keptName(const Context &Cx, const PrivateCopy &Copy);
+Text firstValueAddress(const Context &Cx, const Construct &C,
+                       const PrivateCopy &Copy);
+/// Whether what a C++ task has kept is itself the private copy.
+bool keepsInPlace(const Context &Cx, const Construct &C,
+                  const PrivateCopy &Copy);
+
+/// Allocation.cpp
+void addAllocated(const Context &Cx, const Construct &C,
+                  const PrivateCopy &Copy, PrivateCode &Code);
+void addUsedAllocators(const Context &Cx, const Construct &C,
+                       PrivateCode &Code);
+
 /// Reduction.cpp
 void addReduction(const Context &Cx, const Plan &P, const PrivateCopy &Copy,
                   PrivateCode &Code);
+/// The partial result that tasks add to, for one of `P.Partials`.
+void addPartial(const Context &Cx, const Plan &P, const PrivateCopy &Partial,
+                PrivateCode &Code);
+/// A statement that combines the lvalue `In` into `Out`, as `Copy` reduces.
+Text combineScalars(const Context &Cx, const Construct &C,
+                    const PrivateCopy &Copy, llvm::StringRef Out,
+                    llvm::StringRef In);
 /// DeclareReduction.cpp
 Text lowerDeclaredReductions(const Context &Cx, const Construct &C);
 
@@ -56,6 +78,36 @@ Text teamCode(const Context &Cx, const Plan &P, const PrivateCode &Private);
 Text lowerSynchronisation(const Context &Cx, const Construct &C);
 Text maskedCondition(const Context &Cx, const Construct &C);
 std::string memoryOrder(const Directive &D, llvm::StringRef Default);
+
+/// StandAlone.cpp: any directive that has no statement.
+Text lowerStandAlone(const Context &Cx, const Plan &P);
+
+/// Task.cpp: declares and fills `dp_clauses`, unless there is no need.
+Text taskClauses(const Context &Cx, const Plan &P, bool IsNeeded);
+/// Nothing if no flag is set.
+Text taskFlags(const Context &Cx, const Plan &P);
+Text awaitDependences(const Context &Cx, const Construct &C);
+Text lowerTaskgroup(const Context &Cx, const Plan &P);
+/// `taskwait`, `taskyield` and `depobj`.
+Text lowerTaskDirective(const Context &Cx, const Construct &C);
+/// Runs `Code` for each value of a clause's iterators.
+Text iterate(const Context &Cx, const Construct &C, const Clause &Owner,
+             Text Code);
+
+/// Cancel.cpp: `Work`, and the place to go on from if that is cancelled.
+Text cancellable(const Context &Cx, const Plan &P, const Text &Work);
+bool isInCancellableRegion(const Context &Cx, const Construct &C);
+/// The barrier that `C` is or has.
+Text barrier(const Context &Cx, const Construct &C);
+Text lowerCancel(const Context &Cx, const Construct &C);
+
+/// Doacross.cpp: declares `dp_across`, once the shared loops are set up.
+Text startDoacross(const Context &Cx, const Plan &P);
+Text lowerDoacross(const Context &Cx, const Construct &C);
+
+/// Scan.cpp: rewrites the body that `Scan` divides, and wraps its loop.
+void lowerScan(const Context &Cx, const Construct &Scan);
+Text withScans(const Context &Cx, const Plan &P, const Text &Loop);
 
 /// Atomic.cpp
 Text lowerAtomic(const Context &Cx, const Plan &P);

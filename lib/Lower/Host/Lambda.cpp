@@ -61,7 +61,40 @@ public:
   }
 
 private:
+  Text spawn() {
+    Text Clauses = taskClauses(Cx, P, false);
+    Text Flags = taskFlags(Cx, P);
+    if (!Clauses.empty() || C.is(Leaf::Taskloop))
+      Arguments.insert(Arguments.begin(),
+                       Clauses.empty() ? "nullptr" : Write("&dp_clauses"));
+    Arguments.insert(Arguments.begin(),
+                     {Cx.nameOf(C), Flags.empty() ? "DP_DEFERRABLE" : Flags});
+    StringRef Function = C.is(Leaf::Taskloop) ? "dp_taskloop_closure"
+                         : Clauses.empty()    ? "dp_spawn"
+                                              : "dp_spawn_closure";
+    return Clauses.addLine(
+        Write("$function($arguments);", Function, Write.list(Arguments, 16)));
+  }
+
+  /// The task copies the variable when it is created.
+  void addKept(const PrivateCopy &Copy) {
+    std::string Lvalue = Cx.lvalue(Copy.Variable, C.Parent);
+    if (typeOf(Copy.Variable)->isVariablyModifiedType())
+      return addParameter(
+          "void *" + keptName(Cx, Copy),
+          Write("depragma::keep_bytes(DP_ADDRESS($x), sizeof $x)", Lvalue)
+              .str());
+    addParameter(Write("DP_UNUSED decltype($variable) &$name", Lvalue,
+                       keepsInPlace(Cx, C, Copy)
+                           ? Copy.Variable->getName().str()
+                           : keptName(Cx, Copy))
+                     .str(),
+                 "depragma::keep(" + Lvalue + ")");
+  }
+
   Text launch() {
+    if (C.makesTasks())
+      return spawn();
     if (!OnDevice && !C.is(Leaf::Teams)) {
       Arguments.insert(Arguments.begin(), {Cx.nameOf(C), launchOptions(Cx, P)});
       return unlessKernel(
@@ -82,10 +115,10 @@ private:
     Arguments.emplace_back(Value);
   }
 
-  /// Gives the lambda a value. A launch on a device may outlive its caller's
-  /// frame, so there nothing is captured.
+  /// Gives the lambda a value. A task, or a launch on a device, may outlive its
+  /// caller's frame, so there nothing is captured.
   void hand(const std::string &Declaration, const std::string &Value) {
-    if (OnDevice)
+    if (OnDevice || C.makesTasks())
       addParameter("DP_UNUSED " + Declaration, Value);
     else
       Outside.addLine(Write("$declaration = $value;", Declaration, Value));
@@ -93,7 +126,12 @@ private:
 
   void addPrivate(const PrivateCopy &Copy) {
     const ValueDecl *Variable = Copy.Variable;
-    if (Copy.ByValue && Copy.IsUsed)
+    if (Copy.Kept)
+      addKept(Copy);
+    if (Copy.Reduces && Copy.Among == ReductionScope::Tasks && Copy.isPointee())
+      addParameter(declareLike(Cx, C, Variable, Cx.original(C, Variable)),
+                   "DP_REDUCED(" + Cx.lvalue(Variable, C.Parent) + ")");
+    else if (Copy.ByValue && Copy.IsUsed)
       addValue({Variable, Access::Copy, /*DropsRestrict=*/true, !Copy.IsRead,
                 Copy.Arrives},
                Variable->getName());

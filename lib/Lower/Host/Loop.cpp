@@ -66,11 +66,13 @@ public:
   Text run() {
     const PrivateCopy *Own = P.findPrivate(Loops[0].Counter);
     CountsItself = Loops.size() == 1 && Loops[0].CountsItself &&
-                   !(Own && Own->Last) && !Tile;
+                   !(Own && Own->Last) && !Tile && !P.Doacross;
     Text SetUp = linearSteps(Cx, P);
     for (const Loop &L : Loops)
       if (!L.DependsOnOuter && !CountsItself)
         SetUp.addLine(counter(L).setUp());
+    if (P.Doacross)
+      SetUp.addLine(startDoacross(Cx, P));
     Text Start;
     Text Work;
     if (P.Loops->isRectangular()) {
@@ -92,10 +94,14 @@ public:
         $code
         $last)",
           linearValues(Cx, P).empty() ? Text() : firstNumber(),
-          Tile ? tiles() : rectangle(), ifLast(Deal.isLast(Mine + ".last"))));
+          withScans(Cx, P, Tile ? tiles() : rectangle()),
+          ifLast(Deal.isLast(Mine + ".last"))));
     } else {
       Work = walk();
     }
+    Work = cancellable(Cx, P, Work);
+    if (P.Doacross)
+      Work.addLine(Write("dp_doacross_end(&dp_across);"));
     // The schedule comes first only if it uses what the copies are to hide.
     bool Hides =
         llvm::any_of(P.Privates,

@@ -204,10 +204,50 @@ private:
 
 } // namespace
 
+/// The clause of an item that stands for one map for each value of iterators.
+static const Clause *iterating(const Construct &C, const DataItem &Data) {
+  for (const Clause &Each : (Data.From ? *Data.From : C).Dir->Clauses)
+    for (const ListItem &Item : Each.Items)
+      if (&Item == Data.Item && !Each.Iterators.empty())
+        return &Each;
+  return nullptr;
+}
+
+static Text applyGrowingList(const Context &Cx, const Construct &C,
+                             ArrayRef<DataItem> Data, StringRef Function,
+                             const Text &Device) {
+  Text Entries;
+  for (const DataItem &Item : Data) {
+    MapWriter Maps(Cx, C);
+    Text Map = Maps.map(Item);
+    Text Add = Cx.Write(R"(
+      $shapes
+      const dp_map dp_one = $map;
+      dp_map_list_add(&dp_maps, &dp_one);)",
+                        Maps.Shapes, Map);
+    const Clause *Owner = iterating(C, Item);
+    Entries.addLine(Owner ? iterate(Cx, C, *Owner, Add)
+                          : Cx.Write(R"(
+      {
+        $add
+      })",
+                                     Add));
+  }
+  return Cx.Write(R"(
+    dp_map_list dp_maps = {0, 0, 0};
+    $entries
+    $function(&$device, dp_maps.dp_entries, dp_maps.dp_used);
+    dp_map_list_free(&dp_maps);)",
+                  Entries, Function, Device);
+}
+
 Text applyMaps(const Context &Cx, const Construct &C, ArrayRef<DataItem> Data,
                StringRef Function, const Text &Device) {
   if (Data.empty())
     return {};
+  if (llvm::any_of(Data,
+                   [&](const DataItem &Item) { return iterating(C, Item); }))
+    return applyGrowingList(Cx, C, Data, Function, Device);
   MapWriter Maps(Cx, C);
   std::vector<Text> Entries;
   for (const DataItem &Item : Data)

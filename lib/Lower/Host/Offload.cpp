@@ -52,6 +52,8 @@ Text chooseDevice(const Context &Cx, const Construct &C) {
                     : "0";
   if (!D.isOpenACC()) {
     const Clause *Number = D.find(ClauseKind::Device);
+    if (Number && Number->hasModifier("ancestor"))
+      return "dp_ancestor_device(DP_HERE)";
     return Cx.Write("dp_omp_device(DP_HERE, $condition, $number)", Condition,
                     Number ? indexValue(Cx, C, Number->Value)
                            : "DP_DEFAULT_DEVICE");
@@ -82,11 +84,11 @@ static Text waits(const Context &Cx, const Construct &C) {
 
 Text beginOffload(const Context &Cx, const Plan &P, StringRef Function) {
   const Construct &C = *P.Of;
-  Text Before;
+  Text Before = awaitDependences(Cx, C);
   if (sharesCondition(C))
-    Before =
-        Cx.Write("const int dp_if = $condition ? 1 : 0;",
-                 parenthesised(Cx.clauseOutside(C, deviceCondition(C)->Value)));
+    Before.addLine(Cx.Write(
+        "const int dp_if = $condition ? 1 : 0;",
+        parenthesised(Cx.clauseOutside(C, deviceCondition(C)->Value))));
   // Sizes that mean nothing on a CPU are still evaluated.
   auto Evaluate = [&](const Expression &E) {
     if (!isa<IntegerLiteral>(C[E]))

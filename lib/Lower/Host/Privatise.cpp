@@ -66,9 +66,14 @@ static Text nameOriginal(const Context &Cx, const Construct &C,
                          const ValueDecl *Variable) {
   std::string Name = Cx.nameFor(Variable, "original");
   bool Variably = typeOf(Variable)->isVariablyModifiedType();
-  if (Cx.isCxx() && !Variably && !C.is(Leaf::Target))
-    return Cx.Write("auto &$name = $original;", Name,
-                    Cx.lvalue(Variable, C.Parent));
+  const PrivateCopy &Copy = *Cx.Plans[C].findPrivate(Variable);
+  bool InTasks = Copy.Reduces && Copy.Among == ReductionScope::Tasks;
+  if (Cx.isCxx() && !Variably && !C.is(Leaf::Target) &&
+      !(InTasks && Copy.isPointee()))
+    return Cx.Write(
+        InTasks ? "auto &$name = *DP_REDUCED(__builtin_addressof($original));"
+                : "auto &$name = $original;",
+        Name, Cx.lvalue(Variable, C.Parent));
   // A region is handed its originals.
   if (C.isOutlined())
     return {};
@@ -87,12 +92,40 @@ static std::string alone(StringRef Lvalue) {
                                   : Lvalue.str();
 }
 
+std::string keptName(const Context &Cx, const PrivateCopy &Copy) {
+  return Cx.nameFor(Copy.Variable, "kept");
+}
+
+bool keepsInPlace(const Context &Cx, const Construct &C,
+                  const PrivateCopy &Copy) {
+  return Copy.Kept && Cx.isCxx() && C.is(Leaf::Task) && !Copy.Allocation &&
+         !typeOf(Copy.Variable)->isVariablyModifiedType();
+}
+
+/// Whether a task has kept only the variable's bytes, and not an object.
+static bool keepsBytes(const Context &Cx, const PrivateCopy &Copy) {
+  return Copy.Kept &&
+         (!Cx.isCxx() || typeOf(Copy.Variable)->isVariablyModifiedType());
+}
+
+Text firstValueAddress(const Context &Cx, const Construct &C,
+                       const PrivateCopy &Copy) {
+  if (keepsBytes(Cx, Copy))
+    return Cx.Write(Cx.isCxx() ? "$name" : "dp_data->$name",
+                    keptName(Cx, Copy));
+  return Cx.Write("DP_ADDRESS($first)",
+                  Copy.Kept ? keptName(Cx, Copy)
+                            : alone(Cx.original(C, Copy.Variable)));
+}
+
 static Text declareCopy(const Context &Cx, const Construct &C,
                         const PrivateCopy &Copy) {
   const ValueDecl *Variable = Copy.Variable;
   QualType T = typeOf(Variable);
   StringRef Name = Variable->getName();
-  std::string Original = Cx.original(C, Variable);
+  std::string Original =
+      Copy.Kept ? keptName(Cx, Copy) : Cx.original(C, Variable);
+  bool ByBytes = T->isArrayType() || keepsBytes(Cx, Copy);
   bool Trivial = !T->isDependentType() &&
                  (T.isTrivialType(Cx.File.AST) || T->isVariablyModifiedType());
   if (Copy.First && !Trivial &&
@@ -106,20 +139,20 @@ static Text declareCopy(const Context &Cx, const Construct &C,
 
   std::string Declaration = declareLike(
       Cx, C, Variable, Name, /*KeepConst=*/Copy.First && !Copy.Last &&
-                                 !T->isArrayType() && T.isConstQualified() &&
+                                 !ByBytes && T.isConstQualified() &&
                                  !Variable->getType()->isReferenceType());
   if (unsigned Bits = Variable->hasAttr<AlignedAttr>() && !T->isDependentType()
                           ? Variable->getMaxAlignment()
                           : 0)
     Declaration +=
         " __attribute__((aligned(" + std::to_string(Bits / 8) + ")))";
-  if (!Copy.IsRead && !Copy.Last && !(T->isArrayType() && Copy.First))
+  if (!Copy.IsRead && !Copy.Last && !(ByBytes && Copy.First))
     Declaration = "DP_UNUSED " + Declaration;
-  if (Copy.First && T->isArrayType())
+  if (Copy.First && ByBytes)
     return Cx.Write(R"(
       $declaration;
-      DP_ASSIGN($name, DP_ADDRESS($original));)",
-                    Declaration, Name, alone(Original));
+      DP_ASSIGN($name, $source);)",
+                    Declaration, Name, firstValueAddress(Cx, C, Copy));
   if (Copy.First)
     return Cx.Write(Cx.isCxx() && T->isRecordType()
                         ? "$declaration($original);"
@@ -166,6 +199,18 @@ static Text storeLast(const Context &Cx, const Construct &C,
                   alone(Cx.original(C, Variable)), Variable->getName());
 }
 
+/// Each assignment to the variable has become one that notes its chunk.
+static void addConditional(const Context &Cx, const Construct &C,
+                           const ValueDecl *Variable, PrivateCode &Code) {
+  std::string Latest = Cx.nameFor(Variable, "latest");
+  Code.Declarations.addLine(
+      Cx.Write("dp_assignment $latest = {0, 0};", Latest));
+  Code.Finish.addLine(Cx.Write(R"(
+    if (dp_assigned_last($latest))
+      $store)",
+                               Latest, storeLast(Cx, C, Variable)));
+}
+
 PrivateCode privatise(const Context &Cx, const Plan &P) {
   const Construct &C = *P.Of;
   PrivateCode Code;
@@ -182,8 +227,13 @@ PrivateCode privatise(const Context &Cx, const Plan &P) {
           "$declaration = $start;",
           declareLike(Cx, C, Variable, Cx.nameFor(Variable, "start")), Start));
     }
-    if (Copy.ByValue || Copy.InPlace || (Copy.IsCounter && C.sharesLoop()))
+    if (Copy.ByValue || Copy.InPlace || (Copy.IsCounter && C.sharesLoop()) ||
+        keepsInPlace(Cx, C, Copy))
       continue;
+    if (Copy.Allocation) {
+      addAllocated(Cx, C, Copy, Code);
+      continue;
+    }
     if (Copy.Reduces || Copy.isSection()) {
       Copy.Reduces ? addReduction(Cx, P, Copy, Code)
                    : addSection(Cx, C, Copy, Code);
@@ -193,11 +243,17 @@ PrivateCode privatise(const Context &Cx, const Plan &P) {
     bool MayConstruct = Cx.isCxx() &&
                         !typeOf(Variable).isTrivialType(Cx.File.AST) &&
                         !typeOf(Variable)->isVariablyModifiedType();
-    if (Copy.IsUsed || Copy.needsOriginal() || (MayConstruct && Copy.Item))
+    if (Copy.IsUsed || Copy.needsOriginal() || Copy.Kept ||
+        (MayConstruct && Copy.Item))
       Code.Declarations.addLine(declareCopy(Cx, C, Copy));
-    if (Copy.Last)
+    if (Copy.Conditional && (C.is(Leaf::For) || C.is(Leaf::Sections)))
+      addConditional(Cx, C, Variable, Code);
+    else if (Copy.Last)
       Code.LastValues.addLine(storeLast(Cx, C, Variable));
   }
+  for (const PrivateCopy &Partial : P.Partials)
+    addPartial(Cx, P, Partial, Code);
+  addUsedAllocators(Cx, C, Code);
   if (P.NeedsStartBarrier)
     Code.Declarations.addLine("dp_barrier();");
   return Code;

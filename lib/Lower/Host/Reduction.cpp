@@ -39,11 +39,15 @@ Builtin builtin(StringRef Identifier) {
 class ReductionWriter {
 public:
   ReductionWriter(const Context &Cx, const Construct &C,
-                  const PrivateCopy &Copy, PrivateCode &Code)
+                  const PrivateCopy &Copy, PrivateCode &Code,
+                  bool IsPartial = false)
       : Cx(Cx), Write(Cx.Write), C(C), Copy(Copy), How(*Copy.Reduces),
-        Code(Code), Variable(Copy.Variable), Name(Variable->getName()),
-        Original(Cx.original(C, Variable)), Op(builtin(How.Builtin)),
-        Alone(Copy.Among != ReductionScope::Team),
+        Code(Code), Variable(Copy.Variable), IsPartial(IsPartial),
+        Name(IsPartial ? Cx.nameFor(Variable, "partial")
+                       : Variable->getName().str()),
+        Original(C.is(Leaf::Taskgroup) ? Cx.lvalue(Variable, C.Parent)
+                                       : Cx.original(C, Variable)),
+        Op(builtin(How.Builtin)), Alone(Copy.Among != ReductionScope::Team),
         Element(reducedType(typeOf(Variable), Copy.subscripts().size(),
                             Cx.File.AST)) {}
 
@@ -52,13 +56,77 @@ public:
       Cx.isCxx() ? arrayInCxx() : arrayInC();
     else
       Cx.isCxx() ? scalarInCxx() : scalarInC();
+    if (IsPartial || (isInTasks() && Cx.Plans[C].MaySynchronise))
+      tellTasks();
+  }
+
+  Text combine(StringRef Out, StringRef In) const {
+    if (Cx.isCxx())
+      return Write("depragma::combine<$reducer>($out, $in);", scalarReducer(),
+                   Out, In);
+    if (!How.Declared.empty())
+      return Write("$combine(&$out, &$in);", declaredInC("combine"), Out, In);
+    if (How.Builtin == "min" || How.Builtin == "max")
+      return Write("$out = $in $test $out ? $in : $out;", Out, In,
+                   How.Builtin == "min" ? "<" : ">");
+    return Write("$out = $out $op $in;", Out,
+                 How.Builtin == "-" ? "+" : How.Builtin, In);
   }
 
 private:
+  bool isInTasks() const { return Copy.Among == ReductionScope::Tasks; }
+
+  std::string role(StringRef Role) const {
+    return Cx.nameFor(Variable, (IsPartial ? "partial_" : "") + Role.str());
+  }
+
+  /// Where the copy goes, given where the original is.
+  Text destination(const Text &Pointer) const {
+    return isInTasks() ? Write("DP_PARTIAL($pointer)", Pointer) : Pointer;
+  }
+
+  /// Records, for the tasks that begin here, what the variable's name stands
+  /// for and where any partial result is.
+  void tellTasks() {
+    bool IsArray = Copy.isSection() || typeOf(Variable)->isArrayType();
+    auto Start = [&](StringRef Lvalue) {
+      return Write(IsArray ? "DP_ADDRESS($array[0])" : "DP_ADDRESS($scalar)",
+                   Lvalue);
+    };
+    Text Result = "0, 0, 0";
+    if (IsPartial && !IsArray)
+      Result = Write("$original, $partial, sizeof $name", Start(Original),
+                     Start(Name), Name);
+    else if (IsPartial && Cx.isCxx())
+      Result =
+          Write("$copy.original(), $copy.data(), $copy.bytes()", role("copy"));
+    else if (IsPartial)
+      Result = Write("DP_ADDRESS(*$part), $copy, $count * sizeof *$copy",
+                     role("part"), role("copy"), role("count"));
+    Code.Declarations.addLine(Write(
+        R"(
+      dp_task_reduction $record;
+      dp_reduction_begin($arguments);)",
+        role("record"),
+        Write.list({"&" + role("record"), Start(Original),
+                    C.is(Leaf::Taskgroup) ? "0" : Start(Variable->getName()),
+                    Result},
+                   24)));
+    Code.Finish.addLine("dp_reduction_end();");
+  }
+
+  /// A scan stores its result by itself.
+  void finishScalar(const Text &Reduce) {
+    if (isInTasks())
+      finish(Reduce);
+    else if (!Copy.Scans)
+      Code.Finish.addLine(Reduce);
+  }
+
   /// Adds code that combines into the original by itself. Other gangs may be
   /// doing the same.
   void finish(const Text &Combine) {
-    bool Locks = Copy.Among == ReductionScope::AllTeams;
+    bool Locks = Copy.Among == ReductionScope::AllTeams || isInTasks();
     Code.Finish.addLine(Locks ? "dp_gang_lock();" : "")
         .addLine(Combine)
         .addLine(Locks ? "dp_gang_unlock();" : "");
@@ -66,9 +134,9 @@ private:
 
   /// Of the runtime's three functions for a scalar, the one for this scope.
   StringRef action() const {
-    return Copy.Among == ReductionScope::Thread ? "combine"
-           : Copy.Among == ReductionScope::Team ? "reduce"
-                                                : "gang_reduce";
+    return Copy.Among == ReductionScope::Thread || isInTasks() ? "combine"
+           : Copy.Among == ReductionScope::Team                ? "reduce"
+                                                               : "gang_reduce";
   }
 
   std::string declaredInC(StringRef Role) const {
@@ -83,9 +151,11 @@ private:
         $initialise(&$name, $original);)",
                                       Declaration, declaredInC("initialise"),
                                       Name, addressOf(Original)));
-      finish(Write(Alone ? "$combine($original, &$name);"
-                         : "dp_reduce_with($combine, $original, &$name, 1);",
-                   declaredInC("combine"), addressOf(Original), Name));
+      if (!Copy.Scans)
+        finish(Write(Alone ? "$combine($original, &$name);"
+                           : "dp_reduce_with($combine, $original, &$name, 1);",
+                     declaredInC("combine"), destination(addressOf(Original)),
+                     Name));
       return;
     }
     Text Identity = Op.Identity.empty()
@@ -93,9 +163,9 @@ private:
                         : Text(Op.Identity);
     Code.Declarations.addLine(
         Write("$declaration = $identity;", Declaration, Identity));
-    Code.Finish.addLine(Write("$action($op, $original, $name);",
-                              "dp_" + action().str(), Op.InC,
-                              addressOf(Original), Name));
+    finishScalar(Write("$action($op, $original, $name);",
+                       "dp_" + action().str(), Op.InC,
+                       destination(addressOf(Original)), Name));
   }
 
   std::string reducerClass(const DeclaredReduction &R) const {
@@ -129,8 +199,12 @@ private:
                                        Type, depragma::join(Choices, ", "));
   }
 
+  Text scalarReducer() const {
+    return reducer("depragma::plain<decltype(" + Original + ")>");
+  }
+
   void scalarInCxx() {
-    Text Reducer = reducer("depragma::plain<decltype(" + Original + ")>");
+    Text Reducer = scalarReducer();
     bool Plain = How.Declared.empty() && !Op.Identity.empty() &&
                  Element->isArithmeticType() && !Element->isEnumeralType();
     Text Initial = Plain ? Text(Op.Identity)
@@ -139,8 +213,11 @@ private:
     Code.Declarations.addLine(Write("$declaration = $initial;",
                                     declareLike(Cx, C, Variable, Name),
                                     Initial));
-    Code.Finish.addLine(Write("depragma::$action<$reducer>($original, $name);",
-                              action(), Reducer, Original, Name));
+    finishScalar(Write(
+        "depragma::$action<$reducer>($original, $name);", action(), Reducer,
+        isInTasks() ? "*" + destination("__builtin_addressof(" + Original + ")")
+                    : Text(Original),
+        Name));
   }
 
   /// The reduced part of the array, as a run of innermost elements.
@@ -189,12 +266,12 @@ private:
 
   void arrayInC() {
     Part Reduced = part();
-    std::string Storage = Cx.nameFor(Variable, "copy");
-    std::string Count = Cx.nameFor(Variable, "count");
+    std::string Storage = role("copy");
+    std::string Count = role("count");
     Text Target = Write("&$original$subscripts", Original, Reduced.Subscripts);
 
     // The bounds are evaluated once, before the copy hides the name.
-    std::string First = Cx.nameFor(Variable, "part");
+    std::string First = role("part");
     Text &Out = Code.Declarations;
     Out.addLine(Write(R"(
       const dp_size $count = $length;
@@ -218,7 +295,7 @@ private:
                         Storage, Count));
       finish(Write("$action($op, $first, $storage, $count);",
                    Alone ? "dp_combine_array" : "dp_reduce_array", Op.InC,
-                   First, Storage, Count));
+                   destination(First), Storage, Count));
     } else {
       auto ForEach = [&](StringRef Role, StringRef To, StringRef From) {
         return Write(R"(
@@ -228,7 +305,7 @@ private:
       };
       Out.addLine(ForEach("initialise", Storage, First));
       finish(Alone
-                 ? ForEach("combine", First, Storage)
+                 ? ForEach("combine", destination(First).str(), Storage)
                  : Write("dp_reduce_with($combine, $first, $storage, $count);",
                          declaredInC("combine"), First, Storage, Count));
     }
@@ -238,7 +315,7 @@ private:
 
   void arrayInCxx() {
     Part Reduced = part();
-    std::string Storage = Cx.nameFor(Variable, "copy");
+    std::string Storage = role("copy");
     Text ElementType = Write("depragma::plain<decltype($original$subscripts)>",
                              Original, Reduced.Subscripts);
     if (Element->isBuiltinType() && !Element->isDependentType())
@@ -259,7 +336,9 @@ private:
       Code.Declarations.addLine(Write("DP_UNUSED __typeof__($original) &$name "
                                       "= *(__typeof__(&$original))$whole;",
                                       Original, Name, Whole));
-    finish(Write("$storage.$action();", Storage, Alone ? "combine" : "reduce"));
+    finish(Write("$storage.$action($into);", Storage,
+                 Alone ? "combine" : "reduce",
+                 isInTasks() ? destination(Storage + ".original()") : Text()));
   }
 
   const Context &Cx;
@@ -269,7 +348,9 @@ private:
   const Reducer &How;
   PrivateCode &Code;
   const ValueDecl *Variable;
-  StringRef Name;
+  /// Whether it writes the partial result of tasks, and not a private copy.
+  bool IsPartial;
+  std::string Name;
   std::string Original;
   Builtin Op;
   /// Whether it combines its copy by itself, and not up a team's tree.
@@ -282,6 +363,17 @@ private:
 void addReduction(const Context &Cx, const Plan &P, const PrivateCopy &Copy,
                   PrivateCode &Code) {
   ReductionWriter(Cx, *P.Of, Copy, Code).run();
+}
+
+void addPartial(const Context &Cx, const Plan &P, const PrivateCopy &Partial,
+                PrivateCode &Code) {
+  ReductionWriter(Cx, *P.Of, Partial, Code, /*IsPartial=*/true).run();
+}
+
+Text combineScalars(const Context &Cx, const Construct &C,
+                    const PrivateCopy &Copy, StringRef Out, StringRef In) {
+  PrivateCode Unused;
+  return ReductionWriter(Cx, C, Copy, Unused).combine(Out, In);
 }
 
 } // namespace depragma::host

@@ -98,7 +98,7 @@ std::vector<const NamedDecl *> variablyModified(const Plan &P) {
   for (const Capture &Shared : P.Captures)
     All.push_back(Shared.Variable);
   for (const PrivateCopy &Copy : P.Privates)
-    if (Copy.IsUsed || Copy.needsOriginal())
+    if (Copy.IsUsed || Copy.Kept || Copy.needsOriginal())
       All.push_back(Copy.Variable);
   llvm::erase_if(All, [](const NamedDecl *D) {
     return !WrittenType::of(D).Type->isVariablyModifiedType();

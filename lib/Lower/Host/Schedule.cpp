@@ -57,13 +57,25 @@ bool Schedule::isOneBlock() const {
 Text Schedule::threadStart() const {
   Text Shared = C.is(Leaf::Distribute) ? Cx.Write("dp_ours.begin, dp_ours.end")
                                        : Iterations;
+  if (C.is(Leaf::Taskloop))
+    return Cx.Write(Walks
+                        ? "dp_loop dp_work = dp_taskloop_work($iterations);"
+                        : "dp_range dp_mine = dp_taskloop_range($iterations);",
+                    Shared);
   if (isOneBlock())
     return Cx.Write("dp_range dp_mine = dp_static_range($iterations);", Shared);
   const Clause *S = C.Dir->find(ClauseKind::Schedule);
-  std::string Kind = "DP_" + StringRef(S ? S->Word : "static").upper();
-  if (C.Dir->find(ClauseKind::Ordered))
+  const Plan &P = Cx.Plans[C];
+  const Clause *Order = C.Dir->find(ClauseKind::Order);
+  // Only a static schedule deals two loops out alike.
+  bool IsStatic = !S || S->Word == "static" ||
+                  (Order && Order->hasModifier("reproducible"));
+  std::string Kind = "DP_" + StringRef(IsStatic ? "static" : S->Word).upper();
+  if (C.Dir->find(ClauseKind::Ordered) && !P.Doacross)
     Kind += " | DP_ORDERED";
-  else if (S && S->Word != "static" && (S->hasModifier("monotonic") || Walks))
+  else if (!IsStatic &&
+           (S->hasModifier("monotonic") || Walks || P.Doacross ||
+            llvm::any_of(P.Privates, std::mem_fn(&PrivateCopy::Conditional))))
     Kind += " | DP_MONOTONIC";
   return Cx.Write(
       "dp_loop dp_work = dp_loop_start($iterations, $kind, $chunk);", Shared,

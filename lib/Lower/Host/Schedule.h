@@ -25,7 +25,9 @@ public:
   Text isLast(const Text &InTeam) const;
 
 private:
-  bool hasThreadLevel() const { return C.is(Leaf::For) || Walks; }
+  bool hasThreadLevel() const {
+    return C.is(Leaf::For) || C.is(Leaf::Taskloop) || Walks;
+  }
   const Expression *teamChunk() const;
   Text teamStart() const;
   Text threadStart() const;

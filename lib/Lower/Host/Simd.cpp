@@ -32,6 +32,10 @@ static bool needsOneLane(const Context &Cx, const Plan &P) {
                         C[Condition->Value]->HasSideEffects(Cx.File.AST, false);
   // A lane cannot have its own copy of a section.
   return HasOrdered(C, HasOrdered) ||
+         llvm::any_of(P.Privates,
+                      [](const PrivateCopy &Copy) {
+                        return Copy.Scans || Copy.Conditional;
+                      }) ||
          llvm::any_of(P.Privates, std::mem_fn(&PrivateCopy::isSection)) ||
          EvaluatedTwice ||
          llvm::any_of(P.Privates, [&](const PrivateCopy &Copy) {
@@ -121,7 +125,8 @@ Text lowerSimd(const Context &Cx, const Plan &P, const PrivateCode &Private) {
       linearSteps(Cx, P), P.Of->isOutlined() ? Text() : Private.Originals,
       Private.Declarations,
       Linear.empty() ? Text() : Cx.Write("dp_index dp_nth = 0;"),
-      simdRequest(Cx, P), Cx.text(P.Of->Statement), Private.LastValues);
+      simdRequest(Cx, P), withScans(Cx, P, Cx.text(P.Of->Statement)),
+      Private.LastValues);
 }
 
 } // namespace depragma::host

@@ -34,7 +34,7 @@ Text maskedCondition(const Context &Cx, const Construct &C) {
 Text lowerSynchronisation(const Context &Cx, const Construct &C) {
   const Directive &D = *C.Dir;
   if (C.is(Leaf::Barrier))
-    return "dp_barrier();";
+    return barrier(Cx, C);
   // A flush of some variables may be one of all.
   if (C.is(Leaf::Flush))
     return Cx.Write("dp_flush($order);", memoryOrder(D, "seq_cst"));

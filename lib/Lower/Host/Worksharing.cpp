@@ -103,9 +103,9 @@ static Text work(const Context &Cx, const Plan &P, const PrivateCode &Private) {
   Text Code = C.isOutlined() ? Text() : Private.Originals;
   Code.addLine(Private.Declarations);
   if (C.is(Leaf::Sections))
-    return Code.addLine(shareSections(Cx, C, Private));
+    return Code.addLine(cancellable(Cx, P, shareSections(Cx, C, Private)));
   if (!C.is(Leaf::Masked))
-    return Code.addLine(Cx.body(C));
+    return Code.addLine(cancellable(Cx, P, Cx.body(C)));
   return Code.addLine(Cx.Write(R"(
     if ($condition) {
       $body
@@ -113,17 +113,37 @@ static Text work(const Context &Cx, const Plan &P, const PrivateCode &Private) {
                                maskedCondition(Cx, C), Cx.body(C)));
 }
 
+static bool holdsTasks(const Construct &C) {
+  return llvm::any_of(C.Children, [](const Construct *Child) {
+    return Child->makesTasks() || (!Child->isOutlined() && holdsTasks(*Child));
+  });
+}
+
 Text teamCode(const Context &Cx, const Plan &P, const PrivateCode &Private) {
   const Construct &C = *P.Of;
-  bool Waits =
-      !C.isOutlined() &&
-      (C.is(Leaf::For) || C.is(Leaf::Sections) || C.is(Leaf::Single)) &&
-      !C.Dir->find(ClauseKind::Nowait);
-  return work(Cx, P, Private)
+  bool Waits = !C.isOutlined() &&
+               (C.is(Leaf::For) || C.is(Leaf::Sections) || C.is(Leaf::Single) ||
+                C.is(Leaf::Scope)) &&
+               !C.Dir->find(ClauseKind::Nowait);
+  // These wait for each other, so no thread may have left a cancelled region.
+  bool NeedsWholeTeam =
+      !C.isOutlined() && !C.runsAlone() &&
+      (C.Dir->find(ClauseKind::Ordered) || C.Dir->find(ClauseKind::Reduction) ||
+       llvm::any_of(P.Privates, std::mem_fn(&PrivateCopy::Conditional)));
+  // Its tasks may use what a thread has declared, so that must outlast them.
+  bool Drains = !P.Partials.empty() ||
+                (C.isOutlined() && !C.makesTasks() && holdsTasks(C));
+  bool IsCancellableRegion =
+      P.IsCancellable && C.Leaves.back() == Leaf::Parallel;
+  return (NeedsWholeTeam && isInCancellableRegion(Cx, C) ? barrier(Cx, C)
+                                                         : Text())
+      .addLine(work(Cx, P, Private))
+      .addLine(IsCancellableRegion ? "dp_cancellable_end();" : "")
+      .addLine(Drains ? "dp_drain_tasks();" : "")
       .addLine(Private.Finish)
-      .addLine(Waits         ? "dp_barrier();"
-               : P.GangsJoin ? "dp_gang_barrier();"
-                             : "");
+      .addLine(Waits         ? barrier(Cx, C)
+               : P.GangsJoin ? Text("dp_gang_barrier();")
+                             : Text());
 }
 
 } // namespace depragma::host

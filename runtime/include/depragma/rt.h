@@ -19,8 +19,11 @@
 #include "rt/cxx.h"
 #include "rt/gang.h"
 #include "rt/map.h"
+#include "rt/order.h"
 #include "rt/overlap.h"
+#include "rt/task.h"
 #include "rt/tile.h"
 #include "rt/trips.h"
+#include "rt/utility.h"
 
 #endif

@@ -10,6 +10,7 @@
 #include "cxx_parallel.h"
 #include "cxx_private.h"
 #include "cxx_reduce.h"
+#include "cxx_task.h"
 #include "cxx_traits.h"
 #include "cxx_trips.h"
 #endif

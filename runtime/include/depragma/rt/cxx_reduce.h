@@ -184,10 +184,14 @@ public:
                            detail::runtime_combines<Reducer, scalar>());
   }
 
-  void combine() {
+  void combine() { combine(dp_original); }
+  void combine(scalar *dp_into) {
     for (dp_size dp_at = 0; dp_at != dp_length; ++dp_at)
-      Reducer::combine(dp_original[dp_at], dp_mine[dp_at]);
+      Reducer::combine(dp_into[dp_at], dp_mine[dp_at]);
   }
+
+  scalar *original() const { return dp_original; }
+  dp_size bytes() const { return dp_length * sizeof(scalar); }
 
 private:
   bool is_small() const { return dp_length * sizeof(scalar) <= sizeof dp_room; }

@@ -44,6 +44,9 @@ DP_INLINE dp_launch dp_threads(dp_index dp_wanted) {
 
 DP_API void dp_fork(void (*dp_body)(void *), void *dp_arg, dp_launch dp_how);
 
+/* Completes the tasks of a team of one. */
+DP_API void dp_leave_alone(void);
+
 /* Runs a region in a team of one. */
 DP_INLINE void dp_run_alone(void (*dp_body)(void *), void *dp_arg) {
   dp_frame dp_alone;
@@ -55,6 +58,8 @@ DP_INLINE void dp_run_alone(void (*dp_body)(void *), void *dp_arg) {
   dp_alone.dp_task = DP_NULL;
   dp_current = &dp_alone;
   dp_body(dp_arg);
+  if (dp_alone.dp_task)
+    dp_leave_alone();
   dp_current = dp_before;
 }
 

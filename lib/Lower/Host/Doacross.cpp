@@ -1,0 +1,58 @@
+//===- Doacross.cpp - Iterations that wait for earlier ones ---------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//   #pragma omp ordered doacross(sink : i - 1, j)
+//   -->   const dp_index dp_sink[] = {i - 1, j};
+//         dp_doacross_wait(&dp_across, dp_sink);
+//
+//===----------------------------------------------------------------------===//
+
+#include "Counter.h"
+
+using namespace clang;
+
+namespace depragma::host {
+
+Text startDoacross(const Context &Cx, const Plan &P) {
+  size_t Divided = P.Loops->Loops.size();
+  Text Code;
+  std::vector<Text> Loops;
+  for (auto [Level, L] : llvm::enumerate(P.Doacross->Loops)) {
+    Counter Own(Cx, *P.Of, L);
+    if (Level >= Divided)
+      Code.addLine(Own.setUp());
+    Loops.push_back(Cx.Write("{(dp_index)$first, $step, $trips}", Own.first(),
+                             Own.step(), Own.trips()));
+  }
+  return Code.addLine(Cx.Write(R"(
+    const dp_doacross_loop dp_across_loops[] = {$loops};
+    const dp_doacross dp_across = dp_doacross_start(dp_across_loops, $depth, $divided);)",
+                               Cx.Write.list(Loops, 50),
+                               std::to_string(Loops.size()),
+                               std::to_string(Divided)));
+}
+
+Text lowerDoacross(const Context &Cx, const Construct &C) {
+  const LoopNest &Nest = *Cx.Plans[*C.nearest(Leaf::For)].Doacross;
+  Text Code;
+  for (auto [I, Each] : llvm::enumerate(C.Dir->clauses(ClauseKind::Doacross))) {
+    std::vector<Text> Values;
+    for (const Argument &One : Each.Arguments)
+      Values.push_back("(dp_index)" +
+                       parenthesised(Cx.clauseOutside(C, One.Value)));
+    if (Each.Arguments.empty())
+      for (const Loop &L : Nest.Loops)
+        Values.emplace_back("(dp_index)" + Cx.lvalue(L.Counter, C.Parent));
+    Code.addLine(Cx.Write(R"(
+      const dp_index $name[] = {$values};
+      $function(&dp_across, $name);)",
+                          Cx.Free.get("dp_" + Each.Word + "_" + Twine(I + 1)),
+                          join(Values, ", "),
+                          Each.Word == "source"    ? "dp_doacross_post"
+                          : Each.Arguments.empty() ? "dp_doacross_wait_previous"
+                                                   : "dp_doacross_wait"));
+  }
+  return Cx.block(C, Code);
+}
+
+} // namespace depragma::host
