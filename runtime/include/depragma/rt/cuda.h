@@ -130,7 +130,7 @@ typedef struct dp_cuda_stream {
  */
 DP_API void dp_cuda_submit(dp_cuda_call *dp_call,
                            void (*dp_work)(dp_cuda_stream *, void *),
-                           const void *dp_data, dp_size dp_bytes,
+                           const void *dp_arg, dp_size dp_bytes,
                            unsigned dp_needs);
 
 /* These are for that work. A failure stops the program, and names the
