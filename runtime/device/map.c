@@ -75,6 +75,7 @@ static void create(const dp_offload *on, const dp_region *region,
                               first->owner ? first->owner : first->base, block,
                               block->memory - block->host);
   first->entry->made = device->calls;
+  first->entry->is_scalar = first->kind & DP_SCALAR && end == first->end;
 }
 
 static size_t *count_of(const dp_offload *on, dp_entry *entry,

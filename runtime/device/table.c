@@ -59,7 +59,8 @@ dp_entry *dp_table_resolve(const dp_device *device, dp_address pointer,
                              dp_tree_at_or_below(&device->by_base, pointer));
   if (based && (based->by_base.key == pointer || pointer < based->begin))
     return based;
-  return or_end && below && pointer == below->end ? below : NULL;
+  return or_end && below && pointer == below->end && !below->is_scalar ? below
+                                                                       : NULL;
 }
 
 static dp_block *allocate(dp_device *device, size_t bytes) {

@@ -26,6 +26,7 @@ typedef struct dp_entry {
   /// OpenMP's one reference count is the dynamic one.
   size_t structured, dynamic;
   bool permanent; ///< No count removes it.
+  bool is_scalar;
   /// The last calls that made it, counted it, and named it in a clause.
   uint64_t made, counted, named;
 } dp_entry;

@@ -84,6 +84,15 @@ static void mappers(void) {
   CHECK_EQ(b[1], 2);
 }
 
+/// An unmapped pointer keeps its value, even if it is just past a mapped
+/// number.
+static void neighbours(void) {
+  uintptr_t seen = 0, *next = &seen + 1;
+#pragma omp target map(seen)
+  seen = (uintptr_t)next;
+  CHECK(seen == (uintptr_t)next);
+}
+
 static void affinity(void) {
   char text[16];
   omp_set_affinity_format("%0.3n/%{num_threads}|%3L|");
@@ -96,6 +105,7 @@ static void affinity(void) {
 int main(void) {
   allocators();
   mappers();
+  neighbours();
   affinity();
   return finish();
 }

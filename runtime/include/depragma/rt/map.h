@@ -31,6 +31,13 @@ typedef __UINTPTR_TYPE__ dp_address;
 #define DP_DETACH 0x1000u
 /* Set by the macros below: dp_start is the address of the base pointer. */
 #define DP_THROUGH_POINTER 0x2000u
+/* Set by DP_OBJECT for a number. What follows one in memory is another object,
+ * so an address that is just past it does not belong to it. */
+#define DP_SCALAR 0x4000u
+#define DP_IF_SCALAR(x)                                                        \
+  (__builtin_classify_type(x) < 5 || __builtin_classify_type(x) == 8           \
+       ? DP_SCALAR                                                             \
+       : 0u)
 
 typedef struct dp_dimension {
   dp_size dp_element;
@@ -81,7 +88,8 @@ typedef struct dp_map {
    DP_CAST(dp_index, stride), indirect}
 
 #define DP_OBJECT(kind, x)                                                     \
-  DP_FLAT_MAP(kind, #x, DP_PLACE_OF(x), sizeof(__typeof__(x)), 0, 1, 0, 0)
+  DP_FLAT_MAP((kind) | DP_IF_SCALAR(x), #x, DP_PLACE_OF(x),                    \
+              sizeof(__typeof__(x)), 0, 1, 0, 0)
 #define DP_SECTION(kind, x, lower, length)                                     \
   DP_FLAT_MAP(kind, #x, DP_NUMBER_OF(x), DP_POINTEE_SIZE(x), lower, length,    \
               0, 0)
