@@ -36,6 +36,26 @@ foreach(program runtime-process runtime-process-tsan)
   target_link_options(${program} PRIVATE LINKER:--wrap=pthread_create)
 endforeach()
 
+# The task programs of ../run, translated, under ThreadSanitizer.
+foreach(source task-basics.c task-cancellation.c task-dependences.c
+    task-loops.c task-objects.cpp)
+  get_filename_component(name ${source} NAME_WE)
+  set(folder ${CMAKE_CURRENT_SOURCE_DIR}/../run)
+  add_custom_command(OUTPUT ${source} DEPENDS depragma ${folder}/${source}
+    COMMAND depragma translate --openmp ${folder}/${source} -o ${source}
+    VERBATIM)
+  add_executable(${name}-tsan ${CMAKE_CURRENT_BINARY_DIR}/${source})
+  target_include_directories(${name}-tsan PRIVATE
+    ${folder} ${runtime_dir}/include)
+  target_compile_definitions(${name}-tsan PRIVATE DEPRAGMA_OPENMP)
+  set_target_properties(${name}-tsan PROPERTIES
+    COMPILE_OPTIONS -O1 LINK_OPTIONS "")
+  target_link_libraries(${name}-tsan PRIVATE depragma-rt-tsan)
+  add_runtime_test(runtime-${name}-tsan ${CMAKE_COMMAND} -E env
+    OMP_NUM_THREADS=4 OMP_CANCELLATION=$<IF:$<STREQUAL:${name},task-cancellation>,true,false>
+    $<TARGET_FILE:${name}-tsan>)
+endforeach()
+
 add_runtime_test(runtime-link ${CMAKE_CURRENT_SOURCE_DIR}/link/run
   ${CMAKE_BINARY_DIR} ${CMAKE_C_COMPILER})
 add_runtime_test(runtime-link-gcc ${CMAKE_CURRENT_SOURCE_DIR}/link/run
