@@ -15,6 +15,8 @@ namespace depragma {
 
 /// Each round of Prepare ends one kind of obstacle, or one level of macros.
 static constexpr unsigned MaxRounds = 32;
+/// Each costs a parse or two, and a header that includes itself never ends.
+static constexpr size_t MaxInlined = 64;
 
 static LineMap mapLines(const ParsedFile &File) {
   LineMap Lines;
@@ -89,7 +91,7 @@ struct WorkingFile {
 class Pipeline {
 public:
   Pipeline(const TranslateRequest &Request, StringRef Original)
-      : Request(Request), Current(Original) {}
+      : Request(Request), Current(Original), First(Original) {}
 
   std::optional<Translation> run(raw_ostream &Diagnostics) {
     while (!Finished)
@@ -114,6 +116,8 @@ private:
           Main.SM.getBufferData(Main.SM.translateFile(Header));
     if (!Unit.Missed.empty())
       return;
+    if (Round == 0 && inlineHeaders(Main))
+      return;
     if (Round == 0)
       Result.Outside = Unit.Outside;
     Finished = true;
@@ -133,6 +137,8 @@ private:
         propose(Main, Record, Work, std::nullopt);
       if (Main.Report.failed())
         return;
+      if (!ToInline.empty())
+        return startAgain();
     }
     for (auto &[Path, Work] : Files)
       accept(Work);
@@ -145,6 +151,53 @@ private:
         (!Headers.empty() || llvm::any_of(Unit.Includes, IsMain)))
       Result.Inclusions = listInclusions(Main);
     ++Round;
+  }
+
+  /// Returns whether a header cannot be translated in its own file.
+  bool inlineHeaders(const ParsedFile &Main) {
+    First = Current;
+    FirstHeaders = Headers;
+    for (const PreprocessorRecord &Record : Main.Unit.Files)
+      if (ToInline.empty() && Record.IsNested && !Record.Directives.empty())
+        Main.visit(Record, [&](const ParsedFile &File) {
+          Obstacles InTheWay;
+          findConstructs(File, InTheWay);
+          if (const Directive *D = InTheWay.Stranded)
+            inlineOrRefuse(File, Record, D->Location,
+                           "this header is included inside a function, so " +
+                               D->quoted() + " cannot be translated in it");
+        });
+    if (ToInline.empty())
+      return Main.Report.failed();
+    for (auto &[File, Code] : inlineHeader(Main, std::exchange(ToInline, {})))
+      (File == Main.Log.file()
+           ? Current
+           : Headers[Main.SM.getFileEntryRefForID(File)->getName().str()]) =
+          Code;
+    return true;
+  }
+
+  void inlineOrRefuse(const ParsedFile &Any, const PreprocessorRecord &Record,
+                      SourceLocation Where, const Twine &Problem) {
+    StringRef Name = Any.SM.getFileEntryRefForID(Record.Log.file())->getName();
+    if (Request.OwnsHeader || Result.Inlined.size() == MaxInlined) {
+      Any.Report.error(Where, Problem);
+      if (Request.OwnsHeader)
+        Any.Report.note(Where, "depragma-cc and depragma-c++ can compile this");
+      return;
+    }
+    Result.Inlined.push_back(Name.str());
+    ToInline = Record.Path;
+  }
+
+  void startAgain() {
+    Current = First;
+    Headers = FirstHeaders;
+    Files.clear();
+    Result.Directives.clear();
+    Result.Explanation.clear();
+    Round = 0;
+    Finished = false;
   }
 
   WorkingFile &enter(const ParsedFile &Main, const PreprocessorRecord &Record) {
@@ -191,8 +244,8 @@ private:
   }
 
   /// Adds what one inclusion needs to what the earlier ones did.
-  static void propose(const ParsedFile &Any, const PreprocessorRecord &Record,
-                      WorkingFile &Work, std::optional<Text> Edited) {
+  void propose(const ParsedFile &Any, const PreprocessorRecord &Record,
+               WorkingFile &Work, std::optional<Text> Edited) {
     if (Work.IsPrepared && Work.Pending)
       return;
     const FileID ID = Record.Log.file();
@@ -202,9 +255,9 @@ private:
     if (!Work.Pending) {
       Work.Pending = std::move(New);
     } else if (std::optional<unsigned> Offset = Work.Pending->merge(New)) {
-      Any.Report.error(Any.SM.getComposedLoc(ID, *Offset),
-                       "this header is included more than once, and needs a "
-                       "different translation here each time");
+      inlineOrRefuse(Any, Record, Any.SM.getComposedLoc(ID, *Offset),
+                     "this header is included more than once, and needs a "
+                     "different translation here each time");
     }
   }
 
@@ -309,6 +362,11 @@ private:
   /// The texts that the next round reads.
   std::string Current;
   HeaderTexts Headers;
+  /// Those that the first round read.
+  std::string First;
+  HeaderTexts FirstHeaders;
+  /// The real path of a header that the next parse is to put in its includers.
+  std::string ToInline;
   /// By their real paths, the main file first.
   llvm::MapVector<std::string, WorkingFile, llvm::StringMap<unsigned>> Files;
   /// Of this round.

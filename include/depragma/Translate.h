@@ -102,6 +102,9 @@ struct Translation {
   std::vector<FileVersion> Files;
   /// Every `#include`, if the request owns no header by name and one changes.
   std::vector<Inclusion> Inclusions;
+  /// The headers whose text has taken the place of their `#include` lines, by
+  /// their names in the parse. That is never done to an owned header.
+  std::vector<std::string> Inlined;
   std::vector<OutsideDirective> Outside;
 };
 

@@ -52,7 +52,8 @@ Error Compilation::translateSources() {
 }
 
 /// What the real compiler's preprocessor makes of a source.
-Expected<std::string> Compilation::preprocess(size_t Index) const {
+Expected<Compilation::Preprocessing>
+Compilation::preprocess(size_t Index) const {
   const CompileArgument &Source = Command.Arguments[Index];
   Words Arguments = runtimeReadFlags(Command.Enabled);
   append_range(Arguments, Command.spell([](const CompileArgument &A) {
@@ -64,7 +65,7 @@ Expected<std::string> Compilation::preprocess(size_t Index) const {
     append_values(Arguments, "-x", Source.Language);
   Arguments.push_back(Source.value().str());
 
-  std::string Text;
+  Preprocessing Result;
   if (Error E = ScratchFolder::with([&](const ScratchFolder &Scratch) -> Error {
         ProcessOptions Options = {.Output = Scratch.path("output"),
                                   .Unset = {"DEPENDENCIES_OUTPUT"}};
@@ -73,12 +74,26 @@ Expected<std::string> Compilation::preprocess(size_t Index) const {
             return E;
           Options.Input = Scratch.path("input");
         }
-        if (Error E = Compiler.run(Arguments, Scratch, Options))
+        if (Error E = Scratch.write("probe.h", DefaultsProbe))
           return E;
-        return readFile(Scratch.path("output")).moveInto(Text);
+        Words Probing = {"-v", "-include", Scratch.path("probe.h")};
+        append_range(Probing, Arguments);
+        const std::string Log = Scratch.path("log");
+        // Errors are shown by a second run, with no log around them.
+        if (errorToBool(Compiler.run(
+                Probing, Scratch,
+                {Options.Input, Options.Output, Log, quietEnvironment()})))
+          if (Error E = Compiler.run(Arguments, Scratch, Options))
+            return E;
+        if (Error E = readFile(Scratch.path("output")).moveInto(Result.Text))
+          return E;
+        Result.Defaults = readProbe(
+            Result.Text, expectedToOptional(readFile(Log)).value_or(""),
+            runtimeHeaderFolder());
+        return Error::success();
       }))
     return E;
-  return Text;
+  return Result;
 }
 
 Error Compilation::translateInput(size_t Index) {
@@ -114,15 +129,17 @@ Error Compilation::translateInput(size_t Index) {
                   "compile the source, or preprocess it with depragma");
   }
 
-  Expected<std::string> Preprocessed = preprocess(Index);
+  Expected<Preprocessing> Preprocessed = preprocess(Index);
   if (!Preprocessed)
     return Preprocessed.takeError();
   std::vector<SeenDirective> Seen =
-      findDirectives(*Preprocessed, Request.Path, Command.Enabled);
+      findDirectives(Preprocessed->Text, Request.Path, Command.Enabled);
   if (Seen.empty())
     return Error::success();
 
-  const CompilerDefaults Defaults = Compiler.askDefaults(Command, Input);
+  const CompilerDefaults Defaults = Preprocessed->Defaults
+                                        ? *Preprocessed->Defaults
+                                        : Compiler.askDefaults(Command, Input);
   Request.Flags = flagsForParse(Command, Command.Enabled, Defaults);
   Request.Enabled = Command.Enabled;
   Request.LineDirectives = true;
@@ -137,7 +154,7 @@ Error Compilation::translateInput(size_t Index) {
   });
   Companions[Index] = std::move(Result->Kernels);
   if (Seen.empty())
-    return Translated.add(Index, *Result, findEnteredFiles(*Preprocessed),
+    return Translated.add(Index, *Result, findEnteredFiles(Preprocessed->Text),
                           Defaults.IsClang);
   return refuse(Seen,
                 "is seen by the real compiler but not by depragma, and would "
@@ -222,10 +239,16 @@ restoreFile(StringRef Path, ArrayRef<PathAlias> Aliases,
 
 /// Takes the temporary paths out of the text files that the compiler wrote.
 Error Compilation::restorePaths(const Staging &Staged) const {
-  if (Staged.Aliases.empty())
+  if (Staged.Aliases.empty() && Translated.inlined().empty())
     return Error::success();
+  const auto RestoreRule = [&](StringRef Text, ArrayRef<PathAlias> Aliases) {
+    std::string Rule = restoreInMakeRule(Text, Aliases);
+    for (const std::string &Header : Translated.inlined())
+      Rule = addToMakeRule(Rule, Header, Command.last({"-MP"}) != nullptr);
+    return Rule;
+  };
   for (const std::string &Path : dependencyFiles(Command))
-    if (Error E = restoreFile(Path, Staged.Aliases, restoreInMakeRule))
+    if (Error E = restoreFile(Path, Staged.Aliases, RestoreRule))
       return E;
   if (Staged.Process.Output) {
     Expected<std::string> Text = readFile(*Staged.Process.Output);

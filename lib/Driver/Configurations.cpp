@@ -6,12 +6,13 @@
 #include "depragma/Driver/Failure.h"
 #include "depragma/Driver/ParseFlags.h"
 #include "depragma/Driver/Relocation.h"
-#include "clang/Tooling/JSONCompilationDatabase.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
+#include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
 namespace fs = llvm::sys::fs;
@@ -40,36 +41,62 @@ static CompileArgument sourceOf(const Configuration &Entry,
   return inputArgument(Entry.Path, Command.finalLanguage());
 }
 
+/// The words of an entry's command, less any launchers before the compiler.
+static Words commandOf(const json::Object &Entry) {
+  Words Command;
+  if (const json::Value *Arguments = Entry.get("arguments")) {
+    json::Path::Root Root;
+    if (!json::fromJSON(*Arguments, Command, Root))
+      return {};
+  } else {
+    BumpPtrAllocator Storage;
+    StringSaver Saver(Storage);
+    SmallVector<const char *> Split;
+    cl::TokenizeGNUCommandLine(Entry.getString("command").value_or(""), Saver,
+                               Split);
+    Command.assign(Split.begin(), Split.end());
+  }
+  while (Command.size() > 1 && !Command[1].starts_with('-') &&
+         (isLauncher(Command[0]) || Command[0] == "launch" ||
+          Command[1] == "launch"))
+    Command.erase(Command.begin());
+  return Command;
+}
+
+// Clang's own reader refuses keys that it does not know, and takes a file that
+// was cut off for a short one.
 Error Configurations::load(const std::string &Path) {
   Expected<std::string> Bytes = readFile(Path);
   if (!Bytes)
     return Bytes.takeError();
   StringRef Text = *Bytes;
   Text.consume_front("\xEF\xBB\xBF");
-  // Clang's reader is one for YAML, and takes a cut-off file for a short one.
-  if (Error E =
-          json::parse(json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text))
-              .takeError())
-    return inputError("'" + Path + "' is not JSON: " + toString(std::move(E)));
-  std::string Problem;
-  const auto Database = clang::tooling::JSONCompilationDatabase::loadFromBuffer(
-      Text, Problem, clang::tooling::JSONCommandLineSyntax::Gnu);
+  Expected<json::Value> Database =
+      json::parse(json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text));
   if (!Database)
     return inputError("'" + Path +
-                      "' is not a compilation database: " + Problem);
+                      "' is not JSON: " + toString(Database.takeError()));
+  const std::string Refusal = "'" + Path + "' is not a compilation database: ";
+  if (!Database->getAsArray())
+    return inputError(Refusal + "it must be a list");
 
   const std::string Home = folderPrefix(realPath(Path)).str();
-  for (const auto &Each : Database->getAllCompileCommands()) {
+  for (const auto [Index, Value] : enumerate(*Database->getAsArray())) {
+    const json::Object *Each = Value.getAsObject();
+    const Words Command = Each ? commandOf(*Each) : Words();
+    const auto Directory = Each ? Each->getString("directory") : std::nullopt;
+    const auto File = Each ? Each->getString("file") : std::nullopt;
+    if (Command.empty() || !Directory || !File)
+      return inputError(
+          Refusal + "entry " + Twine(Index + 1) +
+          " needs 'directory', 'file', and 'command' or 'arguments'");
     Configuration New;
-    New.Directory = resolve(Home, Each.Directory);
-    New.Path = resolve(New.Directory, Each.Filename);
+    New.Directory = resolve(Home, *Directory);
+    New.Path = resolve(New.Directory, *File);
     New.Real = realPath(New.Path);
-    if (Error E = expandResponseFiles(Each.CommandLine, New.Directory)
-                      .moveInto(New.Command))
+    if (Error E =
+            expandResponseFiles(Command, New.Directory).moveInto(New.Command))
       return E;
-    // Clang's reader has dropped `ccache` and its kin.
-    if (New.Command.size() > 2 && New.Command[1] == "launch")
-      New.Command.erase(New.Command.begin(), New.Command.begin() + 2);
     if (!New.Command.empty() && fs::exists(New.Real) &&
         sourceOf(New, argumentsOf(New)).isSource())
       Entries.push_back(std::move(New));
@@ -166,7 +193,7 @@ const Configuration *Configurations::nearest(StringRef Real) const {
 }
 
 /// Whether a database's program may be run to ask for its defaults. A script
-/// in the project is not, since translating must not run the project's code.
+/// of the project's could do anything with such arguments.
 static bool isInstalledCompiler(StringRef Program) {
   static const Regex Name(
       "(cc|cxx|CC|\\+\\+|clang|icx|icpx|nvc)([-.][-.a-z0-9]+)?$");

@@ -155,6 +155,8 @@ Words flagsForParse(const CompileCommand &Command, Families Enabled,
     addFlag(A, Defaults.IsCXX, Flags);
 
   Flags.emplace_back("-UDEPRAGMA_SIMD");
+  for (const std::string &Folder : Defaults.UserFolders)
+    Flags.push_back("-I" + Folder);
   addSystemFolders(Defaults.IncludeFolders, Flags);
   append_range(Flags, LenientFlags);
   return Flags;

@@ -24,6 +24,11 @@ static bool isWrapper(StringRef Path) {
   return Name == "depragma-cc" || Name == "depragma-c++";
 }
 
+bool isLauncher(StringRef Program) {
+  return is_contained({"ccache", "sccache", "distcc", "icecc", "buildcache"},
+                      sys::path::filename(Program));
+}
+
 /// Looks `Name` up as a shell would, but passes over links to the wrappers,
 /// which may stand first on `PATH` under a compiler's name.
 static std::optional<std::string> findProgram(StringRef Name) {
@@ -51,11 +56,9 @@ Expected<RealCompiler> RealCompiler::named(StringRef Name) {
 
 Expected<RealCompiler>
 RealCompiler::consumeFrom(ArrayRef<std::string> &Command) {
-  static constexpr StringRef Launchers[] = {"ccache", "sccache", "distcc",
-                                            "icecc", "buildcache"};
   Expected<RealCompiler> Compiler = named(Command.consume_front());
   while (Compiler && !Command.empty() && !Command.front().starts_with('-') &&
-         is_contained(Launchers, sys::path::filename(Compiler->Program.back())))
+         isLauncher(Compiler->Program.back()))
     Compiler->Program.push_back(Command.consume_front());
   return Compiler;
 }
@@ -174,6 +177,33 @@ CompilerDefaults readCompilerDefaults(StringRef Macros, StringRef Log) {
   return Defaults;
 }
 
+std::optional<CompilerDefaults> readProbe(StringRef Output, StringRef Log,
+                                          StringRef FirstSystemFolder) {
+  SmallVector<StringRef> Names, Values;
+  SplitString(DefaultsProbe.split(';').first, Names);
+  SplitString(Output.substr(Output.find(Names.front())).split(';').first,
+              Values);
+  if (Values.size() != Names.size())
+    return std::nullopt;
+  std::string Macros;
+  for (const auto [Name, Value] : zip_equal(Names, Values))
+    if (Name != Value)
+      Macros += ("#define " + Name + " " + Value + "\n").str();
+
+  CompilerDefaults Defaults = readCompilerDefaults(Macros, Log);
+  Words &Folders = Defaults.IncludeFolders;
+  const auto First = find(Folders, FirstSystemFolder);
+  if (First == Folders.end())
+    return std::nullopt;
+  Defaults.UserFolders.assign(Folders.begin(), First);
+  Folders.erase(Folders.begin(), First);
+  return Defaults;
+}
+
+std::vector<StringRef> quietEnvironment() {
+  return {"DEPENDENCIES_OUTPUT", "LANG", "LANGUAGE", "LC_ALL", "LC_MESSAGES"};
+}
+
 CompilerDefaults CompilerDefaults::guess(const CompileArgument &Source) {
   CompilerDefaults Defaults;
   Defaults.IsCXX = Source.Kind == InputKind::CXX;
@@ -215,13 +245,13 @@ RealCompiler::askDefaults(const CompileCommand &Command,
     if (Error E = Scratch.write(Name, ""))
       return E;
     Arguments.push_back(Scratch.path(Name));
-    // With no locale, the log is in English.
+    std::vector<StringRef> Unset = quietEnvironment();
+    Unset.emplace_back("CPATH");
     if (Error E = run(Arguments, Scratch,
                       {.Input = "",
                        .Output = Scratch.path("macros"),
                        .Errors = Scratch.path("log"),
-                       .Unset = {"CPATH", "DEPENDENCIES_OUTPUT", "LANG",
-                                 "LANGUAGE", "LC_ALL", "LC_MESSAGES"}}))
+                       .Unset = Unset}))
       return E;
     std::string Macros, Log;
     if (Error E = joinErrors(readFile(Scratch.path("macros")).moveInto(Macros),

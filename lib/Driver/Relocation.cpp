@@ -126,6 +126,16 @@ std::string restoreInMakeRule(StringRef Text, ArrayRef<PathAlias> Aliases) {
                  [](StringRef Path) { return escape(Path, " \t#$"); });
 }
 
+std::string addToMakeRule(StringRef Text, StringRef Path, bool AsTarget) {
+  size_t End = Text.find('\n');
+  while (End != StringRef::npos && Text.take_front(End).ends_with("\\"))
+    End = Text.find('\n', End + 1);
+  const std::string Escaped = escape(Path, " \t#$");
+  return (Text.take_front(End) + " " + Escaped + Text.substr(End) +
+          (AsTarget ? Escaped + ":\n" : ""))
+      .str();
+}
+
 std::string restoreInPreprocessed(StringRef Text, ArrayRef<PathAlias> Aliases) {
   const auto AsGCC = [](StringRef Path) { return escape(Path, "\"\\"); };
   const auto AsClang = [](StringRef Path) {

@@ -20,6 +20,8 @@ Error StandIns::add(size_t Index, const Translation &Result,
   Sources[Index] = {Result.Text, Main.Path, Result.Changed};
   CanRemap = CompilerIsClang;
   append_range(Inclusions, Result.Inclusions);
+  for (const std::string &Name : Result.Inlined)
+    Inlined.emplace(sys::path::remove_leading_dotslash(Name));
   if (Result.Inclusions.empty())
     return Error::success();
 
@@ -168,6 +170,8 @@ private:
     const std::string &Copy = Copies[Path] = place(Original.Name, "header ");
     const std::string Quoted = '"' + Scratch.path(Copy) + '"';
     std::set<std::string> Unexplained = Original.Includers;
+    for (const std::string &Name : All.Inlined)
+      Unexplained.erase(realPath(Name));
     for (const Inclusion &Each : All.Inclusions) {
       if (Each.Included != Path)
         continue;

@@ -160,6 +160,9 @@ Error translateFiles(const CommandLine &Line, const CompileCommand &Flags) {
   Expected<SourceTree> Tree = SourceTree::scan(Line, Flags);
   if (!Tree)
     return Tree.takeError();
+  if (Line.WithRuntime && CudaOptions(Flags).Enabled)
+    return usageError(
+        "'--with-runtime' is not supported yet with '--target=cuda'");
   const bool Writes = Line.Chosen == Action::Translate;
   const TreeWriter Writer(Line, *Tree);
   if (Error E = Writes ? Writer.check() : Error::success())

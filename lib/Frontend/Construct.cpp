@@ -209,9 +209,6 @@ static void findText(Construct &C, const ConstructTree &Tree,
     C.DirectiveText.Begin = C.DirectiveText.End = File.offsetOf(D.Location);
     return;
   }
-  if (C.OuterFunction && !File.Log.expansionRange(C.OuterFunction->getEndLoc()))
-    File.Report.unsupported(
-        D.Location, D.quoted() + " in a file that is included in a function");
   C.DirectiveText = Finder.tokens(D.Introducer);
   if (D.AppliesTo == Association::StandAlone && !C.DirectlyInBlock)
     File.Report.error(
@@ -249,6 +246,12 @@ ConstructTree findConstructs(const ParsedFile &File, Obstacles &InTheWay,
     if (!Only && !Found.contains(D.Location))
       File.Report.error(D.Location,
                         D.quoted() + " cannot be translated in this place");
+  for (const Construct &C : Tree.All)
+    if (C.OuterFunction &&
+        !File.Log.expansionRange(C.OuterFunction->getEndLoc())) {
+      InTheWay.Stranded = C.Dir;
+      return Tree;
+    }
   // Children first: a misplaced one explains what is wrong with its parent.
   TextFinder Finder(File, InTheWay);
   for (Construct &C : llvm::reverse(Tree.All))

@@ -36,8 +36,13 @@ public:
                       llvm::ArrayRef<std::string> Extra = {}) const;
 
 private:
+  struct Preprocessing {
+    std::string Text;
+    std::optional<CompilerDefaults> Defaults;
+  };
+
   llvm::Error translateInput(size_t Index);
-  llvm::Expected<std::string> preprocess(size_t Index) const;
+  llvm::Expected<Preprocessing> preprocess(size_t Index) const;
   llvm::Expected<Words> arguments(const Staging &Staged) const;
   llvm::Error restorePaths(const Staging &Staged) const;
 

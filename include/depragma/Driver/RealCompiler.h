@@ -18,6 +18,8 @@ struct CompilerDefaults {
   std::string Standard;
   /// Its search path for `#include <...>`, in order. Empty if unknown.
   Words IncludeFolders;
+  /// The folders that come before those, and are not the system's.
+  Words UserFolders;
 
   /// What can be said of `Source` with no compiler to ask.
   static CompilerDefaults guess(const CompileArgument &Source);
@@ -27,6 +29,24 @@ struct CompilerDefaults {
 /// output and `Log` its standard error.
 CompilerDefaults readCompilerDefaults(llvm::StringRef Macros,
                                       llvm::StringRef Log);
+
+/// A header that makes a run under `-E -v` tell the same, and saves a run.
+inline constexpr llvm::StringLiteral DefaultsProbe =
+    "depragma_probe __cplusplus __clang__ __STDC__ __STDC_VERSION__ "
+    "__STRICT_ANSI__ ;\n";
+
+/// Reads such a run, whose first `-isystem` was `FirstSystemFolder`. Gives
+/// nothing if the compiler did not answer as GCC and Clang do.
+std::optional<CompilerDefaults> readProbe(llvm::StringRef Output,
+                                          llvm::StringRef Log,
+                                          llvm::StringRef FirstSystemFolder);
+
+/// The variables to unset, so that a compiler's log is in English and it writes
+/// no dependencies.
+std::vector<llvm::StringRef> quietEnvironment();
+
+/// Whether `Program` takes a compiler as its first argument, as `ccache` does.
+bool isLauncher(llvm::StringRef Program);
 
 /// The flags of `Command` that move the compiler's own folders.
 Words flagsThatMoveDefaults(const CompileCommand &Command);

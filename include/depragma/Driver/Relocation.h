@@ -54,6 +54,10 @@ Words prefixMapFlags(llvm::ArrayRef<PathAlias> Aliases,
 /// Undoes `Aliases` in a rule for Make.
 std::string restoreInMakeRule(llvm::StringRef Text,
                               llvm::ArrayRef<PathAlias> Aliases);
+/// Adds `Path` to the prerequisites of a rule for Make, and with `AsTarget` an
+/// empty rule for it, as `-MP` asks.
+std::string addToMakeRule(llvm::StringRef Text, llvm::StringRef Path,
+                          bool AsTarget);
 /// Undoes `Aliases` in a preprocessor's output.
 std::string restoreInPreprocessed(llvm::StringRef Text,
                                   llvm::ArrayRef<PathAlias> Aliases);

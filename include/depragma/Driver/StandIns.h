@@ -42,6 +42,9 @@ public:
   llvm::Error add(size_t Index, const Translation &Result,
                   llvm::ArrayRef<EnteredFile> Entered, bool CompilerIsClang);
 
+  /// The headers that the real compiler will not read, though they count.
+  const std::set<std::string> &inlined() const { return Inlined; }
+
   /// Equal for equal texts and commands, and empty if there is no stand-in.
   std::string fingerprint(const CompileCommand &Command) const;
   llvm::Expected<Staging> stage(const CompileCommand &Command,
@@ -72,6 +75,7 @@ private:
   std::map<std::string, FileVersion> Changed;
   std::map<std::string, Header> Headers;
   std::vector<Inclusion> Inclusions;
+  std::set<std::string> Inlined;
   bool CanRemap = false;
 };
 

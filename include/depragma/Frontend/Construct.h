@@ -97,6 +97,9 @@ struct Obstacles {
   llvm::SetVector<const clang::NamedDecl *> Locals;
   /// Variables that must have a declaration to themselves.
   llvm::SetVector<const clang::VarDecl *> Declarators;
+  /// A directive whose function is in a file that includes this one. Nothing
+  /// can be analysed until this file's text is put in that one.
+  const Directive *Stranded = nullptr;
 
   bool any() const {
     return !Macros.empty() || !Conditionals.empty() || !Locals.empty() ||

@@ -18,6 +18,11 @@ namespace depragma {
 /// what is left.
 void prepare(const ParsedFile &File, const Obstacles &InTheWay, Edits &Out);
 
+/// Puts the text of the header with the real path `Path` in place of each
+/// `#include` that read it. Gives the new texts of the files that have those.
+std::map<clang::FileID, std::string> inlineHeader(const ParsedFile &Main,
+                                                  llvm::StringRef Path);
+
 /// Renames what the user has called by a name of the runtime's, if anything.
 void renameReserved(const ParsedFile &File, Edits &Out);
 
