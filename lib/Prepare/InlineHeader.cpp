@@ -18,7 +18,9 @@ namespace depragma {
 static std::string lineDirective(const SourceManager &SM, SourceLocation Loc) {
   PresumedLoc Where = SM.getPresumedLoc(Loc);
   return "#line " + std::to_string(Where.getLine()) + " " +
-         stringLiteral(Where.getFilename()) + "\n";
+         stringLiteral(
+             llvm::sys::path::remove_leading_dotslash(Where.getFilename())) +
+         "\n";
 }
 
 /// The header's text, with full paths where it includes files beside it.
