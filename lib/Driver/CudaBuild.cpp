@@ -92,7 +92,7 @@ Error CudaBuild::prepareLink(Words &Arguments) const {
     if (!Relocatable.empty()) {
       First.push_back(Scratch.path("device-link.o"));
       Words Link = Options.commonFlags();
-      append_values(Link, "-dlink", "-cudadevrt", "none", "-o", First.back());
+      append_values(Link, "-dlink", "-o", First.back());
       append_range(Link, Relocatable);
       if (Error E = runNvcc(std::move(Link)))
         return E;

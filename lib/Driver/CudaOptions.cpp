@@ -82,6 +82,8 @@ Words CudaOptions::commonFlags() const {
   Words Flags = {"-ccbin",        Host.empty() ? "g++" : Host,
                  "-cudart",       "shared",
                  "--no-compress", "-Xcompiler=-fPIC"};
+  // A device link would otherwise ask for this library, which no kernel uses.
+  Flags.emplace_back("--cudadevrt=none");
   // PTX alone is the quickest to make. The driver compiles it for its own GPU.
   if (Architectures.empty())
     Flags.emplace_back("-gencode=arch=compute_75,code=compute_75");

@@ -4,7 +4,8 @@
 cmake_minimum_required(VERSION 3.20)
 # The driver compiles this PTX for whatever GPU there is.
 set(CMAKE_CUDA_ARCHITECTURES 75-virtual CACHE STRING "The GPUs to compile for")
-set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+# Each program names the shared libcudart itself, and needs no libcudadevrt.
+set(CMAKE_CUDA_RUNTIME_LIBRARY None)
 project(depragma-gpu-bundle LANGUAGES C CXX CUDA)
 
 enable_testing()
@@ -29,7 +30,8 @@ function(add_translated_program name)
   target_compile_options(${name} PRIVATE
     "$<$<COMPILE_LANGUAGE:C,CXX>:${the_FLAGS}>"
     "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_flags}>")
-  target_link_options(${name} PRIVATE $<DEVICE_LINK:--no-compress>)
+  target_link_options(${name} PRIVATE
+    "$<DEVICE_LINK:--no-compress;--cudadevrt=none>")
   target_link_libraries(${name} PRIVATE ${${MEMORY}_link_flags}
     depragma-cuda-${MEMORY} depragma-omp depragma-rt CUDA::cudart m)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX

@@ -30,8 +30,8 @@ struct Entry {
 
 } // namespace
 
-/// The newest PTX that the simulated device could run.
-static std::string_view choosePTX(const char *Data) {
+/// The newest PTX that the simulated device could run, or null.
+static const Entry *findPTX(const char *Data) {
   constexpr uint16_t PTXKind = 1;
   const auto &Head = *reinterpret_cast<const Header *>(Data);
   if (Head.Magic != 0xBA55ED50)
@@ -45,6 +45,11 @@ static std::string_view choosePTX(const char *Data) {
       Best = E;
     At += E->Size + E->PayloadSize;
   }
+  return Best;
+}
+
+static std::string_view choosePTX(const char *Data) {
+  const Entry *Best = findPTX(Data);
   if (!Best)
     stopHost("the program has no PTX for compute_90 or older; compile it with "
              "'nvcc -arch=sm_75 --no-compress'");
@@ -60,8 +65,12 @@ std::vector<std::string_view> extractPTX(const void *Fatbin) {
   if (W.Version != 2)
     return {choosePTX(W.Data)};
   std::vector<std::string_view> Texts;
+  // libcudadevrt has none. Its functions stop a kernel only if it calls them.
   for (const char *const *Object = W.Objects; *Object; ++Object)
-    Texts.push_back(choosePTX(*Object));
+    if (findPTX(*Object))
+      Texts.push_back(choosePTX(*Object));
+  if (Texts.empty() && *W.Objects)
+    return {choosePTX(*W.Objects)};
   return Texts;
 }
 
