@@ -70,8 +70,9 @@ static char read_field(const char **format) {
       "H{host}",       "i{native_thread_id}", "A{thread_affinity}",
       "P{process_id}"};
   for (int i = 0; i < DP_LENGTH(names); i++) {
-    size_t length = strlen(names[i] + 1);
-    if (strncmp(*format, names[i] + 1, length) == 0) {
+    const char *braced = strchr(names[i], '{');
+    size_t length = strlen(braced);
+    if (strncmp(*format, braced, length) == 0) {
       *format += length;
       return names[i][0];
     }

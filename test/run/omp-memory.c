@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // THREADS: 3
 // DEVICES: host separate
+// CPU-REGIONS: 1
 
 #include "Inputs/check.h"
 #include <stdint.h>

@@ -26,7 +26,7 @@ static int team_for(int size) {
   int threads = 0;
 #pragma omp metadirective when(                                                \
         user = {condition(size > 10)} : parallel num_threads(2))               \
-    when(user = {condition(score(9) : size > 100)} : parallel)                 \
+    when(user = {condition(score(9) : size > 100)} : parallel num_threads(3))  \
     when(implementation = {vendor(nvidia)} : teams) otherwise()
   {
 #pragma omp atomic
