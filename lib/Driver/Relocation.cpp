@@ -4,6 +4,7 @@
 #include "depragma/Driver/Relocation.h"
 #include "depragma/Driver/RawTokens.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -43,7 +44,8 @@ AnchoredText anchorIncludes(const std::string &Text, StringRef Folder,
     if (!reachHeaderName(Tokens) || Tokens.startsLine())
       continue;
     StringRef Name = Tokens.text();
-    const StringRef Rest(Name.data(), Text.data() + Text.size() - Name.data());
+    const size_t Offset = Name.data() - Text.data();
+    const StringRef Rest = StringRef(Text).drop_front(Offset);
     if (const auto Redirect = find_if(Redirects,
                                       [&](const auto &Each) {
                                         return Rest.starts_with(Each.first) &&
@@ -53,9 +55,7 @@ AnchoredText anchorIncludes(const std::string &Text, StringRef Folder,
       Result.Text.append(Copied, Name.begin()).append(Redirect->second);
       Copied = Name.begin() + Redirect->first.size();
     } else if (Name.starts_with("<") ||
-               StringRef(Text.data(), Name.data() - Text.data())
-                   .rtrim()
-                   .ends_with("_next")) {
+               StringRef(Text).take_front(Offset).rtrim().ends_with("_next")) {
       continue;
     } else if (!CanSpellFolder || Name.contains('\n') ||
                !Name.consume_front("\"") || !Name.consume_back("\"")) {
