@@ -323,6 +323,7 @@ private:
 
   void finishCompanion(const ParsedFile &Main) {
     std::string &Code = Result.Kernels.Text;
+    Result.Kernels.StandIn = "#include <depragma/cuda.cuh>\n";
     Main.Report.stopRepeating();
     for (const KernelCode &Part : Kernels) {
       for (const KernelCode::Warning &Each : Part.Warnings) {
@@ -333,8 +334,10 @@ private:
       Result.Explanation += explain(Part.Decisions, Main);
       Result.Kernels.Relocatable |= Part.Relocatable;
       // A header may be included twice.
-      if (std::string Own = Part.Code.str(); !StringRef(Code).contains(Own))
+      if (std::string Own = Part.Code.str(); !StringRef(Code).contains(Own)) {
         Code += "\n" + Own;
+        Result.Kernels.StandIn += Part.StandIn.str() + "\n";
+      }
     }
     if (!Code.empty())
       Code.insert(0, "// The kernels of " +

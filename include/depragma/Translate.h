@@ -68,6 +68,9 @@ struct Companion {
   std::string Text;
   /// Whether it calls routines in other files, or offers its own to them.
   bool Relocatable = false;
+  /// What will do in its place and leave every region on the CPU, unless it is
+  /// relocatable.
+  std::string StandIn;
 };
 
 /// The first directive of a header that the request does not own, or one that

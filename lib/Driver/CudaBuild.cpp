@@ -70,12 +70,21 @@ Error CudaBuild::compileCompanion(size_t Index, const Companion &Kernels) {
   if (Kernels.Relocatable)
     Arguments.emplace_back("-rdc=true");
   append_values(Arguments, "-c", Scratch.path(Name), "-o", Objects[Index]);
-  if (Error E = runNvcc(std::move(Arguments)))
-    return joinErrors(std::move(E),
-                      inputError("nvcc cannot compile the kernels of '" +
-                                 Source +
-                                 "'; 'depragma translate --target=cuda' "
-                                 "writes them out"));
+  Error Failure = runNvcc(Arguments);
+  if (!Failure)
+    return Error::success();
+  const std::string Message =
+      ("nvcc cannot compile the kernels of '" + Source +
+       "'; 'depragma translate --target=cuda' writes them out")
+          .str();
+  // If it can compile anything at all, the fault is in these kernels alone.
+  Error Again = Kernels.Relocatable ? inputError(Message)
+                                    : Scratch.write(Name, Kernels.StandIn);
+  if (errorToBool(Again ? std::move(Again) : runNvcc(Arguments)))
+    return joinErrors(std::move(Failure), inputError(Message));
+  consumeError(std::move(Failure));
+  errs() << "depragma: warning: " << Message
+         << ". Its regions will run on the CPU\n";
   return Error::success();
 }
 

@@ -24,6 +24,7 @@ template <class T, int Size> struct Vector {
   T &operator[](int i) { return parts[i]; }
   T operator[](int i) const { return parts[i]; }
   template <int Index> T get() const { return parts[Index]; }
+  T sqrt() const { return std::sqrt(parts[0]); }
   explicit operator bool() const { return parts[0] != 0; }
   friend Vector operator+(Vector left, const Vector &right) {
     for (int i = 0; i < Size; i++)
@@ -107,7 +108,7 @@ int main() {
     z *= std::complex<double>(3, 4);
     out[1] = z.real() + 100 * z.imag() + std::abs(std::complex<double>(3, 4 * one));
     geometry::Vector<float, 2> v{{1, 2}}, zero;
-    out[2] = (v + v).get<1>() + v.get<0>() + bool(v) + bool(zero) + (v != zero);
+    out[2] = (v + v).get<1>() + v.get<0>() * v.sqrt() + bool(v) + bool(zero) + (v != zero);
     out[3] = geometry::scale * geometry::primes[one] + int(one ? Side::Left : Side::Right);
     out[4] = square.corners();
     {

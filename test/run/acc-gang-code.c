@@ -103,6 +103,18 @@ static void steps_of_a_stencil(int steps) {
   CHECK(step == 4 && from[10][20] == 36 && from[6][20] == 1 && from[9][21] == 24);
 }
 
+static void total_is_known_after_the_loop(void) {
+  int total = 1, twice = 0;
+#pragma acc parallel num_gangs(1) copy(total, twice)
+  {
+#pragma acc loop vector reduction(+ : total)
+    for (int j = 0; j < LANES; j++)
+      total += 2;
+    twice = 2 * total;
+  }
+  CHECK_EQ(twice, 2 + 4 * LANES);
+}
+
 static void odd_loops(void) {
   int hits[300] = {0};
 #pragma acc parallel loop
@@ -127,6 +139,7 @@ int main(void) {
   three_levels(45);
   one_array_for_each_gang();
   steps_of_a_stencil(4);
+  total_is_known_after_the_loop();
   odd_loops();
   return finish();
 }

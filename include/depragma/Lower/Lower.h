@@ -17,7 +17,7 @@ struct KernelCode {
     std::string Message;
   };
 
-  Text Code;
+  Text Code, StandIn;
   bool Relocatable = false;
   /// What the file itself must declare for that.
   Text Declarations;

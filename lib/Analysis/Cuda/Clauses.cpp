@@ -22,15 +22,15 @@ static bool isKnown(const Clause &C) {
     return llvm::all_of(C.Modifiers,
                         [](StringRef M) { return M == "default"; });
   return llvm::is_contained(
-      {Aligned,  Argument,    Auto,         Bind,         Capture,
-       Collapse, Compare,     Copyprivate,  Default,      DeviceType,
-       Fail,     Filter,      DistSchedule, Firstprivate, Gang,
-       Hint,     If,          Independent,  Linear,       MemoryOrder,
-       Nohost,   Nontemporal, Nowait,       NumTeams,     NumThreads,
-       Order,    Private,     ProcBind,     Read,         Safelen,
-       Schedule, Seq,         Shared,       Simdlen,      ThreadLimit,
-       Tile,     Update,      Vector,       Weak,         Width,
-       Worker,   Write},
+      {Advice,      Aligned,  Argument,    Auto,         Bind,
+       Capture,     Collapse, Compare,     Copyprivate,  Default,
+       DeviceType,  Fail,     Filter,      DistSchedule, Firstprivate,
+       Gang,        Hint,     If,          Independent,  Linear,
+       MemoryOrder, Nohost,   Nontemporal, Nowait,       NumTeams,
+       NumThreads,  Order,    Private,     ProcBind,     Read,
+       Safelen,     Schedule, Seq,         Shared,       Simdlen,
+       ThreadLimit, Tile,     Update,      Vector,       Weak,
+       Width,       Worker,   Write},
       C.Kind);
 }
 

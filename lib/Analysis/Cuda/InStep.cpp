@@ -257,7 +257,9 @@ private:
       if (IsScalar && isInRegisters(Copy.Variable))
         Copy.Into = Local::Merge::Registers;
       else if (IsScalar && RunsOnce && !K->OneBlock &&
-               P.isMapped(Copy.Variable) && !Hidden.contains(Copy.Variable))
+               P.isMapped(Copy.Variable) && !Hidden.contains(Copy.Variable) &&
+               (&Copies == &K->Privates ||
+                !P.effects(K->Statements).UsedDirectly.contains(Copy.Variable)))
         Copy.Into = Local::Merge::Partials;
       if (Placed.insert(&Copy).second)
         Copy.Kept = Copy.isPointee() ? Storage::Heap

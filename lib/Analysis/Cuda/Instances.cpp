@@ -131,7 +131,8 @@ Region Planner::planRegion(const Construct &C, const FunctionDecl *Instance) {
   }
   Result.Of =
       &*llvm::find_if(Result.Plans->Tree.All, [&](const Construct &Each) {
-        return Each.Dir->Location == C.Dir->Location && Each.isOutlined();
+        return Each.Dir->Location == C.Dir->Location && Each.isOutlined() &&
+               Each.is(Leaf::Target) == C.is(Leaf::Target);
       });
   Planning P{*this, *Result.Plans, Result.Refused, &Result,
              effectsInside(*this, *Result.Plans, *Result.Of)};

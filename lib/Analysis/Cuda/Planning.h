@@ -19,6 +19,7 @@ struct Planning {
   Effects Inside = {};
   /// How much of a block's shared memory the current kernel has taken.
   uint64_t SharedBytes = 0;
+  std::map<const clang::Stmt *, Dependences> Proofs = {};
 
   const clang::ASTContext &ast() const { return All.File.AST; }
   Effects effects(llvm::ArrayRef<const clang::Stmt *> Code) const {

@@ -7,40 +7,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Planning.h"
+#include "Nests.h"
 
 using namespace clang;
 
 namespace depragma::cuda {
-
-using Verdict = Dependences::Verdict;
-
-const Stmt *unbraced(const Stmt *S) {
-  if (const auto *Hinted = dyn_cast<AttributedStmt>(S))
-    return unbraced(Hinted->getSubStmt());
-  const auto *Block = dyn_cast<CompoundStmt>(S);
-  return Block && Block->size() == 1 ? unbraced(Block->body_front()) : S;
-}
-
-QualType countedType(QualType Counter) {
-  if (Counter->isIntegralOrEnumerationType() || Counter->isPointerType())
-    return Counter->isVariablyModifiedType() ? QualType() : Counter;
-  const RecordDecl *Class = Counter->getAsRecordDecl();
-  bool Wraps = Class && Class->getIdentifier() &&
-               llvm::is_contained({"__normal_iterator", "__wrap_iter"},
-                                  Class->getName());
-  return Wraps && Class->field_begin()->getType()->isPointerType()
-             ? Class->field_begin()->getType()
-             : QualType();
-}
-
-static bool has(const Construct &C, ClauseKind Kind) {
-  return C.Dir->find(Kind) != nullptr;
-}
-
-static bool namesThreads(const Construct &C) {
-  return has(C, ClauseKind::Worker) || has(C, ClauseKind::Vector);
-}
 
 static StringRef describe(Level From, Level To) {
   if (From == Level::Grid)
@@ -87,7 +58,7 @@ public:
     if (C.Dir->AppliesTo != Association::Loop || C.is(Leaf::Target) ||
         !isIndependent(C))
       return false;
-    return namesThreads(C) || C.sharesLoop() || (Offered && !isShort(C));
+    return namesThreads(C) || C.sharesLoop() || (Offered && !isShort(P, C));
   }
 
 private:
@@ -97,79 +68,10 @@ private:
            !Region->is(Leaf::Kernels);
   }
 
-  bool isAsserted(const Construct &C) const {
-    const Construct *Region = C.nearest(Leaf::Target);
-    return has(C, ClauseKind::Independent) ||
-           (!has(C, ClauseKind::Auto) &&
-            !(Region && Region->is(Leaf::Kernels)));
-  }
-
-  const Dependences &prove(const Stmt *Loop, const Construct &Owner) {
-    auto [Entry, IsNew] = Proofs.try_emplace(Loop);
-    std::vector<const ValueDecl *> Private;
-    if (Owner.Body == Loop)
-      for (const PrivateCopy &Copy : P.Plans[Owner].Privates)
-        Private.push_back(Copy.Variable);
-    if (!IsNew)
-      return Entry->second;
-    // The analysis must see as plain loops those that were given a construct.
-    ConstructTree Written;
-    anyNode(Owner.Function->getBody(), [&](const Stmt *S) {
-      Construct *C = P.Plans.Tree.ByMarker.lookup(S);
-      if (C && C->Marker != C->Body)
-        Written.ByMarker[S] = C;
-      return false;
-    });
-    Entry->second =
-        analyseDependences(Loop, Owner.Function, Private, Written, P.All.File);
-    return Entry->second;
-  }
-
-  static bool isProved(const Dependences &Found) {
-    return Found.Is == Verdict::Independent ||
-           Found.Is == Verdict::IndependentIfChecked;
-  }
-
   bool isIndependent(const Construct &C) {
     if (has(C, ClauseKind::Seq) || isSerial() || P.Plans[C].OneThread)
       return false;
-    return C.sharesLoop() || isAsserted(C) || isProved(prove(C.Body, C));
-  }
-
-  /// Too short to be worth a barrier.
-  bool isShort(const Construct &C) {
-    std::vector<SharedLoop> Loops = readLoops(C, 1);
-    const Loop *L = Loops.empty() ? nullptr : &Loops.front().Form;
-    std::optional<llvm::APSInt> Bound =
-        L && L->Bound && !L->Subtracts ? constantValue(L->Bound.Value, P.ast())
-                                       : std::nullopt;
-    return !L || (Bound && *Bound < 16);
-  }
-
-  /// Of up to `Depth` loops, those that are rectangular and have nothing
-  /// between them.
-  std::vector<SharedLoop> readLoops(const Construct &C, unsigned Depth) {
-    std::optional<LoopNest> Nest = P.Plans[C].Loops;
-    Obstacles Ignored;
-    if (!Nest)
-      P.All.File.Report.quietly([&] {
-        Nest = analyseLoops(C, Depth, P.Plans.Tree, P.All.File,
-                            TextFinder(P.All.File, Ignored));
-      });
-    std::vector<SharedLoop> Result;
-    for (const Loop &L : Nest ? Nest->Loops : std::vector<Loop>()) {
-      const auto *Ranged = dyn_cast<CXXForRangeStmt>(L.Statement);
-      QualType Counter =
-          Ranged ? cast<VarDecl>(Ranged->getBeginStmt()->getSingleDecl())
-                       ->getType()
-                 : typeOf(L.Counter);
-      if (!L.First || countedType(Counter).isNull() || L.DependsOnOuter ||
-          (!Result.empty() &&
-           unbraced(loopBody(Result.back().Form.Statement)) != L.Statement))
-        break;
-      Result.push_back({L, {}});
-    }
-    return Result;
+    return C.sharesLoop() || isAsserted(C) || isProved(prove(P, C.Body, C));
   }
 
   void plan(const Construct &C, Place Where) {
@@ -211,26 +113,6 @@ private:
       Reason += "; there is one block, since the code around the loop cannot "
                 "be run between kernels";
     P.Whole->Decisions.push_back({C.Body, "runs on a GPU", Reason});
-  }
-
-  /// Takes the loops out of the body, and their counters out of the copies.
-  bool takeLoops(Spread &S, unsigned Depth) {
-    S.Loops = readLoops(*S.Of, Depth);
-    if (S.Loops.empty() && S.Of->sharesLoop())
-      P.Refused.add(S.Of->Body->getBeginLoc(),
-                    "its loop counts with an iterator of a class type");
-    for (SharedLoop &Each : S.Loops)
-      takeLoop(S, Each);
-    return !S.Loops.empty();
-  }
-
-  static void takeLoop(Spread &S, SharedLoop &Taken) {
-    S.Body = loopBody(Taken.Form.Statement);
-    llvm::erase_if(S.Privates, [&](const Local &Copy) {
-      bool IsCounter = Copy.Variable == Taken.Form.Counter;
-      Taken.KeepsCounter |= IsCounter && Copy.Last;
-      return IsCounter;
-    });
   }
 
   /// The outermost constructs in `C` that would use threads.
@@ -299,10 +181,10 @@ private:
                     !(wantsThreads(C, Where.OffersThreads) ||
                       (C.is(Leaf::Target) && isIndependent(C)))))
       return;
-    if (!takeLoops(S, Asserted ? loopDepth(C, P.ast()) : 1))
+    if (!takeLoops(P, S, Asserted ? loopDepth(C, P.ast()) : 1))
       return;
     if (!Asserted)
-      applyProof(S, C.sharesLoop() ? *P.Plans[C].Proof : prove(C.Body, C));
+      applyProof(S, C.sharesLoop() ? *P.Plans[C].Proof : prove(P, C.Body, C));
     S.From = OnGrid ? Level::Grid : Where.Group;
     S.Axis = gangDimension(C) - 1;
     if (Where.Group == Level::Thread)
@@ -312,7 +194,7 @@ private:
     bool Widens = S.Axis == 0 && !dividesGangs(C) &&
                   (namesThreads(C) || mayWiden(S, Inside, Where));
     if (Widens && isWholeKernel(S))
-      takeInnerLoops(S);
+      takeInnerLoops(P, S);
     bool Offers =
         !has(C, ClauseKind::Vector) &&
         (has(C, ClauseKind::Worker) ||
@@ -379,101 +261,6 @@ private:
     return Whole;
   }
 
-  void applyProof(Spread &S, const Dependences &Proof) {
-    S.Loops.back().Check = Proof.Check;
-    for (const ScalarRole &Role : Proof.Scalars) {
-      if (S.hasCopyOf(Role.Variable))
-        continue;
-      Local &Copy = S.Privates.emplace_back(Local{Role.Variable, S.Of});
-      Copy.Last = Role.Is == ScalarRole::Kind::LastPrivate;
-      if (Role.Is == ScalarRole::Kind::Reduction)
-        Copy.Reduces = Reducer{Role.Operator, {}};
-    }
-  }
-
-  /// Adds the independent loops that stand alone inside, and have no level of
-  /// their own. The innermost then runs along the threads of a warp.
-  void takeInnerLoops(Spread &S) {
-    while (S.Loops.size() < 3 && !namesThreads(*S.Of)) {
-      const Stmt *Next = unbraced(S.Body);
-      const Construct *Marked = P.Plans.Tree.find(Next);
-      if (Marked ? !mayJoin(*Marked) : !isa<ForStmt>(Next))
-        return;
-      Construct Inner = Marked ? *Marked : *S.Of;
-      Inner.Body = Marked ? Marked->Body : Next;
-      bool Asserted = Marked && isAsserted(*Marked);
-      std::optional<LoopNest> Nest;
-      Obstacles Ignored;
-      P.All.File.Report.quietly([&] {
-        Nest = analyseLoops(Inner, 1, P.Plans.Tree, P.All.File,
-                            TextFinder(P.All.File, Ignored));
-      });
-      if (!Nest || !isRectangular(S, Nest->Loops.front()))
-        return;
-      Spread Joined = S;
-      takeLoop(Joined, Joined.Loops.emplace_back(Nest->Loops.front()));
-      if (!Asserted && !joinProved(Joined, prove(Inner.Body, *S.Of)))
-        return;
-      if (Marked && !joinCopies(Joined, *Marked))
-        return;
-      S = std::move(Joined);
-      S.OnAxes = true;
-    }
-  }
-
-  bool mayJoin(const Construct &C) {
-    return C.Dir->isOpenACC() && C.Dir->AppliesTo == Association::Loop &&
-           !has(C, ClauseKind::Seq) && !has(C, ClauseKind::Worker) &&
-           loopDepth(C, P.ast()) == 1 && !C.sharesLoop() &&
-           (has(C, ClauseKind::Vector) || !isShort(C));
-  }
-
-  bool isRectangular(const Spread &S, const Loop &L) {
-    if (L.IsRangeBased || !L.First || !typeOf(L.Counter)->isIntegerType())
-      return false;
-    Effects Bounds = P.effects({L.First.Value, L.Bound.Value, L.Step.Value});
-    Effects Nest = P.effects({S.Body});
-    return !Bounds.All.Acts && !Bounds.All.ReadsMemory &&
-           llvm::none_of(Bounds.Used, [&](const ValueDecl *Variable) {
-             return S.hasCopyOf(Variable) || Nest.changes(Variable) ||
-                    !typeOf(Variable)->isScalarType();
-           });
-  }
-
-  /// The threads must have a copy already of each scalar that the loop sets.
-  static bool hasLikeCopy(const Spread &S, const ValueDecl *Variable,
-                          StringRef Operator) {
-    for (const Local &Copy : S.Privates)
-      if (Copy.Variable == Variable)
-        return (Copy.Reduces ? Copy.Reduces->Builtin : "") == Operator;
-    return S.hasCopyOf(Variable);
-  }
-
-  static bool joinProved(Spread &S, const Dependences &Proof) {
-    S.Loops.back().Check = Proof.Check;
-    return isProved(Proof) &&
-           llvm::all_of(Proof.Scalars, [&](const ScalarRole &Role) {
-             return hasLikeCopy(S, Role.Variable, Role.Operator);
-           });
-  }
-
-  bool joinCopies(Spread &S, const Construct &Inner) {
-    Effects Inside = effectsInside(P.All, P.Plans, Inner);
-    for (Local &Copy : plannedCopies(P, Inner, Inside)) {
-      if (!Copy.Reduces && Copy.Section.empty() && !S.hasCopyOf(Copy.Variable))
-        S.Privates.push_back(std::move(Copy));
-      else if (!hasLikeCopy(S, Copy.Variable,
-                            Copy.Reduces ? Copy.Reduces->Builtin : ""))
-        return false;
-    }
-    // What each gang has a copy of, its vector lanes share.
-    return llvm::all_of(S.Privates, [&](const Local &Copy) {
-      return Copy.Reduces || !Inside.changes(Copy.Variable) ||
-             P.Plans[Inner].findPrivate(Copy.Variable) ||
-             setsBeforeUse(P.Plans, Inner.Body, Copy.Variable);
-    });
-  }
-
   void planOpenMP(Spread &S, const Effects &Inside, Place &Where) {
     const Construct &C = *S.Of;
     bool Opens = C.is(Leaf::Parallel) && Where.Group == Level::Block;
@@ -491,7 +278,7 @@ private:
     }
     bool Shares = (C.is(Leaf::For) && S.OpenMP != Spread::Team::None) ||
                   C.is(Leaf::Distribute);
-    if (!Shares || !takeLoops(S, loopDepth(C, P.ast())))
+    if (!Shares || !takeLoops(P, S, loopDepth(C, P.ast())))
       return;
     if (S.OpenMP == Spread::Team::Within) {
       S.From = Level::Block;
@@ -556,7 +343,6 @@ private:
   Planning &P;
   Mapping &Code;
   Kernel *K;
-  std::map<const Stmt *, Dependences> Proofs;
 };
 
 } // namespace

@@ -178,6 +178,10 @@ private:
       std::string Symbol = "dp_slot_" + Name + "_" + Tag;
       M.add(Write("DP_LAUNCHER const void *$symbol() { return &$name; }",
                   Symbol, Name));
+      Result.StandIn.addLine(Write(R"(
+        static __device__ void *$pointer;
+        DP_LAUNCHER const void *$symbol() { return &$pointer; })",
+                                   Symbol + "_pointer", Symbol));
       Epilogue.addLine(Write("DP_BIND_GLOBAL($symbol, $variable);", Symbol,
                              Cx.lvalue(Variable, nullptr)));
     }
@@ -236,6 +240,8 @@ private:
       })",
                 Made.Symbol, Body)
               .blame(C.DirectiveText.Begin));
+    Result.StandIn.addLine(
+        Write("DP_LAUNCHER void $symbol(dp_cuda_call *) {}", Made.Symbol));
     Context::Launch &Call = Cx.Launches[&C];
     Call.Symbol = Made.Symbol;
     Call.Key = HasKey ? Keyed->Key->Code : "";

@@ -248,9 +248,12 @@ Text Printer::construct(const Spread &S) {
   bool Announces = S.OpenMP == Spread::Team::Opens && Whole->AsksThread;
   bool Waits = S.OpenMP == Spread::Team::Within && !C.is(Leaf::Masked) &&
                !C.Dir->find(ClauseKind::Nowait);
-  Text After = C.Marker == Tail ? Text()
-               : Announces      ? "dp::team::announce(0);"
-               : Waits          ? Write("dp_team.barrier();")
+  bool HasWaited = S.Inside != S.Outside && Counters.empty() &&
+                   !S.Privates.empty() && S.Privates.back().Reduces &&
+                   S.Privates.back().Into == Local::Merge::Registers;
+  Text After = C.Marker == Tail || (HasWaited && !Announces) ? Text()
+               : Announces ? "dp::team::announce(0);"
+               : Waits     ? Write("dp_team.barrier();")
                : S.Inside != S.Outside || !Counters.empty() ||
                        llvm::any_of(S.Privates,
                                     [](const Local &Copy) {

@@ -212,13 +212,15 @@ Text Printer::literal(const Expr *E) {
   StringRef Spelling = Lexer::getSpelling(SM.getSpellingLoc(E->getExprLoc()),
                                           Buffer, SM, AST.getLangOpts());
   // The compiler makes up some literals, at the places of other tokens.
-  bool IsWritten = isa<CharacterLiteral>(E)
-                       ? Spelling.starts_with("'")
-                       : Spelling.size() > 1 || Spelling != ".";
-  bool IsPortable = isa<CharacterLiteral>(E) ||
-                    ((isDigit(Spelling.front()) || Spelling.front() == '.') &&
-                     Spelling.find_first_of("zZwWiIjJ_") == StringRef::npos);
-  return IsWritten && IsPortable ? Text(Spelling) : evaluated(E);
+  bool IsWritten = Spelling.starts_with(isa<CharacterLiteral>(E) ? "'" : ".") ||
+                   (isDigit(Spelling.front()) && !isa<CharacterLiteral>(E));
+  uint64_t Number = 0;
+  if (const auto *Integer = dyn_cast<IntegerLiteral>(E))
+    IsWritten &= !StringRef(Spelling).consumeInteger(0, Number) &&
+                 Integer->getValue() == Number;
+  bool HasNewSuffix = !isa<CharacterLiteral>(E) &&
+                      Spelling.find_first_of("zZwWiIjJ_") != StringRef::npos;
+  return IsWritten && !HasNewSuffix ? Text(Spelling) : evaluated(E);
 }
 
 Text Printer::evaluated(const Expr *E) {

@@ -21,6 +21,11 @@ const Turn *Printer::turnOf(const Stmt *S) const {
   return Found == Code->Turns.end() ? nullptr : &Found->second;
 }
 
+Level Printer::runnerOf(const Stmt *S) const {
+  const Turn *Own = turnOf(S);
+  return Own && Own->Who == Turn::By::Everyone ? Level::Thread : Group;
+}
+
 Text Printer::barrier(Level Of) {
   return Of == Level::Thread ? "" : groupName(Of) + "::sync();";
 }

@@ -8,46 +8,13 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Launcher.h"
-#include "Printer.h"
+#include "Variables.h"
 
 using namespace clang;
 
 namespace depragma::cuda {
 
-static QualType declaredType(const NamedDecl *D) {
-  const auto *Typedef = dyn_cast<TypedefNameDecl>(D);
-  return Typedef ? Typedef->getUnderlyingType() : typeOf(cast<ValueDecl>(D));
-}
-
-bool isPassedUnsized(const Context &Cx, const Construct &Written,
-                     const ValueDecl *Variable) {
-  QualType T = typeOf(Variable);
-  return T->isArrayType() &&
-         (T->isVariablyModifiedType() || T->isIncompleteArrayType() ||
-          Cx.Plans.accessTo(Variable, Written.Parent) == Access::Decayed);
-}
-
-static StringRef useName(Passing How) {
-  return How == Passing::Pointer    ? "DP_CUDA_POINTER"
-         : How == Passing::Snapshot ? "DP_CUDA_SNAPSHOT"
-         : How == Passing::Lent     ? "DP_CUDA_LENT"
-         : How == Passing::Borrowed ? "DP_CUDA_BORROWED"
-                                    : "DP_CUDA_MAPPED";
-}
-
 namespace {
-
-/// What a launcher has, and may hand on to a kernel.
-struct Held {
-  Printer::Key What;
-  /// In the launcher and in a kernel's parameters, and in the user's code.
-  std::string Name, InCode;
-  Text Parameter;
-  /// Declares `InCode` in a kernel, if that is another name.
-  Text Alias = {};
-  bool IsOnHost = true;
-};
 
 class LauncherWriter {
 public:
@@ -58,8 +25,8 @@ public:
 
   Text run() {
     M.At = Written.Dir->Location;
-    for (const Argument &Each : R.Arguments)
-      take(Each);
+    Own = takeVariables(M, R, Written, List, Host);
+    Work = Own.InTurn;
     askForSizes();
     Work.addLine(steps(R.Steps));
     M.defineFunctions();
@@ -73,172 +40,10 @@ public:
       dp_call.submit($needs, [=](dp::stream &dp_stream) {
         $work
       });)",
-                 Taken, Needs.empty() ? "0" : join(Needs, " | "), Work);
+                 Own.AtCall, Needs.empty() ? "0" : join(Needs, " | "), Work);
   }
 
 private:
-  void hold(Held Value) {
-    if (Value.IsOnHost)
-      Host.offer(Value.What, Value.Name);
-    Holdings.push_back(std::move(Value));
-  }
-
-  void takeExtents(const Argument &Given) {
-    unsigned Index = 0;
-    for (const ArrayType *Array :
-         dimensions(declaredType(Given.Variable), AST)) {
-      const auto *Varying = dyn_cast<VariableArrayType>(Array);
-      if (!Varying)
-        continue;
-      unsigned Own = Index++;
-      if (llvm::any_of(Holdings, [&](const Held &Each) {
-            return Each.What == Varying->getSizeExpr();
-          }))
-        continue;
-      std::string Name =
-          M.Cx.nameFor(Given.Variable, "extent" + std::to_string(Own));
-      Taken.addLine(Write("const dp::size_t $name = dp_call.number($position);",
-                          Name,
-                          std::to_string(List.extent(Given.Written, Own))));
-      hold({Varying->getSizeExpr(), Name, Name, "dp::size_t " + Name});
-    }
-  }
-
-  Text links(const Argument &Given) const {
-    std::vector<Text> Parts;
-    for (const Link &Each : Given.Links)
-      Parts.push_back(Write("{$offset, $use, $bytes}",
-                            std::to_string(Each.Offset), useName(Each.Target),
-                            std::to_string(Each.Bytes)));
-    return Parts.empty() ? Text() : ", {" + Write.list(Parts, 60) + "}";
-  }
-
-  void takeThis(const Argument &Given) {
-    const auto *Method = dyn_cast<CXXMethodDecl>(R.Of->Function);
-    while (Method && Method->getParent()->isLambda())
-      Method = dyn_cast<CXXMethodDecl>(Method->getParent()->getDeclContext());
-    QualType Object = Method->getFunctionObjectParameterType();
-    M.use(Object);
-    This = Write("dp_this").str();
-    Taken.addLine(
-        Write("auto *$name = dp_call.object<$type>($position, $use$links);",
-              This, M.type(Object), std::to_string(List.position(nullptr)),
-              useName(Given.How), links(Given)));
-    hold({&This,
-          This,
-          This,
-          M.type(AST.getPointerType(Object), This),
-          {},
-          false});
-  }
-
-  /// Whether a pointer to its first element can stand for the array.
-  bool alwaysDecays(const ValueDecl *Array) const {
-    int Others = 0;
-    anyNode(R.Of->Body, [&](const Stmt *S) {
-      const auto *Cast = dyn_cast<CastExpr>(S);
-      Others += isa<DeclRefExpr, MemberExpr>(S) &&
-                namedVariable(cast<Expr>(S)) == Array;
-      Others -= Cast && Cast->getCastKind() == CK_ArrayToPointerDecay &&
-                namedVariable(Cast->getSubExpr()) == Array;
-      return false;
-    });
-    return Others == 0;
-  }
-
-  /// `restrict` would let a thread keep a value past a barrier.
-  QualType withoutRestrict(QualType T) const {
-    if (T.isRestrictQualified() && !R.Of->Children.empty())
-      return T.getUnqualifiedType();
-    return T.isRestrictQualified() ? T.getUnqualifiedType().withRestrict()
-                                   : T.getUnqualifiedType();
-  }
-
-  void take(const Argument &Given) {
-    if (!Given.Variable)
-      return takeThis(Given);
-    takeExtents(Given);
-    if (Given.How == Passing::Nothing)
-      return;
-    const auto *Variable = cast<ValueDecl>(Given.Variable);
-    if (const auto *Field = dyn_cast<FieldDecl>(Variable);
-        Field && Field->isBitField())
-      M.refuse("it uses the bit-field " + quoted(Field));
-    M.use(typeOf(Variable));
-    std::string Position = std::to_string(List.position(Given.Written));
-    if (Given.isByValue())
-      takeValue(Given, Variable, Position);
-    else
-      takeObject(Given, Variable, Position);
-  }
-
-  void takeValue(const Argument &Given, const ValueDecl *Variable,
-                 StringRef Position) {
-    QualType T = withoutRestrict(typeOf(Variable));
-    std::string Name = M.localName(Variable);
-    std::string Type = M.type(T.getUnqualifiedType());
-    bool IsShaped = T->isVariablyModifiedType();
-    Text Value;
-    if (Given.How == Passing::Read) {
-      std::string Pending = M.Cx.nameFor(Variable, "pending");
-      Taken.addLine(Write("auto $pending = dp_call.read<$type>($position);",
-                          Pending, Type, Position));
-      Value = Write("dp_stream.read($pending)", Pending);
-    } else if (Given.How == Passing::Value && !IsShaped) {
-      Value = Write("dp_call.value<$type>($position$links)", Type, Position,
-                    links(Given));
-    } else if (Given.How == Passing::Value) {
-      Value = Write("dp_call.value<void *>($position)", Position);
-    } else {
-      std::string Pointee = IsShaped ? "void" : M.type(T->getPointeeType());
-      Value =
-          Given.How == Passing::Pointer
-              ? Write("dp_call.pointer<$type>($position)", Pointee, Position)
-              : Write("dp_call.pointee<$type>($position, $use)", Pointee,
-                      Position, useName(Given.How));
-    }
-    (Given.How == Passing::Read ? Work : Taken)
-        .addLine(Write("$declaration = $value;",
-                       M.type(T.getUnqualifiedType(), Name),
-                       IsShaped ? Host.shaped(T, Value) : Value));
-    hold({Variable, Name, Name, M.type(T, Name)});
-  }
-
-  void takeObject(const Argument &Given, const ValueDecl *Variable,
-                  StringRef Position) {
-    QualType T = typeOf(Variable);
-    std::string Name = M.localName(Variable);
-    bool IsUnsized =
-        isPassedUnsized(M.Cx, Written, cast<ValueDecl>(Given.Written));
-    bool Decays = T->isArrayType() &&
-                  (T->isVariablyModifiedType() || T->isIncompleteArrayType() ||
-                   alwaysDecays(Variable));
-    if (T->isPointerType() && T->isVariablyModifiedType())
-      M.refuse("it maps the pointer " + quoted(Variable) +
-               ", whose rows vary in length");
-    std::string Type = T->isVariablyModifiedType() || T->isIncompleteType()
-                           ? "void"
-                           : M.type(T);
-    Text Value = Given.How == Passing::InPlace
-                     ? Write("dp_call.in_place<$type>($position, $size)", Type,
-                             Position, IsUnsized ? "0" : "sizeof(" + Type + ")")
-                     : Write("dp_call.$function<$type>($position, $use$links)",
-                             IsUnsized ? "elements" : "object", Type, Position,
-                             useName(Given.How), links(Given));
-    QualType Pointer =
-        Decays ? AST.getArrayDecayedType(T) : AST.getPointerType(T);
-    if (Decays)
-      Value = T->isVariablyModifiedType() ? Host.shaped(T, Value)
-              : Type == "void"            ? "(" + M.type(Pointer) + ")" + Value
-                                          : "*" + Value;
-    std::string Own = Decays ? Name : M.Cx.nameFor(Variable, "address");
-    Taken.addLine(Write("$declaration = $value;", M.type(Pointer, Own), Value));
-    hold({Variable, Own, Name, M.type(Pointer, Own),
-          Decays ? Text()
-                 : Write("$reference = *$pointer;", M.type(T, "&" + Name), Own),
-          false});
-  }
-
   Text clause(const Construct &C, const Expression &E) {
     return Host.expression(C[E]);
   }
@@ -262,7 +67,7 @@ private:
   }
 
   Text steps(const std::vector<Step> &All) {
-    size_t Outer = Holdings.size();
+    size_t Outer = Own.Values.size();
     Text Result;
     for (const Step &Each : All) {
       if (Each.Launches) {
@@ -277,7 +82,7 @@ private:
                                     : block({}, steps(Each.Body)));
       }
     }
-    Holdings.resize(Outer);
+    Own.Values.resize(Outer);
     return Result;
   }
 
@@ -291,7 +96,8 @@ private:
 
   void holdLocal(const ValueDecl *Variable) {
     std::string Name = M.localName(Variable);
-    hold({Variable, Name, Name, M.mutableType(typeOf(Variable), Name)});
+    Own.hold(Host,
+             {Variable, Name, Name, M.mutableType(typeOf(Variable), Name)});
     Known.OnHost.insert(Variable);
   }
 
@@ -305,8 +111,8 @@ private:
               For->getCond() ? Host.expression(For->getCond()) : Text(),
               For->getInc() ? Host.expression(For->getInc()) : Text());
     Text Result = block(Head, steps(Loop.Body));
-    Text Declaration = Holdings.back().Parameter + ";";
-    Holdings.pop_back();
+    Text Declaration = Own.Values.back().Parameter + ";";
+    Own.Values.pop_back();
     Known.OnHost.erase(Loop.Counter);
     if (Original && !Original->isByValue() && Original->How != Passing::Nothing)
       Result.addLine(Write("dp_stream.store($original, $counter);",
@@ -396,9 +202,11 @@ private:
 
   Text launch(const Kernel &K, bool NeedsBlock) {
     Printer Code(M, *R.Plans, &K.Code);
-    Code.This = This;
-    for (const Held &Each : Holdings)
-      Code.offer(Each.What, Each.InCode);
+    for (const Held &Each : Own.Values)
+      if (Each.What)
+        Code.offer(Each.What, Each.InCode);
+      else
+        Code.This = Each.InCode;
     bool HadHeap = std::exchange(M.UsesHeap, false);
     Text Body = Code.kernelBody(R, K);
     M.defineFunctions();
@@ -408,12 +216,12 @@ private:
     std::vector<Text> Parameters, Arguments;
     Text Aliases, Before, After;
     // A counter on the host hides the variable that it is later stored in.
-    for (auto [I, Each] : llvm::enumerate(Holdings)) {
+    for (auto [I, Each] : llvm::enumerate(Own.Values)) {
       bool IsHidden = llvm::any_of(
-          ArrayRef(Holdings).drop_front(I + 1),
+          ArrayRef(Own.Values).drop_front(I + 1),
           [&](const Held &Later) { return Later.What == Each.What; });
-      if (IsHidden || !(Each.What == &This ? Code.NeedsThis
-                                           : Code.Needed.contains(Each.What)))
+      if (IsHidden ||
+          !(Each.What ? Code.Needed.contains(Each.What) : Code.NeedsThis))
         continue;
       Parameters.push_back(Each.Parameter);
       Arguments.emplace_back(Each.Name);
@@ -466,9 +274,8 @@ private:
   Printer Host;
   /// What the launcher knows at the current step.
   Region Known{R.Plans, R.Of, R.Teams, R.Arguments, {}, R.OnHost};
-  std::vector<Held> Holdings;
-  std::string This;
-  Text Taken, Work;
+  Holdings Own;
+  Text Work;
   unsigned PartialCount = 0;
 };
 

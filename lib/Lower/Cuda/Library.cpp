@@ -60,6 +60,14 @@ static std::string ofCLibrary(StringRef Name) {
   return IsOpenMP ? "dp::" + Name.str() : "";
 }
 
+bool mayHideLibrary(const NamedDecl *D) {
+  // In C a local name would have hidden it already. Bessel's functions have
+  // names that variables like, and no other is ever written for them.
+  StringRef Name = D->getName();
+  return (D->getASTContext().getLangOpts().CPlusPlus || isa<FunctionDecl>(D)) &&
+         Name.size() > 2 && ofCLibrary(Name) == Name;
+}
+
 std::string libraryName(const FunctionDecl *Function) {
   if (!Function->getIdentifier() || isa<CXXMethodDecl>(Function))
     return "";

@@ -157,6 +157,8 @@ bool isLeftToCompiler(const clang::CXXMethodDecl *Method);
 
 /// Library.cpp: what to call in place of a library's function, if anything.
 std::string libraryName(const clang::FunctionDecl *Function);
+/// Library.cpp: whether `D` would hide such a function, if it kept its name.
+bool mayHideLibrary(const clang::NamedDecl *D);
 
 } // namespace depragma::cuda
 

@@ -48,7 +48,9 @@ static std::string plainName(const NamedDecl *D) {
   if (Name.starts_with("__"))
     return Name.ltrim('_').str() + "_";
   return Name.str() +
-         (isReserved(Name) || mayBeKept(D->getIdentifier()) ? "_" : "");
+         (isReserved(Name) || mayBeKept(D->getIdentifier()) || mayHideLibrary(D)
+              ? "_"
+              : "");
 }
 
 std::string Module::localName(const NamedDecl *D) {

@@ -133,6 +133,8 @@ private:
 
   // InStep.cpp
   const Turn *turnOf(const clang::Stmt *S) const;
+  /// `Thread` for a statement that each thread of the group runs for itself.
+  Level runnerOf(const clang::Stmt *S) const;
   /// A condition or increment, which the leader may have to evaluate.
   Text header(const clang::Expr *E, bool IsTested = true);
   Text byLeader(llvm::ArrayRef<const clang::Stmt *> Run,

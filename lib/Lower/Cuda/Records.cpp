@@ -26,8 +26,15 @@ std::string Module::recordName(const RecordDecl *Record) {
 static std::string attributes(const Decl *D, const ASTContext &AST) {
   std::string Result =
       D->hasAttr<PackedAttr>() ? "__attribute__((packed)) " : "";
-  if (unsigned Bits = D->getMaxAlignment())
-    Result += "alignas(" + std::to_string(Bits / AST.getCharWidth()) + ") ";
+  unsigned Bits = D->getMaxAlignment();
+  // A typedef may have an alignment, which the copy of its type lacks.
+  if (const auto *Field = dyn_cast<FieldDecl>(D);
+      Field && Result.empty() && !Field->getType()->isReferenceType() &&
+      AST.isAlignmentRequired(Field->getType()))
+    Bits = std::max(Bits, AST.getTypeAlign(Field->getType()));
+  if (Bits)
+    Result += "__attribute__((aligned(" +
+              std::to_string(Bits / AST.getCharWidth()) + "))) ";
   return Result;
 }
 

@@ -12,6 +12,7 @@ Text Printer::statement(const Stmt *S) {
     return {};
   if (const Turn *Own = turnOf(S); Own && Own->Who == Turn::By::Leader)
     return byLeader(S, [&] { return statement(S); });
+  llvm::SaveAndRestore Runner(Group, runnerOf(S));
   if (const auto *Expression = dyn_cast<Expr>(S))
     return expression(Expression) + ";";
   if (Plans.Tree.find(S) && S != Entered) {
@@ -52,6 +53,7 @@ Text Printer::contents(const Stmt *S) {
   const Turn *Own = turnOf(S);
   if (Block && Own && Own->Who == Turn::By::Leader)
     return byLeader(S, [&] { return contents(S); });
+  llvm::SaveAndRestore Runner(Group, runnerOf(S));
   // Its declarations could clash with ours.
   bool Declares =
       Block && llvm::any_of(Block->body(), [&](const Stmt *Child) {

@@ -106,8 +106,8 @@ struct warp : group<warp> {
 
   template <class Type> static DP_ON_GPU void send(Type &value) {
     sync();
-    value = shuffled(value,
-                     [](unsigned word) { return __shfl_sync(~0u, word, 0); });
+    auto from_leader = [](unsigned word) { return __shfl_sync(~0u, word, 0); };
+    initialise(value, shuffled(value, from_leader));
   }
 
   /* A variable that the threads share. `Number` tells those of a type apart. */
@@ -134,9 +134,9 @@ struct block : group<block> {
     /* Others may still be reading the value before this one. */
     sync();
     if (leader())
-      slot = value;
+      initialise(slot, value);
     sync();
-    value = slot;
+    initialise(value, slot);
   }
 
   template <class Type, int Number> static DP_ON_GPU Type &variable() {
