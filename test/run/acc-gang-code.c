@@ -115,6 +115,39 @@ static void total_is_known_after_the_loop(void) {
   CHECK_EQ(twice, 2 + 4 * LANES);
 }
 
+#pragma acc routine vector
+static int scaled_sum(int *row, unsigned long *threads, int factor) {
+  int sum = 0, *shared = &factor;
+  if (factor == 0)
+    return -1;
+  ++*shared;
+#pragma acc loop vector reduction(+ : sum)
+  for (int j = 0; j < N; j++)
+    sum += row[j] *= factor, threads[j] = thread_id();
+  return sum + row[N - 1];
+}
+
+#pragma acc routine gang
+static void all_rows(int (*rows)[N], unsigned long (*threads)[N], int *sums) {
+#pragma acc loop gang
+  for (int i = 0; i < 3; i++) {
+    int first = scaled_sum(rows[i], threads[i], i);
+    sums[i] = scaled_sum(rows[i], threads[i], 1);
+    sums[i] += first;
+  }
+}
+
+static void routines_with_loops(void) {
+  int rows[3][N], sums[3];
+  unsigned long threads[3][N];
+  for (int j = 0; j < 3 * N; j++)
+    rows[j / N][j % N] = 1;
+#pragma acc parallel copyout(sums, threads)
+  all_rows(rows, threads, sums);
+  CHECK(sums[0] == 2 * (N + 1) - 1 && sums[2] == 9 * (N + 1));
+  CHECK_EQ(threads[1][0] != threads[1][1], is_gpu());
+}
+
 static void odd_loops(void) {
   int hits[300] = {0};
 #pragma acc parallel loop
@@ -140,6 +173,7 @@ int main(void) {
   one_array_for_each_gang();
   steps_of_a_stencil(4);
   total_is_known_after_the_loop();
+  routines_with_loops();
   odd_loops();
   return finish();
 }

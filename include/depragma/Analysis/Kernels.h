@@ -111,6 +111,10 @@ struct Turn {
   bool WaitsFirst = false;
   /// What the leader changes that the others have their own of.
   std::vector<const clang::ValueDecl *> Broadcast;
+  /// A call in it of a routine whose loops take the group's threads. They all
+  /// make that first, and the turn is for the rest.
+  const clang::CallExpr *Together = nullptr;
+  bool WaitsToCall = false;
 };
 
 /// The plan for a kernel's or a routine's statements.
@@ -223,6 +227,9 @@ public:
   Region planRegion(const Construct &C, const clang::FunctionDecl *Instance);
   /// For a function that one thread calls.
   Mapping planRoutine(const clang::FunctionDecl *Function, Refusal &Refused);
+
+  /// For a routine that a whole `Group` calls. Null if that would gain nothing.
+  const Kernel *planTogether(const clang::FunctionDecl *Function, Level Group);
 
   /// Whether a launcher can evaluate `S`.
   bool isKnownOnHost(const Region &R, const clang::Stmt *S);

@@ -24,9 +24,12 @@ public:
   EffectFinder(Planner &All, const FilePlan &Plans) : All(All), Plans(Plans) {}
 
   Effects Found;
+  const Stmt *Skipped = nullptr;
 
   /// `How` is what becomes of `S`, if it is an lvalue.
   void visit(const Stmt *S, Mode How = Mode::Read) {
+    if (S == Skipped)
+      return;
     const Construct *C = Plans.Tree.find(S);
     if (C && C != Entered)
       return construct(*C);
@@ -353,8 +356,9 @@ private:
 };
 
 Effects effectsOf(Planner &All, const FilePlan &Plans,
-                  ArrayRef<const Stmt *> Code) {
+                  ArrayRef<const Stmt *> Code, const Expr *Without) {
   EffectFinder Finder(All, Plans);
+  Finder.Skipped = Without;
   for (const Stmt *S : Code)
     Finder.visit(S);
   return std::move(Finder.Found);

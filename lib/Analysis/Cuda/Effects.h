@@ -56,12 +56,15 @@ struct Instance {
 struct Planner::Cache {
   std::map<const clang::FunctionDecl *, Instance> Instances;
   std::optional<Planner::Holders> Holders;
+  std::map<std::pair<const clang::FunctionDecl *, Level>, std::optional<Kernel>>
+      Routines;
   /// Empty while a function is being read.
   std::map<const clang::FunctionDecl *, std::optional<Effects::Facts>> Callees;
 };
 
 Effects effectsOf(Planner &All, const FilePlan &Plans,
-                  llvm::ArrayRef<const clang::Stmt *> Code);
+                  llvm::ArrayRef<const clang::Stmt *> Code,
+                  const clang::Expr *Without = nullptr);
 /// The same for what `C` evaluates once it has begun, its own copies included.
 Effects effectsInside(Planner &All, const FilePlan &Plans, const Construct &C);
 

@@ -16,9 +16,10 @@ using namespace clang;
 namespace depragma::cuda {
 
 /// Of the 48 KiB that a block can have, leaving room for reductions.
-static constexpr uint64_t SharedBudget = 40 * 1024;
+static constexpr uint64_t SharedBudget = 32UL * 1024;
+static constexpr uint64_t RoutineBudget = 2UL * 1024;
 /// Local memory is set aside for every thread that a GPU can hold.
-static constexpr uint64_t LargestOwn = 16 * 1024;
+static constexpr uint64_t LargestOwn = 16UL * 1024;
 static constexpr uint64_t MaxWorkers = 8;
 
 static bool jumpsOut(const Stmt *S, bool InSwitch) {
@@ -31,7 +32,23 @@ static bool jumpsOut(const Stmt *S, bool InSwitch) {
          });
 }
 
-bool jumpsOut(const Stmt *S) { return jumpsOut(S, false); }
+static bool returns(const Stmt *S) {
+  return S && !isa<LambdaExpr>(S) &&
+         (isa<ReturnStmt>(S) || llvm::any_of(S->children(), returns));
+}
+
+bool jumpsOut(const Stmt *S) { return jumpsOut(S, false) || returns(S); }
+
+bool callsTogether(Planning &P, const Stmt *S) {
+  // `serial` has one thread, and in `kernels` a routine's levels are not ours.
+  const Construct *Region = P.Whole ? P.Whole->Of : nullptr;
+  if (Region && !(Region->Dir->isOpenACC() && Region->is(Leaf::Teams)))
+    return false;
+  return anyNode(S, [&](const Stmt *Each) {
+    const auto *Call = dyn_cast<CallExpr>(Each);
+    return Call && P.All.planTogether(Call->getDirectCallee(), Level::Block);
+  });
+}
 
 static bool holdsParallel(const FilePlan &Plans, const Stmt *S,
                           llvm::function_ref<bool(const Construct &)> Test) {
@@ -64,7 +81,12 @@ bool canKeepInStep(Planning &P, const Stmt *S,
   const Construct *C = P.Plans.Tree.find(S);
   if (C && IsParallel(*C))
     return true;
-  if (!holdsParallel(P.Plans, S, IsParallel) && !jumpsOut(S))
+  if (isa<ReturnStmt>(S)) {
+    Effects Does = P.effects({S});
+    return !Does.All.Acts && Does.Written.empty();
+  }
+  if (!holdsParallel(P.Plans, S, IsParallel) && !jumpsOut(S) &&
+      (isa<Expr>(S) || !callsTogether(P, S)))
     return !anyNode(S, llvm::IsaPred<GotoStmt, LabelStmt>);
   return isa<CompoundStmt, IfStmt, ForStmt, WhileStmt, DoStmt, AttributedStmt,
              BreakStmt, ContinueStmt>(S) &&
@@ -81,7 +103,8 @@ public:
   TurnPlanner(Planning &P, Mapping &Code, Kernel *K) : P(P), Code(Code), K(K) {}
 
   void kernel() {
-    for (const Argument &Each : P.Whole->Arguments)
+    for (const Argument &Each :
+         P.Whole ? ArrayRef(P.Whole->Arguments) : ArrayRef<Argument>())
       if (const auto *Variable = dyn_cast_if_present<ValueDecl>(Each.Variable))
         InRegisters[Variable] = Each.isByValue();
     enterScope(K->Privates, K->Statements, K->Group, /*RunsOnce=*/true);
@@ -98,7 +121,7 @@ public:
       if (Group != Level::Thread && isa<DeclStmt>(S))
         return declaration(cast<DeclStmt>(S), Scope, Group);
       if (Group != Level::Thread)
-        whole(S);
+        wholeStatement(S, Group);
       return alone(S, RunsOnce && Group == Level::Thread);
     }
     Code.Turns[S].Who = Turn::By::Parts;
@@ -109,10 +132,21 @@ public:
 
 private:
   bool hasParts(const Stmt *S) const {
-    return jumpsOut(S) || holdsParallel(P.Plans, S, [&](const Construct &C) {
+    return jumpsOut(S) || (!isa<Expr, DeclStmt>(S) && callsTogether(P, S)) ||
+           holdsParallel(P.Plans, S, [&](const Construct &C) {
              auto Found = Code.Spreads.find(C.Marker);
              return Found != Code.Spreads.end() && Found->second.isParallel();
            });
+  }
+
+  static bool isInHeader(const Stmt *Child, const Stmt *S) {
+    if (const auto *If = dyn_cast<IfStmt>(S))
+      return Child != If->getThen() && Child != If->getElse();
+    if (const auto *Do = dyn_cast<DoStmt>(S))
+      return Child != Do->getBody();
+    if (const auto *While = dyn_cast<WhileStmt>(S))
+      return Child != While->getBody();
+    return isa<ForStmt>(S) ? Child != loopBody(S) : isa<ReturnStmt>(S);
   }
 
   void parts(const Stmt *S, Level Group, bool RunsOnce) {
@@ -122,6 +156,7 @@ private:
     for (int Pass = 0; Pass <= Repeats; ++Pass) {
       for (const Stmt *Child : S->children()) {
         ReadsPending |= Before && !isa<CompoundStmt>(S);
+        llvm::SaveAndRestore Part(InHeader, isInHeader(Child, S));
         statement(Child, S, Group, RunsOnce && isa<CompoundStmt>(S));
         Before |= ReadsPending;
       }
@@ -162,8 +197,27 @@ private:
            });
   }
 
-  void whole(const Stmt *S, bool ByLeader = false) {
-    Effects Does = P.effects({S});
+  /// `S` may be a routine's call, or assign what that returns.
+  void wholeStatement(const Stmt *S, Level Group, bool ByLeader = false) {
+    const auto *Value = dyn_cast<Expr>(S);
+    const auto *Store = dyn_cast<BinaryOperator>(S);
+    bool Stores = Store && Store->isAssignmentOp();
+    const auto *Call = dyn_cast_if_present<CallExpr>(
+        Stores  ? Store->getRHS()->IgnoreParenImpCasts()
+        : Value ? Value->IgnoreParenImpCasts()
+                : nullptr);
+    if (InHeader || !Call || !callsTogether(P, Call) ||
+        !P.All.planTogether(Call->getDirectCallee(), Group))
+      return whole(S, P.effects({S}), ByLeader);
+    Effects Given = P.effects(SmallVector<const Stmt *>(Call->arguments()));
+    if (Given.All.Acts || !Given.Written.empty())
+      return whole(S, P.effects({S}), ByLeader);
+    Code.Turns[S].Together = Call;
+    Code.Turns[S].WaitsToCall |= std::exchange(ReadsPending, true);
+    whole(S, effectsOf(P.All, P.Plans, S, /*Without=*/Call), ByLeader);
+  }
+
+  void whole(const Stmt *S, const Effects &Does, bool ByLeader) {
     Turn &Own = Code.Turns[S];
     Own.Broadcast.clear();
     ByLeader |= Does.All.Acts || anyNode(S, [&](const Stmt *Each) {
@@ -197,7 +251,7 @@ private:
       InRegisters[Variable] = Entry->second == Storage::Own && !IsAlias;
       if (!Variable->hasInit())
         continue;
-      whole(Variable->getInit(), Entry->second != Storage::Own);
+      wholeStatement(Variable->getInit(), Group, Entry->second != Storage::Own);
       if (InRegisters[Variable])
         Code.Turns[Variable->getInit()].Broadcast.push_back(Variable);
       alone(Variable->getInit(), false);
@@ -322,12 +376,15 @@ private:
   llvm::DenseSet<const Local *> Placed;
   /// Whether some threads may not yet have read memory that all of them read.
   bool ReadsPending = false;
+  /// Whether no statement can go before the one that is being planned.
+  bool InHeader = false;
 };
 
 } // namespace
 
 void planTurns(Planning &P, Kernel &K) {
-  P.SharedBytes = 0;
+  // A routine's variables come on top of those of its kernel.
+  P.SharedBytes = P.Whole ? 0 : SharedBudget - RoutineBudget;
   TurnPlanner(P, K.Code, &K).kernel();
 }
 

@@ -147,6 +147,41 @@ Region Planner::planRegion(const Construct &C, const FunctionDecl *Instance) {
   return Result;
 }
 
+const Kernel *Planner::planTogether(const FunctionDecl *Function, Level Group) {
+  const Directive *Routine = Function ? routineOf(Function) : nullptr;
+  if (!Routine || Routine->find(ClauseKind::Bind) || !Function->hasBody() ||
+      isa<CXXMethodDecl>(Function) || !Function->getIdentifier() ||
+      !(Routine->find(ClauseKind::Vector) ||
+        (Group == Level::Block && (Routine->find(ClauseKind::Worker) ||
+                                   Routine->find(ClauseKind::Gang)))))
+    return nullptr;
+  Function = Function->getDefinition();
+  auto [Entry, IsNew] = Known->Routines.try_emplace({Function, Group});
+  const FilePlan *Own = IsNew ? plansFor(Function) : nullptr;
+  if (Own) {
+    Refusal Refused;
+    Planning P{*this, *Own, Refused, nullptr,
+               effectsOf(*this, *Own, Function->getBody())};
+    auto IsPlain = [](QualType T) { return !T->isRecordType(); };
+    bool IsPossible =
+        IsPlain(Function->getReturnType()) && !P.Inside.All.Recurses;
+    Kernel Made;
+    Made.Statements = {Function->getBody()};
+    Made.Group = Group;
+    for (const ParmVarDecl *Each : Function->parameters()) {
+      IsPossible &= IsPlain(Each->getType());
+      if (P.Inside.changes(Each) && !Each->getType()->isReferenceType())
+        Made.Privates.push_back({Each, nullptr, {}, /*First=*/true});
+    }
+    planSpreads(P, Made);
+    if (IsPossible && Made.Group == Group)
+      planTurns(P, Made);
+    if (IsPossible && Made.Group == Group && !Refused)
+      Entry->second = std::move(Made);
+  }
+  return Entry->second ? &*Entry->second : nullptr;
+}
+
 Mapping Planner::planRoutine(const FunctionDecl *Function, Refusal &Refused) {
   Mapping Result;
   const FilePlan *Own = plansFor(Function);

@@ -67,7 +67,10 @@ bool canKeepInStep(Planning &P, const clang::Stmt *S,
 void planTurns(Planning &P, Kernel &K);
 void planTurns(Planning &P, Mapping &Code, const clang::Stmt *Routine);
 
-/// Whether `S` has a `break` or `continue` that leaves it.
+/// InStep.cpp: whether `S` calls a routine that would use a block's threads.
+bool callsTogether(Planning &P, const clang::Stmt *S);
+
+/// Whether `S` has a `break`, `continue` or `return` that leaves it.
 bool jumpsOut(const clang::Stmt *S);
 
 /// The one statement in any braces around it, or else `S`.

@@ -130,7 +130,7 @@ private:
   }
 
   bool holdsThreads(const Spread &S, bool Offered) {
-    return !takers(*S.Of, Offered).empty() &&
+    return (!takers(*S.Of, Offered).empty() || callsTogether(P, S.Body)) &&
            canKeepInStep(P, S.Body, [&](const Construct &C) {
              return wantsThreads(C, Offered);
            });
@@ -193,7 +193,7 @@ private:
     addImpliedCopies(P, S, Inside, Where.Copies);
     bool Widens = S.Axis == 0 && !dividesGangs(C) &&
                   (namesThreads(C) || mayWiden(S, Inside, Where));
-    if (Widens && isWholeKernel(S))
+    if (Widens && !callsTogether(P, S.Body) && isWholeKernel(S))
       takeInnerLoops(P, S);
     bool Offers =
         !has(C, ClauseKind::Vector) &&
@@ -226,7 +226,9 @@ private:
     bool AllSums = llvm::all_of(takers(C, Offers), [](const Construct *Inner) {
       return !namesThreads(*Inner) && has(*Inner, ClauseKind::Reduction);
     });
-    return AllSums && !has(C, ClauseKind::Gang) ? Level::Warp : Level::Block;
+    return AllSums && !callsTogether(P, S.Body) && !has(C, ClauseKind::Gang)
+               ? Level::Warp
+               : Level::Block;
   }
 
   /// The body of the loops that the construct's own clauses apply to.
@@ -253,7 +255,7 @@ private:
   /// Such a loop can have blocks of any shape.
   bool isWholeKernel(Spread &S) const {
     bool Whole =
-        K && S.From == Level::Grid && K->Statements.size() == 1 &&
+        P.Whole && S.From == Level::Grid && K->Statements.size() == 1 &&
         unbraced(K->Statements.front()) == S.Of->Marker &&
         K->Privates.empty() && !P.Whole->AsksThread && !P.Inside.All.AsksTeam &&
         !(P.Whole->Teams && has(*P.Whole->Teams, ClauseKind::NumTeams));
@@ -348,9 +350,10 @@ private:
 } // namespace
 
 void planSpreads(Planning &P, Kernel &K) {
-  size_t Explained = P.Whole->Decisions.size();
+  size_t Explained = P.Whole ? P.Whole->Decisions.size() : 0;
   auto PlanFor = [&](Level Group) {
-    P.Whole->Decisions.resize(Explained);
+    if (P.Whole)
+      P.Whole->Decisions.resize(Explained);
     K.Code = Mapping();
     K.Sizes = nullptr;
     K.Group = Group;
@@ -361,15 +364,16 @@ void planSpreads(Planning &P, Kernel &K) {
     for (const Stmt *S : K.Statements)
       Spreads.walk(S, Where);
   };
-  PlanFor(Level::Block);
+  PlanFor(K.Group);
   auto IsParallel = [&](const Construct &C) {
     auto Found = K.Code.Spreads.find(C.Marker);
     return Found != K.Code.Spreads.end() && Found->second.isParallel();
   };
-  bool UsesThreads = false;
+  bool UsesThreads = llvm::any_of(
+      K.Statements, [&](const Stmt *S) { return callsTogether(P, S); });
   std::vector<const Stmt *> Together = K.Statements;
   for (const Spread &S : llvm::make_second_range(K.Code.Spreads)) {
-    UsesThreads |= S.Inside != Level::Block;
+    UsesThreads |= S.Inside != K.Group;
     if (S.isParallel() && S.Inside != Level::Thread)
       Together.push_back(S.Body);
   }

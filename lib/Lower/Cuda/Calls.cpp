@@ -106,6 +106,8 @@ static const FunctionDecl *certainCallee(const CallExpr *Call) {
 }
 
 Text Printer::call(const CallExpr *Call) {
+  if (std::optional<std::string> Result = lookUp(Call))
+    return *Result;
   const FunctionDecl *Callee = certainCallee(Call);
   if (!Callee)
     return M.refuse(Call->getDirectCallee()

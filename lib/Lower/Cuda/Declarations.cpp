@@ -51,7 +51,7 @@ Text Printer::allocate(QualType T, StringRef Name, Storage Kept) {
   if (Kept == Storage::Shared)
     return Write("$reference = $group::variable<$type, $number>();", Reference,
                  groupName(Group), M.mutableType(T),
-                 std::to_string(++SharedCount));
+                 std::to_string(++M.SharedCount));
   M.UsesHeap = true;
   std::string Buffer = M.Cx.Free.get("dp_" + Name + "_buffer");
   if (!isVariableArray(T))
@@ -93,6 +93,7 @@ Text Printer::declare(const VarDecl *Variable) {
                      ? Code->Kept.lookup(Variable)
                  : isVariableArray(T) ? Storage::Heap
                                       : Storage::Own;
+  Result.addLine(callTogether(Init));
   const Turn *Own = Init ? turnOf(Init) : nullptr;
   bool ByLeader = Own && Own->Who == Turn::By::Leader;
   if (Kept == Storage::Own && !ByLeader && !(HasJumps && Init) &&

@@ -203,6 +203,22 @@ void Module::defineFunction(const Wanted &Next) {
   Definitions.push_back(std::move(Definition));
 }
 
+std::string Module::together(const FunctionDecl *Function, Level Group) {
+  const Kernel *Plan = All.planTogether(Function, Group);
+  Function = Function->getDefinition();
+  auto [Entry, IsNew] = Names.try_emplace(Plan);
+  if (!IsNew)
+    return Entry->second;
+  Entry->second = freshName(globalName(Function) +
+                            (Group == Level::Warp ? "_by_warp" : "_by_block"));
+  Text Body = Printer(*this, *All.plansFor(Function), &Plan->Code)
+                  .functionBody(Function, Plan);
+  RoutinesUseHeap |= UsesHeap;
+  Definitions.push_back(Write("static __device__ $signature $body",
+                              signature(Function, Entry->second), Body));
+  return Entry->second;
+}
+
 void Module::exportRoutine(const FunctionDecl *Function) {
   At = Function->getLocation();
   std::vector<Text> Arguments;

@@ -23,11 +23,27 @@ const Turn *Printer::turnOf(const Stmt *S) const {
 
 Level Printer::runnerOf(const Stmt *S) const {
   const Turn *Own = turnOf(S);
-  return Own && Own->Who == Turn::By::Everyone ? Level::Thread : Group;
+  return Own && Own->Who == Turn::By::Everyone && !Own->Together ? Level::Thread
+                                                                 : Group;
 }
 
 Text Printer::barrier(Level Of) {
   return Of == Level::Thread ? "" : groupName(Of) + "::sync();";
+}
+
+Text Printer::callTogether(const Stmt *S) {
+  const Turn *Own = turnOf(S);
+  const CallExpr *Call = Own ? Own->Together : nullptr;
+  if (!Call || Bound.contains(Call))
+    return {};
+  const FunctionDecl *Callee = Call->getDirectCallee();
+  Text Made = Write(
+      "$routine($arguments);", M.together(Callee, Group),
+      arguments(Callee, SmallVector<const Expr *>(Call->arguments()), false));
+  Bound[Call] = {Call->getType()->isVoidType() ? "" : M.freshName("dp_result")};
+  if (!Call->getType()->isVoidType())
+    Made = Write("auto &&$name = $call", Bound[Call].Name, Made);
+  return (Own->WaitsToCall ? barrier(Group) : Text()).addLine(Made);
 }
 
 Text Printer::header(const Expr *E, bool IsTested) {

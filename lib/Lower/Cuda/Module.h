@@ -34,6 +34,8 @@ public:
   clang::SourceLocation At;
   bool UsesHeap = false, RoutinesUseHeap = false;
   bool HasImports = false;
+  /// Numbers the variables in shared memory.
+  unsigned SharedCount = 0;
 
   /// Returns a placeholder, for the caller to return.
   std::string refuse(const llvm::Twine &Why) {
@@ -85,6 +87,8 @@ public:
 
   /// The name by which to call it, or a member's own name.
   std::string function(const clang::FunctionDecl *Function);
+  /// The name of its version that a whole `Group` calls.
+  std::string together(const clang::FunctionDecl *Function, Level Group);
   void destroy(clang::QualType T);
   /// Offers a routine to the companions of other files.
   void exportRoutine(const clang::FunctionDecl *Function);

@@ -54,7 +54,8 @@ public:
 
   Text statement(const clang::Stmt *S);
   /// With its braces, and a constructor's initialisers.
-  Text functionBody(const clang::FunctionDecl *Function);
+  Text functionBody(const clang::FunctionDecl *Function,
+                    const Kernel *Together = nullptr);
 
   // Constructs.cpp
 
@@ -139,6 +140,8 @@ private:
   Text header(const clang::Expr *E, bool IsTested = true);
   Text byLeader(llvm::ArrayRef<const clang::Stmt *> Run,
                 llvm::function_ref<Text()> Print);
+  /// The call that the whole group makes before the rest of `S`, if it has one.
+  Text callTogether(const clang::Stmt *S);
   Text barrier(Level Of);
 
   // Constructs.cpp
@@ -194,7 +197,6 @@ private:
   bool HasJumps = false;
   /// Storage for compound literals.
   llvm::MapVector<const clang::Expr *, std::pair<std::string, Text>> Literals;
-  unsigned SharedCount = 0;
 };
 
 /// As in `dp::block`.

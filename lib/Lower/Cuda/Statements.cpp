@@ -10,6 +10,10 @@ namespace depragma::cuda {
 Text Printer::statement(const Stmt *S) {
   if (!S || M.Refused)
     return {};
+  if (Text Call = callTogether(S); !Call.empty()) {
+    bool IsAll = cast<Expr>(S)->IgnoreParenImpCasts() == turnOf(S)->Together;
+    return Call.addLine(IsAll ? Text() : statement(S));
+  }
   if (const Turn *Own = turnOf(S); Own && Own->Who == Turn::By::Leader)
     return byLeader(S, [&] { return statement(S); });
   llvm::SaveAndRestore Runner(Group, runnerOf(S));
@@ -30,7 +34,8 @@ Text Printer::statement(const Stmt *S) {
 
 Text Printer::statements(ArrayRef<const Stmt *> List) {
   auto IsLeaders = [&](const Stmt *S) {
-    return turnOf(S) && turnOf(S)->Who == Turn::By::Leader;
+    return turnOf(S) && turnOf(S)->Who == Turn::By::Leader &&
+           !turnOf(S)->Together;
   };
   Text Result;
   for (const Stmt *Previous = nullptr; !List.empty();) {
@@ -86,7 +91,7 @@ Text Printer::headed(const Text &Head, const Stmt *S) {
   Text Body = statement(S);
   const Turn *Own = turnOf(S);
   bool IsOne = !Plans.Tree.find(S) && !isa<AttributedStmt, LabelStmt>(S) &&
-               (!Own || Own->Who == Turn::By::Everyone);
+               (!Own || (Own->Who == Turn::By::Everyone && !Own->Together));
   if (isa<CompoundStmt>(S) && !(Own && Own->Who == Turn::By::Leader))
     return Head + " " + Body;
   if (!IsOne || Body.empty())
@@ -264,7 +269,8 @@ Text Printer::memberInitialisers(const CXXConstructorDecl *Constructor) {
   return Parts.empty() ? Text() : ": " + Write.list(Parts, 40) + " ";
 }
 
-Text Printer::functionBody(const FunctionDecl *Function) {
+Text Printer::functionBody(const FunctionDecl *Function,
+                           const Kernel *Together) {
   const auto *Method = dyn_cast<CXXMethodDecl>(Function);
   const Stmt *Body = Function->getBody();
   HasJumps = !M.Cx.isCxx() && anyNode(Body, llvm::IsaPred<GotoStmt>);
@@ -303,7 +309,18 @@ Text Printer::functionBody(const FunctionDecl *Function) {
     });
     return {};
   }
+  std::vector<Local> Copies =
+      Together ? Together->Privates : std::vector<Local>();
+  llvm::erase_if(Copies,
+                 [](const Local &Copy) { return Copy.Kept == Storage::Own; });
+  Group = Together ? Together->Group : Level::Thread;
+  PrivateCode Private = privatise(Copies, Group, false);
   Text Whole = statement(Body);
+  if (!Copies.empty())
+    Whole = braced(
+        {},
+        braced({},
+               Private.Originals.addLine(Private.Declarations).addLine(Whole)));
   Start.addLine(literalStorage());
   return Head + (Start.empty()
                      ? Whole

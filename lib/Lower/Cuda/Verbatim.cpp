@@ -39,7 +39,8 @@ Text Printer::keeping(const Stmt *S, llvm::function_ref<Text()> Print) {
       !File.Log.find(S->getBeginLoc()) || !File.Log.find(S->getEndLoc()) ||
       anyNode(S, [&](const Stmt *Each) {
         const Turn *Own = Each == S ? nullptr : turnOf(Each);
-        return Plans.Tree.find(Each) || (Own && Own->Who != Turn::By::Everyone);
+        return Plans.Tree.find(Each) ||
+               (Own && (Own->Who != Turn::By::Everyone || Own->Together));
       }))
     return Print();
   std::string Plain;
