@@ -9,6 +9,7 @@ project(depragma VERSION 0.1.0 LANGUAGES C CXX)
 
 option(DEPRAGMA_BUILD_TESTS "Build the tests" ON)
 option(DEPRAGMA_STATIC_LLVM "Link Clang statically, where that can be done" ON)
+option(DEPRAGMA_UNITY "Compile each folder of the translator as one unit" ON)
 option(DEPRAGMA_ASAN "Build the translator with AddressSanitizer" OFF)
 
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

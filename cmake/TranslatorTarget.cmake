@@ -27,3 +27,17 @@ function(depragma_translator_target target)
     target_link_options(${target} PRIVATE -fuse-ld=lld)
   endif()
 endfunction()
+
+# Most of a file's time, in the compiler and in clang-tidy, goes to Clang's own
+# templates. The files of a folder pay that once, so their private names must
+# differ.
+function(depragma_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD ${DEPRAGMA_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()

@@ -16,6 +16,7 @@ add_custom_command(OUTPUT "${runtime_names}"
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(depragma-lib STATIC ${sources} "${runtime_names}")
 depragma_translator_target(depragma-lib)
+depragma_compile_by_folder(depragma-lib ${sources})
 set_target_properties(depragma-lib PROPERTIES OUTPUT_NAME depragma)
 target_include_directories(depragma-lib
   PUBLIC "${PROJECT_SOURCE_DIR}/include" "${generated_dir}")

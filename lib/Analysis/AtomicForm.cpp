@@ -9,7 +9,7 @@ using namespace clang;
 namespace depragma {
 
 using Action = AtomicForm::Action;
-using Capture = AtomicForm::Capture;
+using Captured = AtomicForm::Capture;
 
 /// `S` without braces that hold nothing else.
 static const Stmt *unbraced(const Stmt *S) {
@@ -41,7 +41,7 @@ public:
   bool matchRead(const Stmt *S) {
     Operation Op = assignment(S);
     Form.Does = Action::Read;
-    Form.Captures = Capture::Old;
+    Form.Captures = Captured::Old;
     Form.V.Value = Op.Left;
     Form.X.Value = Op.Right;
     return Op.Right &&
@@ -86,17 +86,17 @@ public:
     if (Operation Op = assignment(S); Op.Right) {
       Form.V.Value = Op.Left;
       Form.Captures =
-          asOperation(Op.Right).Postfix ? Capture::Old : Capture::New;
+          asOperation(Op.Right).Postfix ? Captured::Old : Captured::New;
       return matchUpdate(Op.Right);
     }
-    return matchPair(S, [&](const Stmt *Change, Capture When) {
+    return matchPair(S, [&](const Stmt *Change, Captured When) {
       return matchUpdate(Change) ||
-             (When == Capture::Old && matchWrite(Change));
+             (When == Captured::Old && matchWrite(Change));
     });
   }
 
   bool matchCompareCapture(const Stmt *S) {
-    if (matchPair(S, [&](const Stmt *Change, Capture) {
+    if (matchPair(S, [&](const Stmt *Change, Captured) {
           return matchCompare(Change);
         }))
       return true;
@@ -116,7 +116,7 @@ public:
       Test = Result.Right;
     }
     return matchConditional(Test, If->getThen()) &&
-           (If->getElse() ? matchCopy(If->getElse(), Capture::OldOnFailure)
+           (If->getElse() ? matchCopy(If->getElse(), Captured::OldOnFailure)
                           : Block != nullptr);
   }
 
@@ -158,7 +158,7 @@ private:
   }
 
   /// `v = x`, once x is known.
-  bool matchCopy(const Stmt *S, Capture When) {
+  bool matchCopy(const Stmt *S, Captured When) {
     Operation Op = assignment(S);
     Form.V.Value = Op.Left;
     Form.Captures = When;
@@ -167,17 +167,17 @@ private:
 
   /// `{ v = x; change }` or `{ change; v = x; }`.
   bool matchPair(const Stmt *S,
-                 llvm::function_ref<bool(const Stmt *, Capture)> MatchChange) {
+                 llvm::function_ref<bool(const Stmt *, Captured)> MatchChange) {
     const auto *Block = dyn_cast<CompoundStmt>(unbraced(S));
     if (!Block || Block->size() != 2)
       return false;
-    if (MatchChange(Block->body_back(), Capture::Old) &&
-        matchCopy(Block->body_front(), Capture::Old))
+    if (MatchChange(Block->body_back(), Captured::Old) &&
+        matchCopy(Block->body_front(), Captured::Old))
       return true;
     Form = {};
     ValueEnd = nullptr;
-    return MatchChange(Block->body_front(), Capture::New) &&
-           matchCopy(Block->body_back(), Capture::New);
+    return MatchChange(Block->body_front(), Captured::New) &&
+           matchCopy(Block->body_back(), Captured::New);
   }
 
   bool matchConditional(const Expr *Test, const Stmt *Then) {

@@ -32,7 +32,7 @@ static const VarDecl *variableOf(const Expansion &X, const Construct &C,
   return nullptr;
 }
 
-static void expandOne(Expansion &X, const Construct &C) {
+static void expandAllocate(Expansion &X, const Construct &C) {
   const Clause *Allocator = C.Dir->find(ClauseKind::Allocator);
   const Clause *Align = C.Dir->find(ClauseKind::Align);
   bool IsPredefined = Allocator && isPredefinedAllocator(C[Allocator->Value]);
@@ -67,7 +67,7 @@ static void expandOne(Expansion &X, const Construct &C) {
 void expandAllocations(Expansion &X) {
   for (const Construct &C : X.Tree.All)
     if (C.is(Leaf::Allocate) && C.Dir->AppliesTo == Association::Declarative)
-      expandOne(X, C);
+      expandAllocate(X, C);
 }
 
 } // namespace depragma::expand

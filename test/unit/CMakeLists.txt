@@ -9,6 +9,7 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(depragma-unit-tests ${sources})
 depragma_translator_target(depragma-unit-tests)
+depragma_compile_by_folder(depragma-unit-tests ${sources})
 target_include_directories(depragma-unit-tests PRIVATE .)
 target_compile_definitions(depragma-unit-tests PRIVATE
   "DEPRAGMA_CATCH_MAJOR=${Catch2_VERSION_MAJOR}"
@@ -18,4 +19,4 @@ target_precompile_headers(depragma-unit-tests REUSE_FROM depragma-lib)
 
 # Catch2 2 compiles its whole implementation into this file.
 set_source_files_properties(Main.cpp PROPERTIES
-  SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0)
+  SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0)

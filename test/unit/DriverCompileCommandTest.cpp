@@ -60,9 +60,9 @@ TEST_CASE("The earliest stage decides", "[driver]") {
 
 TEST_CASE("-x holds until -x none", "[driver]") {
   const CompileCommand Command = compileCommand("a.c -xc++ b.c -x none c.txt");
-  CHECK(Command.Arguments[0].Kind == InputKind::C);
-  CHECK(Command.Arguments[2].Kind == InputKind::CXX);
-  CHECK(Command.Arguments[4].Kind == InputKind::Linkable);
+  CHECK(Command.Arguments[0].Kind == depragma::InputKind::C);
+  CHECK(Command.Arguments[2].Kind == depragma::InputKind::CXX);
+  CHECK(Command.Arguments[4].Kind == depragma::InputKind::Linkable);
   CHECK(Command.finalLanguage().empty());
 }
 
