@@ -99,7 +99,7 @@ int main(void) {
     out[15] = strlen(text) + (text[1] == '"');
     out[16] = isnan(NAN * two) + !!isinf(INFINITY * two) + (fmax(two, 3) == 3);
     out[17] = ({ int inner = -i; - -inner + i; }) ?: 5;
-    out[18] = __builtin_popcount(7 + i % 1) + (unsigned char)(255 + two);
+    out[18] = __builtin_popcount(7 + i % 1) + (unsigned char)(255 + (int)two);
     out[19] = 7 / 2 + -7 % 3 + (1u > (unsigned)-i % 1);
     who[i] = thread_id();
   }

@@ -106,7 +106,7 @@ private:
         Write("auto *$name = dp_call.object<$type>($position, $use$links);",
               This, M.type(Object), std::to_string(List.position(nullptr)),
               useName(Given.How), links(Given)));
-    Result.hold(Host, {&This,
+    Result.hold(Host, {nullptr,
                        This,
                        This,
                        M.type(AST.getPointerType(Object), This),
