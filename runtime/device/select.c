@@ -217,8 +217,9 @@ dp_device *dp_numbered_device(dp_index number) {
     return &dp_host_device;
   dp_device *device =
       number == 0 ? usable(dp_get_device_settings()->device) : NULL;
-  return device == &dp_separate_device && needs_shared_memory ? &dp_host_device
-                                                              : device;
+  bool only_copies = device == &dp_separate_device ||
+                     (device == &dp_cuda_device && !dp_gpu.managed);
+  return only_copies && needs_shared_memory ? &dp_host_device : device;
 }
 
 static dp_offload offload(const char *where, dp_device *device, dp_index queue,

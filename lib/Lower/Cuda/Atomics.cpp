@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Host/Host.h"
 #include "Printer.h"
 
 using namespace clang;
@@ -46,7 +47,8 @@ Text Printer::atomic(const Construct &C) {
   Text Value = Form.Value ? expression(Form.Value.Value) : "1";
   bool Stores = Form.Captures != Captured::Nothing || Form.Does == Action::Read;
   const Clause *Order = C.Dir->find(ClauseKind::MemoryOrder);
-  bool IsFenced = Order && Order->Name != "relaxed";
+  bool IsFenced = (Order ? StringRef(Order->Name)
+                         : host::defaultOrder(M.Cx, Plans[C])) != "relaxed";
   Text Change;
   if (Form.Does == Action::Read)
     Change = Write("dp::atomic_read($x)", X);

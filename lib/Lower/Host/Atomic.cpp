@@ -55,7 +55,7 @@ static Text compare(const Context &Cx, const AtomicForm &Form,
 }
 
 /// OpenMP 5.2, section 15.8.4.
-static StringRef defaultOrder(const Context &Cx, const Plan &P) {
+StringRef defaultOrder(const Context &Cx, const Plan &P) {
   for (const Construct &Other : llvm::concat<const Construct>(
            Cx.Plans.Tree.All, Cx.Plans.Tree.Imported)) {
     const Clause *Required = Other.Dir->named("atomic_default_mem_order");

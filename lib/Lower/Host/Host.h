@@ -111,6 +111,8 @@ Text withScans(const Context &Cx, const Plan &P, const Text &Loop);
 
 /// Atomic.cpp
 Text lowerAtomic(const Context &Cx, const Plan &P);
+/// Atomic.cpp: the memory order of an atomic construct that names none.
+llvm::StringRef defaultOrder(const Context &Cx, const Plan &P);
 
 /// Region.cpp: what both languages' regions have in common.
 Text launchOptions(const Context &Cx, const Plan &P);
