@@ -55,6 +55,15 @@ later:
     return x;
   }
 }
+static int base_number(char base, unsigned missing) {
+  static const char bases[4] = "ACGT";
+  const char pair[2] = "GT";
+  switch (missing) {
+  case -1:
+    return (base == bases[2]) + (pair[1] == bases[3]);
+  }
+  return 0;
+}
 static double weighted(int i) { return weights[i] + preset.high; }
 
 int main(void) {
@@ -89,7 +98,7 @@ int main(void) {
     out[5] = node->class - i + node->new + !node->this;
     out[6] = bits.real;
     out[7] = float3.high + float3.flag + float3.low + yes;
-    out[8] = template(4);
+    out[8] = template(4) - 2 + base_number('G', -1);
     out[9] = sum_of((int[]){1, 2, TWICE(count)}, count);
     out[10] = trace(n, square) + (*row)[1];
     out[11] = jumps(0) + 10 * jumps(1) + 100 * jumps(7);

@@ -85,7 +85,8 @@ static void lambdas() {
 #pragma acc host_data use_device(on_device, real_on_device)
     {
       for_all([=](int i) { on_device[i] = i; });
-      for_all([&](int i) { on_device[i] *= step; });
+      auto scale = [&](int i) { on_device[i] *= step; };
+      for_all([&](int i) { scale(i); });
       add(on_device, 1);
       add(real_on_device, 0.5f);
     }
@@ -119,7 +120,7 @@ int main() {
     std::tuple<int, char> both{3, 'a'};
     out[6] = low + high + std::get<0>(both);
     std::array<int, 4> values{4, 1, one + 2};
-    std::swap(values[0], values[3]);
+    std::swap(values[0], values.at(3 * one));
     for (int each : values)
       out[7] = 10 * out[7] + each;
     out[8] = std::accumulate(values.begin(), values.end(), 0) + std::span(values).size();

@@ -1,6 +1,6 @@
 // The code around a gang's loops runs once for the gang, and its loops see what it did.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-// FLAGS: -fopenacc
+// FLAGS: -fopenacc -Wno-depragma-dependence
 // DEVICES: host separate
 
 #include "Inputs/device.h"
@@ -148,6 +148,33 @@ static void routines_with_loops(void) {
   CHECK_EQ(threads[1][0] != threads[1][1], is_gpu());
 }
 
+static void scalars_with_no_clause(int parts) {
+  int out[N], sums[2], last = 0;
+#pragma acc parallel loop gang vector copyout(out)
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k <= parts; k++)
+      last = i;
+    out[i] = last;
+  }
+  CHECK_EACH(out, N, at);
+#pragma acc parallel loop gang copyout(sums)
+  for (int i = 0; i < 2; i++) {
+    int sum = i;
+#pragma acc loop vector
+    for (int j = 0; j < N; j++)
+      sum += out[j];
+    sums[i] = sum;
+  }
+  CHECK_EACH(sums, 2, 4560 + at);
+#pragma acc parallel
+  if (parts > 0) {
+#pragma acc loop gang
+    for (int i = 0; i < N / parts; i++)
+      out[i] = 0;
+  }
+  CHECK_EQ(out[1], 1);
+}
+
 static void odd_loops(void) {
   int hits[300] = {0};
 #pragma acc parallel loop
@@ -174,6 +201,7 @@ int main(void) {
   steps_of_a_stencil(4);
   total_is_known_after_the_loop();
   routines_with_loops();
+  scalars_with_no_clause(getenv("NO_SUCH_VARIABLE") != NULL);
   odd_loops();
   return finish();
 }

@@ -173,6 +173,8 @@ struct Link {
   uint64_t Offset;
   Passing Target;
   uint64_t Bytes = 0;
+  /// How many of the links after it are inside its target.
+  size_t Inner = 0;
 };
 
 struct Argument {

@@ -7,7 +7,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Planning.h"
-#include "clang/AST/RecordLayout.h"
 
 using namespace clang;
 
@@ -84,7 +83,7 @@ private:
     if (Class && Class->isLambda() && Given.How != Passing::Nothing &&
         T.isTriviallyCopyableType(P.ast()) && !P.Inside.changes(Variable)) {
       Given.How = Passing::Value;
-      addLinks(Class, 0, Given.Links);
+      Given.Links = linksOf(P, T, quoted(Variable));
     }
     if (Given.How != Passing::Nothing || T->isVariablyModifiedType())
       P.Whole->Arguments.push_back(std::move(Given));
@@ -164,53 +163,6 @@ private:
              (Stored->getScalarTypeKind() == T->getScalarTypeKind() &&
               P.ast().getTypeSize(Stored) == P.ast().getTypeSize(T));
     });
-  }
-
-  /// What a lambda has captured goes to the GPU with it.
-  void addLinks(const CXXRecordDecl *Closure, uint64_t Start,
-                std::vector<Link> &Links) {
-    const ASTContext &AST = P.ast();
-    for (auto [Field, Captured] :
-         llvm::zip(Closure->fields(), Closure->captures())) {
-      QualType T = Field->getType();
-      uint64_t Offset = Start + AST.getFieldOffset(Field) / AST.getCharWidth();
-      QualType Target = T->getPointeeType();
-      if (const CXXRecordDecl *Inner = T->getAsCXXRecordDecl();
-          Inner && Inner->isLambda()) {
-        addLinks(Inner, Offset, Links);
-      } else if (isDataPointer(T) && !Captured.capturesThis()) {
-        Links.push_back({Offset, Passing::Pointer});
-      } else if (!Target.isNull() && !T->isFunctionPointerType()) {
-        bool Changes = Captured.capturesThis()
-                           ? !Target.isConstQualified()
-                           : mayChange(Closure, Captured.getCapturedVar());
-        if (Target->isIncompleteType() || Target->isVariablyModifiedType() ||
-            (isDataPointer(Target) && Changes))
-          return P.Refused.add(Captured.getLocation(),
-                               "this capture cannot be taken to a GPU");
-        uint64_t Bytes = AST.getTypeSizeInChars(Target).getQuantity();
-        Links.push_back({Offset, Changes ? Passing::Borrowed : Passing::Lent,
-                         isDataPointer(Target) ? 0 : Bytes});
-      }
-    }
-  }
-
-  static std::vector<const FunctionDecl *>
-  callOperatorsOf(const CXXRecordDecl *Closure) {
-    const FunctionTemplateDecl *Generic =
-        Closure->getDependentLambdaCallOperator();
-    if (!Generic)
-      return {Closure->getLambdaCallOperator()};
-    return {Generic->spec_begin(), Generic->spec_end()};
-  }
-
-  bool mayChange(const CXXRecordDecl *Closure, const ValueDecl *Variable) {
-    return llvm::any_of(
-        callOperatorsOf(Closure), [&](const FunctionDecl *Call) {
-          const FilePlan *Own = P.All.plansFor(Call);
-          return effectsOf(P.All, Own ? *Own : P.Plans, Call->getBody())
-              .changes(Variable);
-        });
   }
 
   Planning &P;

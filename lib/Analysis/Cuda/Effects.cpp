@@ -7,6 +7,15 @@ using namespace clang;
 
 namespace depragma::cuda {
 
+bool isReadOnly(QualType T) {
+  while (!T.isConstQualified() && T->isArrayType())
+    T = T->getAsArrayTypeUnsafe()->getElementType();
+  const CXXRecordDecl *Class =
+      T->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  return T.isConstQualified() &&
+         !(Class && Class->hasDefinition() && Class->hasMutableFields());
+}
+
 void Effects::Facts::add(const Facts &Other) {
   ReadsMemory |= Other.ReadsMemory;
   Acts |= Other.Acts;
@@ -87,7 +96,7 @@ private:
       Found.Read.insert(Variable);
     if (How == Mode::Write || How == Mode::Update)
       Found.Written.insert(Variable);
-    if (How == Mode::Escape && !typeOf(Variable).isConstant(All.File.AST))
+    if (How == Mode::Escape && !isReadOnly(typeOf(Variable)))
       Found.Escaped.insert(Variable);
     Found.All.Acts |= typeOf(Variable).isVolatileQualified();
   }
@@ -196,10 +205,10 @@ private:
     QualType To = Cast->getType();
     if (Cast->getCastKind() == CK_ArrayToPointerDecay)
       return visit(From, How == Mode::Mention ? How : Mode::Escape);
-    if (To->isPointerType() && To->getPointeeType().isConstQualified() &&
+    if (To->isPointerType() && isReadOnly(To->getPointeeType()) &&
         Cast->isPRValue())
       return through(From, From, Mode::Mention);
-    bool Observes = How == Mode::Escape && To.isConstQualified();
+    bool Observes = How == Mode::Escape && isReadOnly(To);
     visit(From, Cast->isGLValue() && !Observes ? How : Mode::Read);
   }
 
@@ -226,15 +235,17 @@ private:
     call(Callee, Call);
     bool Assigns =
         Method && Method->isTrivial() && isa<CXXOperatorCallExpr>(Call);
-    Mode Object = Assigns                       ? Mode::Write
-                  : Method && Method->isConst() ? Mode::Read
-                                                : Mode::Escape;
+    Mode Object = Assigns ? Mode::Write
+                  : Method && Method->isInstance() &&
+                          isReadOnly(Method->getFunctionObjectParameterType())
+                      ? Mode::Read
+                      : Mode::Escape;
     visit(Call->getCallee(), Object);
     for (auto [I, Each] : llvm::enumerate(Call->arguments())) {
       bool IsObject = I == 0 && Method && isa<CXXOperatorCallExpr>(Call);
-      visit(Each, IsObject                             ? Object
-                  : Each->getType().isConstQualified() ? Mode::Read
-                                                       : Mode::Escape);
+      visit(Each, IsObject                      ? Object
+                  : isReadOnly(Each->getType()) ? Mode::Read
+                                                : Mode::Escape);
     }
   }
 

@@ -62,6 +62,9 @@ struct Planner::Cache {
   std::map<const clang::FunctionDecl *, std::optional<Effects::Facts>> Callees;
 };
 
+/// Whether an object of this type is constant, and has no mutable member.
+bool isReadOnly(clang::QualType T);
+
 Effects effectsOf(Planner &All, const FilePlan &Plans,
                   llvm::ArrayRef<const clang::Stmt *> Code,
                   const clang::Expr *Without = nullptr);

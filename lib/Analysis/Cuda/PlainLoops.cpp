@@ -8,49 +8,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "Planning.h"
-#include "clang/AST/RecordLayout.h"
 
 using namespace clang;
 
 namespace depragma::cuda {
 
-/// The most that is worth copying for each launch.
-static constexpr int64_t LargestCopy = 4096;
-
 bool isPlainLoop(const Construct &C) {
   return !C.Dir->isOpenACC() && C.Leaves.front() == Leaf::Parallel &&
          C.is(Leaf::For) && !C.nearest(Leaf::Target) && !C.enclosingRegion();
-}
-
-/// Calls `Found` with the offset and the pointee of each pointer in a `T`.
-static void findPointers(const ASTContext &AST, QualType T, uint64_t Offset,
-                         llvm::function_ref<void(uint64_t, QualType)> Found) {
-  if (T->isPointerType() || T->isReferenceType())
-    return Found(Offset, T->getPointeeType());
-  if (const ConstantArrayType *Array = AST.getAsConstantArrayType(T)) {
-    QualType Element = Array->getElementType();
-    uint64_t Size = AST.getTypeSizeInChars(Element).getQuantity();
-    for (uint64_t I = 0; I < Array->getZExtSize() && I * Size < LargestCopy;
-         ++I)
-      findPointers(AST, Element, Offset + I * Size, Found);
-  }
-  const RecordDecl *Record = T->getAsRecordDecl();
-  if (!Record || !Record->isCompleteDefinition())
-    return;
-  const ASTRecordLayout &Layout = AST.getASTRecordLayout(Record);
-  if (const auto *Class = dyn_cast<CXXRecordDecl>(Record))
-    for (const CXXBaseSpecifier &Base : Class->bases())
-      if (!Base.isVirtual())
-        findPointers(
-            AST, Base.getType(),
-            Offset +
-                Layout.getBaseClassOffset(Base.getType()->getAsCXXRecordDecl())
-                    .getQuantity(),
-            Found);
-  for (const FieldDecl *Field : Record->fields())
-    findPointers(AST, Field->getType(),
-                 Offset + AST.getFieldOffset(Field) / AST.getCharWidth(),
-                 Found);
 }
 
 namespace {
@@ -66,7 +31,8 @@ public:
     bool HasThis = !Written.This.empty() && Method;
     if (HasThis)
       addObject({nullptr, nullptr}, Method->getFunctionObjectParameterType(),
-                "'*this'", !Method->isConst());
+                "'*this'",
+                !isReadOnly(Method->getFunctionObjectParameterType()));
     addExtents(P, Written);
     for (const ValueDecl *Variable : P.Inside.Used) {
       const ValueDecl *Own = asInTemplate(Written, Variable);
@@ -128,32 +94,23 @@ private:
     Given.How = T->isPointerType() ? Passing::Pointer : Passing::Value;
     Given.OfPointee = Copy && Copy->isPointee();
     if (T->isPointerType())
-      checkPointee(T->getPointeeType(), Name);
+      checkPointee(P, T->getPointeeType(), Name);
     P.Whole->Arguments.push_back(std::move(Given));
   }
 
   void addObject(Argument Given, QualType T, StringRef Name, bool Changes) {
-    if (T->isIncompleteType() || T->isVariablyModifiedType() ||
-        P.ast().getTypeSizeInChars(T).getQuantity() > LargestCopy)
+    if (!checkCopy(P, T, Name))
+      return;
+    const CXXRecordDecl *Class = T->getAsCXXRecordDecl();
+    bool IsClosure = Class && Class->isLambda();
+    if (IsClosure && (Changes || !T.isTriviallyCopyableType(P.ast())))
       return P.Refused.add(C.Dir->Location,
-                           Name + " is not in managed memory, and is too large "
-                                  "to copy");
-    Given.How = Changes ? Passing::Borrowed : Passing::Lent;
-    findPointers(P.ast(), T, 0, [&](uint64_t Offset, QualType Pointee) {
-      checkPointee(Pointee, Name);
-      Given.Links.push_back({Offset, Passing::Pointer});
-    });
+                           Name + " is a lambda that cannot be copied");
+    Given.How = IsClosure ? Passing::Value
+                : Changes ? Passing::Borrowed
+                          : Passing::Lent;
+    Given.Links = linksOf(P, T, Name);
     P.Whole->Arguments.push_back(std::move(Given));
-  }
-
-  void checkPointee(QualType Pointee, StringRef Name) {
-    bool LeadsOn = Pointee->isVoidType();
-    findPointers(P.ast(), P.ast().getBaseElementType(Pointee), 0,
-                 [&](uint64_t, QualType) { LeadsOn = true; });
-    if (LeadsOn)
-      P.Refused.add(C.Dir->Location,
-                    Name + " may lead to pointers that are not known at the "
-                           "launch");
   }
 
   Planning &P;

@@ -42,6 +42,12 @@ const clang::ValueDecl *asInTemplate(const Plan &Written,
 /// Arguments.cpp: adds what gives the extents of variable-length arrays.
 void addExtents(Planning &P, const Plan &Written);
 
+/// Links.cpp: for an object of type `T`, called `Name` in refusals.
+std::vector<Link> linksOf(Planning &P, clang::QualType T, llvm::StringRef Name);
+/// Links.cpp: these refuse what a loop that names no device cannot be given.
+bool checkCopy(Planning &P, clang::QualType T, llvm::StringRef Name);
+void checkPointee(Planning &P, clang::QualType Pointee, llvm::StringRef Name);
+
 /// Split.cpp
 void planSteps(Planning &P);
 

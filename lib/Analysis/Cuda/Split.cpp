@@ -80,7 +80,7 @@ private:
     if (!C.Dir->isOpenACC() || !Copy.First)
       return false;
     return P.Inside.InAtomic.contains(Copy.Variable) || !C.Children.empty() ||
-           C.Dir->find(NumTeams) || C.Dir->find(Worker) || C.Dir->find(Vector);
+           C.Dir->find(NumTeams);
   }
 
   void findGangCopies(bool IsLoop) {

@@ -136,14 +136,31 @@ private:
            });
   }
 
+  /// Whether the iterations would share it as their gang's or worker's own.
+  bool isGangs(const ValueDecl *Variable, const Spread &S,
+               const Effects &Inside, const Place &Where) const {
+    return !S.hasCopyOf(Variable) && !Inside.Declared.contains(Variable) &&
+           !Inside.InAtomic.contains(Variable) &&
+           (!P.isMapped(Variable) ||
+            llvm::any_of(Where.Copies, [&](const Local *Copy) {
+              return Copy->Variable == Variable;
+            }));
+  }
+
+  /// Lanes would race on such a scalar, which one thread uses as it is meant.
+  bool carriesScalar(const Spread &S, const Effects &Inside,
+                     const Place &Where) const {
+    return llvm::any_of(Inside.Used, [&](const ValueDecl *Variable) {
+      return typeOf(Variable)->isScalarType() && Inside.changes(Variable) &&
+             Inside.Read.contains(Variable) &&
+             isGangs(Variable, S, Inside, Where);
+    });
+  }
+
   /// Whether the iterations of one gang can run at the same time.
   bool mayWiden(const Spread &S, const Effects &Inside, const Place &Where) {
     auto IsGangs = [&](const ValueDecl *Variable) {
-      return !S.hasCopyOf(Variable) && !Inside.Declared.contains(Variable) &&
-             (!P.isMapped(Variable) ||
-              llvm::any_of(Where.Copies, [&](const Local *Copy) {
-                return Copy->Variable == Variable;
-              }));
+      return isGangs(Variable, S, Inside, Where);
     };
     for (const Local *Copy : Where.Copies)
       if (Copy->isPointee() && !S.hasCopyOf(Copy->Variable) &&
@@ -156,8 +173,7 @@ private:
           P.Inside.Declared.contains(Variable))
         return false;
     return llvm::none_of(Inside.Used, [&](const ValueDecl *Variable) {
-      return Inside.changes(Variable) && IsGangs(Variable) &&
-             !Inside.InAtomic.contains(Variable);
+      return Inside.changes(Variable) && IsGangs(Variable);
     });
   }
 
@@ -192,7 +208,8 @@ private:
     std::vector<Local> Written = S.Privates;
     addImpliedCopies(P, S, Inside, Where.Copies);
     bool Widens = S.Axis == 0 && !dividesGangs(C) &&
-                  (namesThreads(C) || mayWiden(S, Inside, Where));
+                  (namesThreads(C) ? !carriesScalar(S, Inside, Where)
+                                   : mayWiden(S, Inside, Where));
     if (Widens && !callsTogether(P, S.Body) && isWholeKernel(S))
       takeInnerLoops(P, S);
     bool Offers =

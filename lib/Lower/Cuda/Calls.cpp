@@ -59,6 +59,10 @@ std::optional<Text> Printer::assertion(const Expr *E) {
 
 std::optional<Text> Printer::builtin(const CallExpr *Call,
                                      const FunctionDecl *Callee) {
+  // No exception may leave a region, so the library's checks end the program.
+  if (Callee->isInStdNamespace() && Callee->getIdentifier() &&
+      Callee->getName().starts_with("__throw_"))
+    return Text("__trap()");
   switch (Callee->getBuiltinID()) {
   case Builtin::BImove:
   case Builtin::BImove_if_noexcept:

@@ -67,6 +67,8 @@ std::string Module::value(const APValue &Value, QualType T) {
     return "nullptr";
   const RecordDecl *Record = T->getAsRecordDecl();
   const auto *AsClass = dyn_cast_if_present<CXXRecordDecl>(Record);
+  if (AsClass && AsClass->isEmpty())
+    return "{}";
   if (Value.isArray()) {
     QualType Element = AST.getAsArrayType(T)->getElementType();
     for (unsigned I = 0; I < Value.getArrayInitializedElts(); ++I)

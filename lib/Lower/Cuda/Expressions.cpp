@@ -365,6 +365,19 @@ Text Printer::initialiser(const Expr *E) {
     M.useDefaultInitialiser(Default->getField());
     return initialiser(Default->getExpr());
   }
+  // C lets a string fill an array, and leaves out the null.
+  if (const auto *String =
+          dyn_cast<clang::StringLiteral>(Inner->IgnoreParens());
+      String && String->getCharByteWidth() == 1) {
+    const ConstantArrayType *Array =
+        AST.getAsConstantArrayType(String->getType());
+    std::vector<Text> Characters;
+    for (char C : String->getBytes().take_front(Array->getZExtSize()))
+      Characters.push_back(castTo(Array->getElementType().getUnqualifiedType(),
+                                  std::to_string(C)));
+    if (Characters.size() == Array->getZExtSize())
+      return "{" + Write.list(Characters, 30) + "}";
+  }
   const auto *List = dyn_cast<InitListExpr>(Inner);
   if (!List)
     return expression(E);

@@ -122,11 +122,19 @@ private:
   }
 
   Text trips(const Loop &L) {
-    bool IsKnown =
-        !L.IsRangeBased && !typeOf(L.Counter)->isRecordType() &&
-        llvm::all_of(
-            ArrayRef{L.First.Value, L.Bound.Value, L.Step.Value},
-            [&](const Expr *E) { return M.All.isKnownOnHost(Known, E); });
+    // The kernel may reach the loop only where a divisor is not zero.
+    auto Divides = [&](const Stmt *S) {
+      const auto *Op = dyn_cast<BinaryOperator>(S);
+      return Op && (Op->getOpcode() == BO_Div || Op->getOpcode() == BO_Rem) &&
+             !constantValue(Op->getRHS(), AST);
+    };
+    bool IsKnown = !L.IsRangeBased && !typeOf(L.Counter)->isRecordType() &&
+                   (!L.Step || constantValue(L.Step.Value, AST)) &&
+                   llvm::all_of(ArrayRef{L.First.Value, L.Bound.Value},
+                                [&](const Expr *E) {
+                                  return M.All.isKnownOnHost(Known, E) &&
+                                         !anyNode(E, Divides);
+                                });
     return IsKnown ? Host.counted(L) + ".trips" : "dp::many";
   }
 

@@ -157,10 +157,18 @@ Text Printer::label(const Stmt *S) {
         .addLine(statement(Label->getSubStmt()));
   const auto *Case = dyn_cast<CaseStmt>(S);
   Text Head = "default:";
+  // C converts a label to the type of the switch, and C++ refuses to narrow it.
+  auto Value = [&](const Expr *E) {
+    std::optional<llvm::APSInt> Written =
+        constantValue(E->IgnoreImpCasts(), AST);
+    return Written && !llvm::APSInt::isSameValue(*Written,
+                                                 E->EvaluateKnownConstInt(AST))
+               ? evaluated(E)
+               : expression(E);
+  };
   if (Case)
-    Head = "case " + expression(Case->getLHS()) +
-           (Case->getRHS() ? " ... " + expression(Case->getRHS()) : Text()) +
-           ":";
+    Head = "case " + Value(Case->getLHS()) +
+           (Case->getRHS() ? " ... " + Value(Case->getRHS()) : Text()) + ":";
   Text Next = statement(cast<SwitchCase>(S)->getSubStmt());
   return Head.addLine(Next.empty() ? ";" : Next);
 }

@@ -89,9 +89,10 @@ private:
   Text links(const Argument &Given) const {
     std::vector<Text> Parts;
     for (const Link &Each : Given.Links)
-      Parts.push_back(Write("{$offset, $use, $bytes}",
+      Parts.push_back(Write("{$offset, $use, $bytes, $inner}",
                             std::to_string(Each.Offset), useName(Each.Target),
-                            std::to_string(Each.Bytes)));
+                            std::to_string(Each.Bytes),
+                            std::to_string(Each.Inner)));
     return Parts.empty() ? Text() : ", {" + Write.list(Parts, 60) + "}";
   }
 

@@ -166,12 +166,13 @@ private:
   slot slots[slot_count] = {};
 };
 
-/* A pointer inside an object, at `offset`. With DP_CUDA_LENT and no `bytes` it
- * leads to another pointer. */
+/* A pointer inside an object, at `offset`. The next `inner` links are in what
+ * it leads to. With DP_CUDA_LENT and no `bytes`, that is one pointer. */
 struct link {
   size_t offset;
   dp_cuda_use use;
   size_t bytes;
+  size_t inner = 0;
 };
 
 /* Takes the variables that the translated file has listed, by position. */
@@ -184,10 +185,7 @@ public:
   Type value(int position, std::initializer_list<link> links = {}) {
     cell<Type> result;
     memcpy(result.bytes, host(position, sizeof(Type)), sizeof(Type));
-    for (const link &each : links) {
-      dp_address target = follow(result.bytes, each);
-      memcpy(result.bytes + each.offset, &target, sizeof target);
-    }
+    follow(result.bytes, result.bytes, links.begin(), links.size());
     return *result;
   }
 
@@ -200,8 +198,7 @@ public:
   Type *object(int position, dp_cuda_use use,
                std::initializer_list<link> links = {}) {
     const unsigned char *place = host(position, sizeof(Type));
-    for (const link &each : links)
-      follow(place, each);
+    follow(place, nullptr, links.begin(), links.size());
     return locate<Type>(use, place, sizeof(Type));
   }
 
@@ -256,23 +253,40 @@ private:
         dp_cuda_address(state, use, dp_address(place), bytes));
   }
 
-  dp_address follow(const unsigned char *object, const link &to) {
-    dp_address target;
-    memcpy(&target, object + to.offset, sizeof target);
-    if (to.use != DP_CUDA_LENT || to.bytes != 0)
-      return dp_cuda_address(state, to.use, target, to.bytes);
-    if (lent_count == sizeof lent / sizeof *lent)
-      dp_fatal("a kernel's lambdas capture too many pointers by reference");
-    dp_address &inner = lent[lent_count++];
-    inner = follow(reinterpret_cast<const unsigned char *>(target),
-                   {0, DP_CUDA_POINTER, 0});
-    return dp_cuda_address(state, to.use, dp_address(&inner), sizeof inner);
+  /* Puts the GPU's pointers in `adapted`, unless that is null. */
+  void follow(const unsigned char *object, unsigned char *adapted,
+              const link *links, size_t count) {
+    for (const link *to = links; to < links + count; to += 1 + to->inner) {
+      dp_address target;
+      memcpy(&target, object + to->offset, sizeof target);
+      target = lead(reinterpret_cast<const unsigned char *>(target), to);
+      if (adapted)
+        memcpy(adapted + to->offset, &target, sizeof target);
+    }
+  }
+
+  dp_address lead(const unsigned char *target, const link *to) {
+    const link to_pointer[] = {{0, DP_CUDA_LENT, sizeof target, 1},
+                               {0, DP_CUDA_POINTER, 0}};
+    if (to->use == DP_CUDA_LENT && to->bytes == 0)
+      to = to_pointer;
+    unsigned char *copy = nullptr;
+    if (to->use == DP_CUDA_LENT && to->inner > 0) {
+      copy = lent + lent_bytes;
+      lent_bytes += (to->bytes + 63) / 64 * 64;
+      if (lent_bytes > sizeof lent)
+        dp_fatal("a kernel's lambdas capture too much by reference");
+      memcpy(copy, target, to->bytes);
+    }
+    follow(target, copy, to + 1, to->inner);
+    return dp_cuda_address(state, to->use, dp_address(copy ? copy : target),
+                           to->bytes);
   }
 
   dp_cuda_call *state;
   /* The runtime copies these when the work is submitted. */
-  dp_address lent[256];
-  size_t lent_count = 0;
+  alignas(64) unsigned char lent[16384];
+  size_t lent_bytes = 0;
 };
 
 } // namespace dp
