@@ -20,6 +20,7 @@ public:
   void fetch() {
 #pragma acc update self(values[0 : count])
   }
+  void shift(T);
   void ramp() {
 #pragma acc parallel loop present(this[0 : 1])
     for (int i = 0; i < count; i++)
@@ -38,6 +39,12 @@ private:
   int count;
   T *values;
 };
+
+template <class U> void Field<U>::shift(U amount) {
+#pragma acc parallel loop present(values[0 : count])
+  for (int i = 0; i < count; i++)
+    values[i] += amount;
+}
 
 template <class T> void add(Field<T> &to, const Field<T> &from) {
 #pragma acc parallel loop present(to, from)
@@ -69,6 +76,8 @@ int main() {
   CHECK_EQ(b.sum(), 2 * N * (N - 1));
   b.fetch();
   CHECK_EACH(b, N, 4 * at);
+  b.shift(2);
+  CHECK_EQ(b.sum(), 2 * N * N);
 
   Counter counter;
   counter.run();

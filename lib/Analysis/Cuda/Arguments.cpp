@@ -19,11 +19,20 @@ const Argument *Region::find(const NamedDecl *Variable) const {
   return Found == Arguments.end() ? nullptr : &*Found;
 }
 
+/// A parameter's instance has the place of its function's first declaration.
+static bool isInSamePlace(const NamedDecl *Instance, const NamedDecl *Written) {
+  const auto *Function = dyn_cast<FunctionDecl>(Instance->getDeclContext());
+  if (!Function || !isa<ParmVarDecl>(Instance) || !isa<ParmVarDecl>(Written))
+    return Instance->getLocation() == Written->getLocation();
+  return Instance->getLocation() == Written->getLocation() ||
+         Function->getTemplateInstantiationPattern() ==
+             Written->getDeclContext();
+}
+
 static bool isInstanceOf(const NamedDecl *Instance, const NamedDecl *Written) {
   return Instance == Written ||
-         (Instance->getLocation() == Written->getLocation() &&
-          Instance->getDeclName() == Written->getDeclName() &&
-          !Written->isParameterPack());
+         (Instance->getDeclName() == Written->getDeclName() &&
+          isInSamePlace(Instance, Written) && !Written->isParameterPack());
 }
 
 const ValueDecl *asInTemplate(const Plan &Written, const ValueDecl *Variable) {
