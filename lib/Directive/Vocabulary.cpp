@@ -322,16 +322,17 @@ bool classify(Directive &D) {
     D.Leaves.push_back(*L);
   }
   omp::Association Applies = omp::getDirectiveAssociation(Id);
-  if (D.Name == "assume" || D.Name == "fuse" || D.is(Leaf::Metadirective) ||
-      D.is(Leaf::Dispatch))
-    D.AppliesTo = Association::Block;
-  else if (omp::getDirectiveCategory(Id) == omp::Category::Declarative ||
-           D.is(Leaf::Remark) || D.is(Leaf::Requires))
+  bool TakesBlock = D.Name == "assume" || D.Name == "fuse" ||
+                    D.is(Leaf::Metadirective) || D.is(Leaf::Dispatch);
+  if (!TakesBlock &&
+      (omp::getDirectiveCategory(Id) == omp::Category::Declarative ||
+       D.is(Leaf::Remark) || D.is(Leaf::Requires)))
     D.AppliesTo = Association::Declarative;
-  else if (Applies == omp::Association::LoopNest)
+  else if (!TakesBlock && Applies == omp::Association::LoopNest)
     D.AppliesTo = Association::Loop;
   // The table gives `ordered` its stand-alone form, which is for doacross.
-  else if (Applies == omp::Association::Block || D.is(Leaf::Ordered))
+  else if (TakesBlock || Applies == omp::Association::Block ||
+           D.is(Leaf::Ordered))
     D.AppliesTo = Association::Block;
   else
     D.AppliesTo = Association::StandAlone;

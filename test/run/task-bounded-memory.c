@@ -1,7 +1,8 @@
 // One thread makes millions of tasks, which cannot all wait in memory.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // THREADS: 2
-// RUN: env OMP_NUM_THREADS=2 timeout 200 %t.plain 10000000
+// RUN: %depragma-cc -fopenmp -O2 %s -o %t
+// RUN: env OMP_NUM_THREADS=2 timeout 200 %t 10000000
 
 #include "Inputs/check.h"
 #include "Inputs/tasks.h"

@@ -1,8 +1,9 @@
 // Cancellation of each kind, and the same program with it turned off.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // THREADS: 2
-// RUN: env OMP_CANCELLATION=true OMP_NUM_THREADS=2 timeout 60 %t.plain
-// RUN: env OMP_CANCELLATION=true OMP_NUM_THREADS=64 timeout 60 %t.plain
+// RUN: %depragma-cc -fopenmp -O2 %s -o %t
+// RUN: env OMP_CANCELLATION=true OMP_NUM_THREADS=2 timeout 60 %t
+// RUN: env OMP_CANCELLATION=true OMP_NUM_THREADS=64 timeout 60 %t
 
 #include "Inputs/check.h"
 #include "Inputs/tasks.h"

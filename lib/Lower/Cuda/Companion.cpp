@@ -175,7 +175,7 @@ private:
     M.defineFunctions();
     std::string Tag = shortHash(Everything);
     for (const auto &[Variable, Name] : M.Slots) {
-      std::string Symbol = "dp_slot_" + Name + "_" + Tag;
+      std::string Symbol = llvm::join_items("_", "dp_slot", Name, Tag);
       M.add(Write("DP_LAUNCHER const void *$symbol() { return &$name; }",
                   Symbol, Name));
       Result.StandIn.addLine(Write(R"(

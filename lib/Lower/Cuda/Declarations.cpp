@@ -87,7 +87,7 @@ Text Printer::declare(const VarDecl *Variable) {
     constructorArguments(Made);
     Init = nullptr;
   }
-  if (Init && isa<ArrayInitLoopExpr>(Init))
+  if (isa_and_present<ArrayInitLoopExpr>(Init))
     return M.refuse("it has a structured binding that copies an array");
   Storage Kept = Code && Code->Kept.contains(Variable)
                      ? Code->Kept.lookup(Variable)

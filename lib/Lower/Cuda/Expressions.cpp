@@ -72,7 +72,7 @@ static bool isPostfix(const Operation &Op) {
                            {OO_None, OO_Call, OO_Subscript, OO_Arrow}, Op.Kind);
 }
 
-Text Printer::operand(const Expr *E, const Expr *Outer, Text Printed) {
+Text Printer::operand(const Expr *E, const Expr *Outer, const Text &Printed) {
   Operation Inner = printedOperation(E);
   Operation Around = printedOperation(Outer);
   bool GroupsLeft = Around.Kind != OO_Equal && Around.compounded() == OO_None;

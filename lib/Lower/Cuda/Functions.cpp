@@ -145,7 +145,8 @@ std::string Module::method(const CXXMethodDecl *Method) {
     Parameters += "," + type(Each->getType().getCanonicalType());
   Class &Own = Classes[Parent];
   for (std::string Stem = Name;
-       !Own.Signatures.insert(Name + "(" + Parameters).second;) {
+       !Own.Signatures.insert(llvm::join_items("(", Name, Parameters))
+            .second;) {
     if (IsSpecial)
       return refuse("it calls two of " + quoted(Method) +
                     " that differ only in their template arguments");

@@ -78,7 +78,8 @@ private:
   Text printExpression(const clang::Expr *E);
   /// `E` as the operand of `Outer`, with the parentheses that the compiler
   /// leaves out of the expressions that it makes up, such as folds.
-  Text operand(const clang::Expr *E, const clang::Expr *Outer, Text Printed);
+  Text operand(const clang::Expr *E, const clang::Expr *Outer,
+               const Text &Printed);
   Text literal(const clang::Expr *E);
   Text evaluated(const clang::Expr *E);
   Text variable(const clang::ValueDecl *Variable, bool NeedsAddress = false);

@@ -87,7 +87,7 @@ private:
   }
 
   Text links(const Argument &Given) const {
-    std::vector<Text> Parts;
+    SmallVector<Text> Parts;
     for (const Link &Each : Given.Links)
       Parts.push_back(Write("{$offset, $use, $bytes, $inner}",
                             std::to_string(Each.Offset), useName(Each.Target),
