@@ -197,12 +197,14 @@ private:
         std::string Lower = S.Lower.empty() ? "0" : "(" + S.Lower + ")";
         std::string Step = S.Stride.empty() ? "1" : "(" + S.Stride + ")";
         Index = X.Free.get("dp_element_" + Twine(M.Iterators.size() + 1));
+        std::string End =
+            S.Length.empty()
+                ? llvm::formatv("sizeof {0} / sizeof {0}[0]", M.Object).str()
+                : llvm::formatv("{0} + ({1}) * {2}", Lower, S.Length, Step)
+                      .str();
         M.Iterators.push_back(
-            "long " + Index + " = " + Lower + " : " +
-            (S.Length.empty()
-                 ? "sizeof " + M.Object + " / sizeof " + M.Object + "[0]"
-                 : Lower + " + (" + S.Length + ") * " + Step) +
-            (S.Stride.empty() ? "" : " : " + Step));
+            llvm::formatv("long {0} = {1} : {2}{3}", Index, Lower, End,
+                          S.Stride.empty() ? "" : " : " + Step));
       }
       M.Object += "[" + Index + "]";
       M.Type = M.Type->isPointerType()

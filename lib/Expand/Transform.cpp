@@ -230,6 +230,7 @@ private:
       Order.push_back(*Level);
     }
     std::vector<Text> Headers;
+    Headers.reserve(Order.size());
     for (uint64_t Level : Order)
       Headers.push_back(wholeHeader(Loops[Level - 1]));
     finish(nest(Headers));

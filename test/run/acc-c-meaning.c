@@ -56,8 +56,8 @@ later:
   }
 }
 static int base_number(char base, unsigned missing) {
-  static const char bases[4] = "ACGT";
-  const char pair[2] = "GT";
+  static const char bases[4] __attribute__((nonstring)) = "ACGT";
+  const char pair[2] __attribute__((nonstring)) = "GT";
   switch (missing) {
   case -1:
     return (base == bases[2]) + (pair[1] == bases[3]);
@@ -82,7 +82,7 @@ int main(void) {
     struct node *node = &(struct node){.new = 2, .class = i};
     union bits bits = {.word = 0x40000000};
     struct float3 float3 = {.flag = 4, .high = 33 + i / N};
-    bool yes = 0.5;
+    bool yes = two / 4;
     double square[n][n], (*row)[n] = square;
     double complex z = csqrt(-4.0) * I / (1 + I);
     const char *text = "a\"b";
