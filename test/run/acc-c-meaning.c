@@ -82,7 +82,7 @@ int main(void) {
     struct node *node = &(struct node){.new = 2, .class = i};
     union bits bits = {.word = 0x40000000};
     struct float3 float3 = {.flag = 4, .high = 33 + i / N};
-    bool yes = two / 4;
+    bool yes = weights[i % 1];
     double square[n][n], (*row)[n] = square;
     double complex z = csqrt(-4.0) * I / (1 + I);
     const char *text = "a\"b";

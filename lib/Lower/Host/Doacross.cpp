@@ -36,7 +36,8 @@ Text lowerDoacross(const Context &Cx, const Construct &C) {
   const LoopNest &Nest = *Cx.Plans[*C.nearest(Leaf::For)].Doacross;
   Text Code;
   for (auto [I, Each] : llvm::enumerate(C.Dir->clauses(ClauseKind::Doacross))) {
-    SmallVector<Text> Values;
+    std::vector<Text> Values;
+    Values.reserve(Each.Arguments.size());
     for (const Argument &One : Each.Arguments)
       Values.push_back("(dp_index)" +
                        parenthesised(Cx.clauseOutside(C, One.Value)));
