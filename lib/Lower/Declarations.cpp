@@ -165,7 +165,7 @@ std::string TypePrinter::arraySize(const ArrayType *Array,
   return std::to_string(Constant->getZExtSize());
 }
 
-static std::string spaced(StringRef Left, StringRef Right) {
+std::string spaced(StringRef Left, StringRef Right) {
   return (Left + (Left.empty() || Right.empty() ? "" : " ") + Right).str();
 }
 

@@ -23,6 +23,9 @@ struct WrittenType {
   WrittenType withoutRestrict() const;
 };
 
+/// Both, with a space between unless one is empty.
+std::string spaced(llvm::StringRef Left, llvm::StringRef Right);
+
 /// Prints types so that they mean the same outside their function. Macros for
 /// types and array sizes are kept, since users build with other values of them.
 class TypePrinter {

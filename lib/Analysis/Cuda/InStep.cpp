@@ -50,8 +50,8 @@ bool callsTogether(Planning &P, const Stmt *S) {
   });
 }
 
-static bool holdsParallel(const FilePlan &Plans, const Stmt *S,
-                          llvm::function_ref<bool(const Construct &)> Test) {
+bool holdsConstruct(const FilePlan &Plans, const Stmt *S,
+                    llvm::function_ref<bool(const Construct &)> Test) {
   return anyNode(S, [&](const Stmt *Each) {
     const Construct *C = Plans.Tree.find(Each);
     return C && Test(*C);
@@ -77,7 +77,7 @@ bool canKeepInStep(Planning &P, const Stmt *S,
   if (const auto *Declaration = dyn_cast<DeclStmt>(S))
     return llvm::all_of(Declaration->decls(),
                         [&](const Decl *D) { return canBeGroups(P, D); }) &&
-           !holdsParallel(P.Plans, S, IsParallel);
+           !holdsConstruct(P.Plans, S, IsParallel);
   const Construct *C = P.Plans.Tree.find(S);
   if (C && IsParallel(*C))
     return true;
@@ -85,7 +85,7 @@ bool canKeepInStep(Planning &P, const Stmt *S,
     Effects Does = P.effects({S});
     return !Does.All.Acts && Does.Written.empty();
   }
-  if (!holdsParallel(P.Plans, S, IsParallel) && !jumpsOut(S) &&
+  if (!holdsConstruct(P.Plans, S, IsParallel) && !jumpsOut(S) &&
       (isa<Expr>(S) || !callsTogether(P, S)))
     return !anyNode(S, llvm::IsaPred<GotoStmt, LabelStmt>);
   return isa<CompoundStmt, IfStmt, ForStmt, WhileStmt, DoStmt, AttributedStmt,
@@ -133,7 +133,7 @@ public:
 private:
   bool hasParts(const Stmt *S) const {
     return jumpsOut(S) || (!isa<Expr, DeclStmt>(S) && callsTogether(P, S)) ||
-           holdsParallel(P.Plans, S, [&](const Construct &C) {
+           holdsConstruct(P.Plans, S, [&](const Construct &C) {
              auto Found = Code.Spreads.find(C.Marker);
              return Found != Code.Spreads.end() && Found->second.isParallel();
            });

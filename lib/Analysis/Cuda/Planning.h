@@ -73,6 +73,10 @@ bool canKeepInStep(Planning &P, const clang::Stmt *S,
 void planTurns(Planning &P, Kernel &K);
 void planTurns(Planning &P, Mapping &Code, const clang::Stmt *Routine);
 
+/// InStep.cpp: whether `Test` holds for a construct in `S`.
+bool holdsConstruct(const FilePlan &Plans, const clang::Stmt *S,
+                    llvm::function_ref<bool(const Construct &)> Test);
+
 /// InStep.cpp: whether `S` calls a routine that would use a block's threads.
 bool callsTogether(Planning &P, const clang::Stmt *S);
 

@@ -113,22 +113,16 @@ private:
     return {Block->body_begin(), Block->body_end()};
   }
 
-  bool holds(const Stmt *S, llvm::function_ref<bool(const Construct &)> Test) {
-    return anyNode(S, [&](const Stmt *Each) {
-      const Construct *Inner = P.Plans.Tree.find(Each);
-      return Inner && Test(*Inner);
-    });
-  }
-
   /// `kernels` runs each of its parallel loops to the end before it goes on.
   bool needsSplitting(const Stmt *S) {
-    return holds(S, [&](const Construct &Inner) {
+    return holdsConstruct(P.Plans, S, [&](const Construct &Inner) {
       return Inner.is(Leaf::Parallel) || P.Plans[Inner].GangsJoin;
     });
   }
 
   bool holdsGridLoop(const Stmt *S) {
-    return holds(S, [](const Construct &Inner) { return Inner.sharesLoop(); });
+    return holdsConstruct(
+        P.Plans, S, [](const Construct &Inner) { return Inner.sharesLoop(); });
   }
 
   void addKernel(std::vector<Step> &Steps, std::vector<const Stmt *> Statements,

@@ -1,10 +1,8 @@
 //===- Launcher.cpp - A region's kernels and their launcher ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-//   #pragma acc parallel loop     __global__ void f_parallel_1(int n, ...)
-//   {...} for (...) ...           -->   int n = dp_call.value<int>(0);  ...
-//                                 f_parallel_1<<<grid, block, 0, stream>>>(n,
-//                                 ...);
+//   #pragma acc parallel loop   -->   __global__ void f_parallel_1(int n) {...}
+//   for (...) ...                     f_parallel_1<<<grid, block, 0, s>>>(n);
 //
 //===----------------------------------------------------------------------===//
 

@@ -51,10 +51,6 @@ std::vector<const ArrayType *> dimensions(QualType T, const ASTContext &AST) {
   return Result;
 }
 
-static std::string spaced(StringRef Left, StringRef Right) {
-  return (Left + (Left.empty() || Right.empty() ? "" : " ") + Right).str();
-}
-
 static std::string qualifiers(Qualifiers Of) {
   return spaced(
       spaced(Of.hasConst() ? "const" : "", Of.hasVolatile() ? "volatile" : ""),
