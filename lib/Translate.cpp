@@ -5,6 +5,7 @@
 #include "depragma/Edit/Print.h"
 #include "depragma/Expand/Expand.h"
 #include "depragma/Lower/Lower.h"
+#include "depragma/Observer.h"
 #include "depragma/Prepare/Prepare.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -174,6 +175,8 @@ private:
            ? Current
            : Headers[Main.SM.getFileEntryRefForID(File)->getName().str()]) =
           Code;
+    if (Request.Watcher)
+      Request.Watcher->inlined();
     return true;
   }
 
@@ -274,6 +277,8 @@ private:
     (&Work == &Files.front().second ? Current : Headers[Version.Name]) =
         Edited.str();
     Version.Edited = std::move(Edited);
+    if (Request.Watcher && !Finished)
+      Request.Watcher->rewritten(Version.Path, *Version.Edited);
   }
 
   /// Returns whether the edits are the last.
@@ -291,6 +296,8 @@ private:
       analyse(Plans, File, InTheWay);
     if (File.Report.failed() || !Changes.empty())
       return false;
+    if (Request.Watcher && !Expands)
+      Request.Watcher->analysed(File, Plans);
     if (Round == 0)
       Result.Explanation += explain(Plans.Decisions, File);
     if (InTheWay.any()) {

@@ -23,6 +23,8 @@
 
 namespace depragma {
 
+class Observer;
+
 /// What becomes a CUDA kernel. Every region keeps its CPU version too.
 enum class Offload {
   Nothing,
@@ -51,6 +53,8 @@ struct TranslateRequest {
   std::function<bool(llvm::StringRef)> OwnsHeader;
   /// If not null, this is set once a directive to translate has been read.
   bool *SawDirective = nullptr;
+  /// If not null, this is told of each step.
+  Observer *Watcher = nullptr;
 };
 
 /// The lines that one directive, or the macro use that makes it, stands on, as

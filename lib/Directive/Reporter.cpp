@@ -26,13 +26,13 @@ bool Reporter::error(SourceLocation Where, const Twine &Message,
   return false;
 }
 
-void Reporter::warning(SourceLocation Where, StringRef Name,
-                       const Twine &Message) {
+DiagnosticsEngine::Level warningLevel(const DiagnosticOptions &Options,
+                                      StringRef Name) {
   std::string Flag = "depragma-" + Name.str();
   bool Enabled = true;
   bool AllFatal = false;
   std::optional<bool> Fatal;
-  for (StringRef Option : Engine.getDiagnosticOptions().Warnings) {
+  for (StringRef Option : Options.Warnings) {
     bool On = !Option.consume_front("no-");
     if (Option == "error") {
       AllFatal = On;
@@ -43,10 +43,21 @@ void Reporter::warning(SourceLocation Where, StringRef Name,
       Enabled |= On;
     }
   }
-  ShowNotes = Enabled && !Quiet && !Trial;
+  if (!Enabled || Options.IgnoreWarnings)
+    return DiagnosticsEngine::Ignored;
+  return Fatal.value_or(AllFatal) ? DiagnosticsEngine::Error
+                                  : DiagnosticsEngine::Warning;
+}
+
+void Reporter::warning(SourceLocation Where, StringRef Name,
+                       const Twine &Message) {
+  std::string Flag = "depragma-" + Name.str();
+  DiagnosticsEngine::Level Level =
+      warningLevel(Engine.getDiagnosticOptions(), Name);
+  ShowNotes = Level != DiagnosticsEngine::Ignored && !Quiet && !Trial;
   if (!ShowNotes)
     return;
-  if (Fatal.value_or(AllFatal)) {
+  if (Level == DiagnosticsEngine::Error) {
     error(Where, Message + " [-Werror,-W" + Flag + "]");
     return;
   }

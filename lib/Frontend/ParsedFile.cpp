@@ -3,6 +3,7 @@
 
 #include "depragma/Frontend/ParsedFile.h"
 #include "depragma/Frontend/Recorder.h"
+#include "depragma/Observer.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Basic/DiagnosticParse.h"
 #include "clang/Basic/DiagnosticSema.h"
@@ -39,9 +40,10 @@ namespace {
 
 class Consumer : public ASTConsumer {
 public:
-  Consumer(CompilerInstance &CI, Families Enabled, const UnitRecord &Unit,
-           Reporter &Report, function_ref<void(const ParsedFile &)> Use)
-      : CI(CI), Enabled(Enabled), Unit(Unit), Report(Report), Use(Use) {}
+  Consumer(CompilerInstance &CI, const TranslateRequest &Request,
+           UnitRecord &Unit, Reporter &Report,
+           function_ref<void(const ParsedFile &)> Use)
+      : CI(CI), Request(Request), Unit(Unit), Report(Report), Use(Use) {}
 
   /// Most of a C++ parse is spent in these bodies, and only kernels need them.
   bool shouldSkipFunctionBody(Decl *D) override {
@@ -63,16 +65,18 @@ public:
     }
     if (Report.failed())
       return;
+    if (Request.Watcher)
+      Request.Watcher->parsed(AST, Unit);
     const PreprocessorRecord &Main = Unit.Files.front();
     SourceFile Source(SM.getBufferData(Main.Log.file()), AST.getLangOpts());
-    Use({AST, CI.getPreprocessor(), SM, Source, Main, Main.Log, Report, Enabled,
-         Unit});
+    Use({AST, CI.getPreprocessor(), SM, Source, Main, Main.Log, Report,
+         Request.Enabled, Unit});
   }
 
 private:
   CompilerInstance &CI;
-  Families Enabled;
-  const UnitRecord &Unit;
+  const TranslateRequest &Request;
+  UnitRecord &Unit;
   Reporter &Report;
   function_ref<void(const ParsedFile &)> Use;
 };
@@ -90,7 +94,7 @@ public:
     const Directive *D = brokenMarker(Info);
     if (!D) {
       if (!Muted)
-        TextDiagnosticPrinter::HandleDiagnostic(Level, Info);
+        show(Level, Info, Info.getID() >= diag::DIAG_UPPER_LIMIT);
       return;
     }
     Muted = true;
@@ -106,14 +110,23 @@ public:
                      ? " must stand where a declaration can"
                      : " must stand in a function, where a statement can";
     DiagnosticStorage Storage;
-    TextDiagnosticPrinter::HandleDiagnostic(
-        Level, Diagnostic(Info.getDiags(), Info.getLocation(), Info.getID(),
-                          Storage, Message));
+    show(Level,
+         Diagnostic(Info.getDiags(), Info.getLocation(), Info.getID(), Storage,
+                    Message),
+         /*IsOurs=*/true);
   }
 
   const UnitRecord *Unit = nullptr;
+  Observer *Watcher = nullptr;
 
 private:
+  void show(DiagnosticsEngine::Level Level, const Diagnostic &Info,
+            bool IsOurs) {
+    TextDiagnosticPrinter::HandleDiagnostic(Level, Info);
+    if (Watcher)
+      Watcher->diagnosed(Level, Info, IsOurs);
+  }
+
   const Directive *brokenMarker(const Diagnostic &Info) const {
     const PreprocessorRecord *Record = Unit ? Unit->Latest : nullptr;
     if (!Record || (Info.getID() >= diag::DIAG_START_AST &&
@@ -148,12 +161,13 @@ public:
          function_ref<void(const ParsedFile &)> Use)
       : Request(Request), Headers(Headers), Report(Report), Use(Use) {
     Output.Unit = &Unit;
+    Output.Watcher = Request.Watcher;
   }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef /*File*/) override {
     attachRecorder(CI.getPreprocessor(), Request, Headers, Unit, Report);
-    return std::make_unique<Consumer>(CI, Request.Enabled, Unit, Report, Use);
+    return std::make_unique<Consumer>(CI, Request, Unit, Report, Use);
   }
 
 private:
@@ -229,6 +243,9 @@ bool parse(const TranslateRequest &Request, StringRef Contents, bool Repeat,
   ClangOptions.Warnings.emplace_back("no-unknown-warning-option");
   std::swap(Options.Warnings, ClangOptions.Warnings);
 
+  if (Request.Watcher &&
+      !Request.Watcher->configure(*Invocation, Disk, Contents))
+    return false;
   Printer Output(Diagnostics, Options);
   CompilerInstance CI(Invocation);
   CI.createVirtualFileSystem(Disk);

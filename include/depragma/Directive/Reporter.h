@@ -9,6 +9,11 @@
 
 namespace depragma {
 
+/// What `-w` and the `-W` flags make of the warning `-Wdepragma-Name`: that it
+/// is ignored, a warning or an error.
+clang::DiagnosticsEngine::Level
+warningLevel(const clang::DiagnosticOptions &Options, llvm::StringRef Name);
+
 class Reporter {
 public:
   /// Takes over warnings from `Engine`: Clang's own are the real compiler's
