@@ -4,15 +4,15 @@
 #include "depragma/Driver/Cuda.h"
 #include "depragma/Driver/Failure.h"
 #include "depragma/Driver/Installation.h"
+#include "depragma/Driver/Process.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/Regex.h"
-#include "llvm/TargetParser/Host.h"
-#include "llvm/TargetParser/Triple.h"
+#include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
 
@@ -77,11 +77,14 @@ Expected<std::string> findNvcc() {
                     "the CUDA Toolkit, or set CUDA_HOME or CUDACXX");
 }
 
+static std::string hostCompiler() {
+  const std::string Named = variable("CUDAHOSTCXX");
+  return Named.empty() ? "g++" : Named;
+}
+
 Words CudaOptions::commonFlags() const {
-  const std::string Host = variable("CUDAHOSTCXX");
-  Words Flags = {"-ccbin",        Host.empty() ? "g++" : Host,
-                 "-cudart",       "shared",
-                 "--no-compress", "-Xcompiler=-fPIC"};
+  Words Flags = {"-ccbin", hostCompiler(),  "-cudart",
+                 "shared", "--no-compress", "-Xcompiler=-fPIC"};
   // A device link would otherwise ask for this library, which no kernel uses.
   Flags.emplace_back("--cudadevrt=none");
   // PTX alone is the quickest to make. The driver compiles it for its own GPU.
@@ -105,19 +108,31 @@ Words CudaOptions::compileFlags() const {
   return Flags;
 }
 
-/// The toolkit's folder of libraries, or nothing if they are the system's.
-static std::string libraryFolder(StringRef Nvcc) {
-  SmallString<128> Real;
-  if (sys::fs::real_path(Nvcc, Real))
-    Real = Nvcc;
-  const StringRef Root = sys::path::parent_path(sys::path::parent_path(Real));
-  const bool IsARM = Triple(sys::getProcessTriple()).isAArch64();
-  for (const StringRef Folder :
-       {IsARM ? "targets/sbsa-linux/lib" : "targets/x86_64-linux/lib", "lib64",
-        "lib"})
-    if (sys::fs::exists(Root + "/" + Folder + "/libcudart.so"))
-      return (Root + "/" + Folder).str();
-  return {};
+/// The toolkit's folder of libraries, or nothing if they are the system's. Only
+/// nvcc knows it, since what is on `PATH` is often a script that starts nvcc.
+static Expected<std::string> libraryFolder(const std::string &Nvcc) {
+  std::string Steps;
+  if (Error E = ScratchFolder::with([&](const ScratchFolder &Scratch) {
+        const std::string Log = Scratch.path("log");
+        // If nvcc does not work, the libraries may still be the system's.
+        consumeError(
+            runProcess({Nvcc, "-ccbin", hostCompiler(), "--dryrun", "any.o"},
+                       {.Input = "", .Output = "", .Errors = Log}));
+        return readFile(Log).moveInto(Steps);
+      }))
+    return E;
+  BumpPtrAllocator Storage;
+  StringSaver Saver(Storage);
+  SmallVector<const char *> Flags;
+  cl::TokenizeGNUCommandLine(
+      StringRef(Steps).split("#$ LIBRARIES=").second.split('\n').first, Saver,
+      Flags);
+  for (StringRef Folder : Flags)
+    if (SmallString<128> Plain; Folder.consume_front("-L") &&
+                                sys::fs::exists(Folder + "/libcudart.so") &&
+                                !sys::fs::real_path(Folder, Plain))
+      return Plain.str().str();
+  return "";
 }
 
 /// Sends the program's own calls to runtime/cuda/link, and no library's.
@@ -155,8 +170,11 @@ Expected<Words> CudaOptions::linkFlags(const CompileCommand &Command) const {
   if (IsLibrary)
     Flags.emplace_back("-Wl,-z,nodelete");
   Flags.push_back("-ldepragma-cuda-" + Memory);
-  if (const std::string Folder = libraryFolder(*Nvcc); !Folder.empty())
-    append_values(Flags, "-L" + Folder, "-Xlinker", "-rpath=" + Folder);
+  Expected<std::string> Folder = libraryFolder(*Nvcc);
+  if (!Folder)
+    return Folder.takeError();
+  if (!Folder->empty())
+    append_values(Flags, "-L" + *Folder, "-Xlinker", "-rpath=" + *Folder);
   // nvcc's host code needs the C++ library, in a C program too.
   append_values(Flags, "-lcudart", "-lstdc++", "-ldl");
   return Flags;
