@@ -26,6 +26,8 @@ dependencies:
   - pkg-config
   - ccache
   - gdb
+  - git
+  - patch
   - openmpi
   - eigen
   - openblas

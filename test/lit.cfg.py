@@ -5,6 +5,7 @@
 
 import os
 import shlex
+import shutil
 import sys
 
 import lit.formats
@@ -32,5 +33,11 @@ for name in sorted(programs, key=len, reverse=True):
 config.environment["PATH"] = os.pathsep.join(
     [*config.tool_folders, config.environment["PATH"]]
 )
+config.environment["PYTHONPATH"] = support
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+# conda-forge has none, so the tests of pages have `REQUIRES: chromium`.
+if chromium := shutil.which(os.environ.get("CHROMIUM", "chromium")):
+    config.environment["CHROMIUM"] = chromium
+    config.available_features.add("chromium")
 config.environment["DEPRAGMA_CC"] = config.compilers["gcc"]
 config.environment["DEPRAGMA_CXX"] = config.compilers["gxx"]
