@@ -13,6 +13,18 @@ add_custom_command(OUTPUT "${runtime_names}"
   COMMENT "Listing the runtime's names"
   VERBATIM)
 
+# The page of `depragma preview`, as a string literal.
+set(page_dir "${CMAKE_CURRENT_SOURCE_DIR}/Preview/page")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  "${page_dir}/index.html" "${page_dir}/style.css" "${page_dir}/script.js")
+file(READ "${page_dir}/index.html" page)
+file(READ "${page_dir}/style.css" page_style)
+file(READ "${page_dir}/script.js" page_script)
+string(REPLACE "@STYLE@" "${page_style}" page "${page}")
+string(REPLACE "@SCRIPT@" "${page_script}" page "${page}")
+file(CONFIGURE OUTPUT "${generated_dir}/depragma/PreviewPage.inc"
+  CONTENT "R\"page(@page@)page\"\n" @ONLY)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(depragma-lib STATIC ${sources} "${runtime_names}")
 depragma_translator_target(depragma-lib)

@@ -4,7 +4,7 @@
 #include "depragma/Translate.h"
 #include "depragma/Edit/Print.h"
 #include "depragma/Expand/Expand.h"
-#include "depragma/Lower/Lower.h"
+#include "depragma/Explain/Explain.h"
 #include "depragma/Observer.h"
 #include "depragma/Prepare/Prepare.h"
 #include "llvm/ADT/MapVector.h"
@@ -44,19 +44,6 @@ static void addSites(const ParsedFile &File,
   }
 }
 
-static std::string explain(ArrayRef<LoopDecision> Decisions,
-                           const ParsedFile &File) {
-  std::string Lines;
-  llvm::raw_string_ostream Out(Lines);
-  for (const LoopDecision &Each : Decisions) {
-    PresumedLoc Where = File.SM.getPresumedLoc(Each.Loop->getBeginLoc());
-    Out << Where.getFilename() << ':' << Where.getLine() << ':'
-        << Where.getColumn() << ": remark: this loop " << Each.Outcome << ": "
-        << Each.Reason << '\n';
-  }
-  return Lines;
-}
-
 static std::vector<Inclusion> listInclusions(const ParsedFile &File) {
   const SourceManager &SM = File.SM;
   FileManager &Files = SM.getFileManager();
@@ -74,6 +61,16 @@ static std::vector<Inclusion> listInclusions(const ParsedFile &File) {
   return Result;
 }
 
+/// The bytes of a line, from 1. Empty if there is no such line.
+static Range lineRange(StringRef Contents, unsigned Line) {
+  StringRef Rest = Contents;
+  for (; Line > 1 && !Rest.empty(); --Line)
+    Rest = Rest.split('\n').second;
+  const unsigned Begin = Contents.size() - Rest.size();
+  return {Begin, static_cast<unsigned>(Contents.size() -
+                                       Rest.split('\n').second.size())};
+}
+
 namespace {
 
 /// A file on its way through the rounds.
@@ -85,6 +82,10 @@ struct WorkingFile {
   /// This round's edits, to the text that the round reads.
   std::optional<FileVersion> Pending;
   bool IsPrepared = false;
+  /// Its directives as the user wrote them, once those are known.
+  std::optional<std::vector<RegionReport>> Regions;
+  /// The original text of the one region to rewrite, once that is known.
+  std::optional<Range> Only;
 };
 
 /// Takes a translation unit through as many parses as it needs. Its files are
@@ -112,6 +113,8 @@ public:
 private:
   void step(const ParsedFile &Main) {
     const UnitRecord &Unit = Main.Unit;
+    From.reset(Main);
+    Main.Report.follow(From);
     for (FileEntryRef Header : Unit.Missed)
       Headers[Header.getName().str()] =
           Main.SM.getBufferData(Main.SM.translateFile(Header));
@@ -123,16 +126,25 @@ private:
       Result.Outside = Unit.Outside;
     Finished = true;
     Kernels.clear();
+    Result.Explanation.clear();
+    Result.Regions.clear();
+    // All are entered first, since entering one may move the others.
+    for (const PreprocessorRecord &Record : Unit.Files)
+      enter(Main, Record);
+    for (const PreprocessorRecord &Record : Unit.Files)
+      From.add(Record.Log.file(), Files[Record.Path].Version);
     const bool HasImports = llvm::any_of(Unit.Files, [](const auto &Each) {
       return llvm::any_of(Each.Directives, bearsOnOtherFiles);
     });
     for (const PreprocessorRecord &Record : Unit.Files) {
-      WorkingFile &Work = enter(Main, Record);
+      WorkingFile &Work = Files[Record.Path];
       const bool MayNeedGuards = Request.OwnsHeader && !Record.Skipped.empty();
-      if (&Record == &Main.Record || !Record.Directives.empty() ||
+      const bool MayChange =
+          &Record == &Main.Record || !Record.Directives.empty() ||
           MayNeedGuards ||
           (HasImports && !Main.SM.isInSystemHeader(
-                             Main.SM.getLocForStartOfFile(Record.Log.file()))))
+                             Main.SM.getLocForStartOfFile(Record.Log.file())));
+      if (Request.Only ? isChosen(Main, Record) : MayChange)
         Main.visit(Record, [&](const ParsedFile &File) { read(File, Work); });
       else
         propose(Main, Record, Work, std::nullopt);
@@ -141,10 +153,10 @@ private:
       if (!ToInline.empty())
         return startAgain();
     }
-    for (auto &[Path, Work] : Files)
-      accept(Work);
     if (Finished)
       finishCompanion(Main);
+    for (auto &[Path, Work] : Files)
+      accept(Work);
     auto IsMain = [&](const IncludeRecord &Each) {
       return Each.File == Main.SM.getFileEntryRefForID(Main.Log.file());
     };
@@ -154,12 +166,19 @@ private:
     ++Round;
   }
 
+  bool isChosen(const ParsedFile &Main,
+                const PreprocessorRecord &Record) const {
+    return Request.Only->Path.empty() ? &Record == &Main.Record
+                                      : Record.Path == Request.Only->Path;
+  }
+
   /// Returns whether a header cannot be translated in its own file.
   bool inlineHeaders(const ParsedFile &Main) {
     First = Current;
     FirstHeaders = Headers;
     for (const PreprocessorRecord &Record : Main.Unit.Files)
-      if (ToInline.empty() && Record.IsNested && !Record.Directives.empty())
+      if (ToInline.empty() && Record.IsNested && !Record.Directives.empty() &&
+          (!Request.Only || isChosen(Main, Record)))
         Main.visit(Record, [&](const ParsedFile &File) {
           Obstacles InTheWay;
           findConstructs(File, InTheWay);
@@ -183,9 +202,10 @@ private:
   void inlineOrRefuse(const ParsedFile &Any, const PreprocessorRecord &Record,
                       SourceLocation Where, const Twine &Problem) {
     StringRef Name = Any.SM.getFileEntryRefForID(Record.Log.file())->getName();
-    if (Request.OwnsHeader || Result.Inlined.size() == MaxInlined) {
+    const bool MustStay = Request.OwnsHeader || Request.Only;
+    if (MustStay || Result.Inlined.size() == MaxInlined) {
       Any.Report.error(Where, Problem);
-      if (Request.OwnsHeader)
+      if (MustStay)
         Any.Report.note(Where, "depragma-cc and depragma-c++ can compile this");
       return;
     }
@@ -198,16 +218,14 @@ private:
     Headers = FirstHeaders;
     Files.clear();
     Result.Directives.clear();
-    Result.Explanation.clear();
     Round = 0;
     Finished = false;
   }
 
-  WorkingFile &enter(const ParsedFile &Main, const PreprocessorRecord &Record) {
-    WorkingFile &Work = Files[Record.Path];
-    FileVersion &Version = Work.Version;
+  void enter(const ParsedFile &Main, const PreprocessorRecord &Record) {
+    FileVersion &Version = Files[Record.Path].Version;
     if (Round > 0)
-      return Work;
+      return;
     if (Version.Readings.empty()) {
       Version.Path = Record.Path;
       Version.Name = Main.SM.getFileEntryRefForID(Record.Log.file())->getName();
@@ -218,7 +236,6 @@ private:
                             Request.LineDirectives   ? LineDirectives::Full
                             : Record.UsesLineNumbers ? LineDirectives::Numbers
                                                      : LineDirectives::None);
-    return Work;
   }
 
   void read(const ParsedFile &File, WorkingFile &Work) {
@@ -289,6 +306,15 @@ private:
                                "translated C++ needs C++11 or later");
     Obstacles InTheWay;
     ConstructTree Tree = findConstructs(File, InTheWay);
+    // Directives that are spelt as attributes are written as pragmas first.
+    if (!File.Report.failed() &&
+        (Request.Only || Request.Explains != Detail::Nothing) &&
+        (!File.Enabled.OpenMP || findDirectiveAttributes(File).empty())) {
+      if (Request.Only && !narrow(File, Work, Tree, InTheWay))
+        return true;
+      if (!Work.Regions && Request.Explains != Detail::Nothing)
+        Work.Regions = listRegions(File, Tree, From);
+    }
     const bool Expands = !File.Report.failed() &&
                          expandDirectives(File, Tree, InTheWay, Changes);
     FilePlan Plans(Tree, File);
@@ -298,21 +324,58 @@ private:
       return false;
     if (Request.Watcher && !Expands)
       Request.Watcher->analysed(File, Plans);
-    if (Round == 0)
-      Result.Explanation += explain(Plans.Decisions, File);
     if (InTheWay.any()) {
       prepare(File, InTheWay, Changes);
       if (!InTheWay.Macros.empty())
         Work.ExpectedTokens = File.Log.entries().size();
       return false;
     }
+    if (Tree.Only && !keepReductions(File, Plans))
+      return false;
     Tree.setImportsAside();
     if (!Tree.All.empty())
       renameReserved(File, Changes);
     if (!Changes.empty())
       return false;
-    keepKernels(File, Work.Version,
-                lower(File, Plans, Changes, Request.Kernels));
+    KernelCode Lowered = lower(File, Plans, Changes, Request.Kernels);
+    Result.Explanation += explainLoops(Plans.Decisions, From);
+    // A header that is included twice is explained once.
+    if (Work.Regions && llvm::none_of(Result.Regions, [&](const auto &Each) {
+          return Each.Path == File.Record.Path;
+        })) {
+      std::vector<RegionReport> Regions = *Work.Regions;
+      explainRegions(Regions, File, Plans, Lowered, Request.Kernels, From);
+      llvm::move(Regions, std::back_inserter(Result.Regions));
+    }
+    keepKernels(File, Work.Version, std::move(Lowered));
+    return true;
+  }
+
+  /// Returns whether the file has the region that is asked for.
+  bool narrow(const ParsedFile &File, WorkingFile &Work, ConstructTree &Tree,
+              Obstacles &InTheWay) {
+    const FileID ID = File.Log.file();
+    if (!Work.Only) {
+      const Range Line =
+          lineRange(Work.Version.Edited ? StringRef(Work.Version.Original)
+                                        : File.Source[File.Source.all()],
+                    Request.Only->Line);
+      const std::optional<Range> Found =
+          findRegion(File, Tree, From.current(ID, Line));
+      if (!Found)
+        return false;
+      Work.Only = From.original(ID, *Found);
+    }
+    auto IsChosen = [&](const Construct &C) {
+      return !C.IsImported && C.Dir->AppliesTo != Association::Declarative &&
+             Work.Only->contains(From.original(ID, C.DirectiveText.Begin));
+    };
+    // A declaration may have been moved out of it, past other regions.
+    Range Only = From.current(ID, *Work.Only);
+    if (auto First = llvm::find_if(Tree.All, IsChosen); First != Tree.All.end())
+      Only.Begin = std::max(Only.Begin,
+                            File.Source.lineStart(First->DirectiveText.Begin));
+    narrowTo(Only, File, Tree, InTheWay);
     return true;
   }
 
@@ -331,14 +394,13 @@ private:
   void finishCompanion(const ParsedFile &Main) {
     std::string &Code = Result.Kernels.Text;
     Result.Kernels.StandIn = "#include <depragma/cuda.cuh>\n";
-    Main.Report.stopRepeating();
     for (const KernelCode &Part : Kernels) {
       for (const KernelCode::Warning &Each : Part.Warnings) {
         Main.Report.warning(Each.Where, "no-kernel", Each.Message);
         if (Each.Cause.isValid() && Each.Cause != Each.Where)
           Main.Report.note(Each.Cause, "that is here");
       }
-      Result.Explanation += explain(Part.Decisions, Main);
+      Result.Explanation += explainLoops(Part.Decisions, From);
       Result.Kernels.Relocatable |= Part.Relocatable;
       // A header may be included twice.
       if (std::string Own = Part.Code.str(); !StringRef(Code).contains(Own)) {
@@ -381,6 +443,7 @@ private:
   llvm::MapVector<std::string, WorkingFile, llvm::StringMap<unsigned>> Files;
   /// Of this round.
   std::vector<KernelCode> Kernels;
+  Origins From;
   Translation Result;
   unsigned Round = 0;
   bool Finished = false;
@@ -388,13 +451,57 @@ private:
 
 } // namespace
 
+/// Finds out which regions the CUDA target would make kernels of.
+static void addKernelVerdicts(TranslateRequest Request, StringRef Contents,
+                              std::vector<RegionReport> &Regions) {
+  // The watcher says what to read, and has heard the rest already.
+  struct Reader : Observer {
+    explicit Reader(Observer *First) : First(First) {}
+    bool configure(CompilerInvocation &Invocation, Files &Disk,
+                   StringRef Main) override {
+      return !First || First->configure(Invocation, Disk, Main);
+    }
+    void parsed(ASTContext &AST, UnitRecord &Unit) override {
+      if (First)
+        First->parsed(AST, Unit);
+    }
+    Observer *First;
+  } Quiet(Request.Watcher);
+  Request.Watcher = &Quiet;
+  Request.Kernels = Offload::All;
+  Request.Flags.emplace_back("-w");
+  const std::optional<Translation> ForCuda =
+      Pipeline(Request, Contents).run(llvm::nulls());
+  for (RegionReport &Region : Regions)
+    for (const RegionReport &Same :
+         ForCuda ? ArrayRef(ForCuda->Regions) : ArrayRef<RegionReport>())
+      if (Same.Kernel && Same.Directive == Region.Directive &&
+          Same.Path == Region.Path && Same.Name == Region.Name)
+        Region.Kernel = {Same.Kernel->IsKernel, Same.Kernel->Reason};
+}
+
+static std::optional<Translation> translateText(TranslateRequest Request,
+                                                StringRef Contents,
+                                                raw_ostream &Diagnostics) {
+  // The declarations in every header bear on the one region.
+  if (Request.Only)
+    Request.OwnsHeader = nullptr;
+  std::optional<Translation> Result =
+      Pipeline(Request, Contents).run(Diagnostics);
+  if (Result && !Result->Regions.empty() &&
+      Request.Explains == Detail::DecisionsAndKernels &&
+      Request.Kernels == Offload::Nothing)
+    addKernelVerdicts(std::move(Request), Contents, Result->Regions);
+  return Result;
+}
+
 std::optional<Translation> translate(const TranslateRequest &Request,
                                      raw_ostream &Diagnostics) {
   if (Request.Contents)
-    return Pipeline(Request, *Request.Contents).run(Diagnostics);
+    return translateText(Request, *Request.Contents, Diagnostics);
   auto Buffer = llvm::MemoryBuffer::getFile(Request.Path);
   if (Buffer)
-    return Pipeline(Request, (*Buffer)->getBuffer()).run(Diagnostics);
+    return translateText(Request, (*Buffer)->getBuffer(), Diagnostics);
   Diagnostics << "depragma: error: cannot read '" << Request.Path
               << "': " << Buffer.getError().message() << "\n";
   return std::nullopt;

@@ -15,6 +15,7 @@
 
 #include "depragma/Directive/Family.h"
 #include "depragma/Edit/FileVersion.h"
+#include "depragma/Explain/Region.h"
 #include "llvm/Support/raw_ostream.h"
 #include <functional>
 #include <optional>
@@ -32,6 +33,23 @@ enum class Offload {
   Marked,
   /// Those, and each plain `parallel for` that can.
   All,
+};
+
+/// How much `Translation::Regions` is to say.
+enum class Detail {
+  Nothing,
+  Decisions,
+  /// Also whether each region can be a kernel. For the CPU that takes a second
+  /// translation.
+  DecisionsAndKernels,
+};
+
+/// The outermost region that stands on a line.
+struct RegionChoice {
+  /// From 1, whatever `#line` says.
+  unsigned Line = 0;
+  /// The real path of a header. Empty for the source itself.
+  std::string Path = {};
 };
 
 struct TranslateRequest {
@@ -53,6 +71,10 @@ struct TranslateRequest {
   std::function<bool(llvm::StringRef)> OwnsHeader;
   /// If not null, this is set once a directive to translate has been read.
   bool *SawDirective = nullptr;
+  Detail Explains = Detail::Nothing;
+  /// If set, every other directive stays, and no other file changes. Nothing
+  /// changes if there is no such region.
+  std::optional<RegionChoice> Only;
   /// If not null, this is told of each step.
   Observer *Watcher = nullptr;
 };
@@ -103,6 +125,8 @@ struct Translation {
   std::vector<DirectiveSite> Directives;
   /// A line for each loop, with what was decided and why.
   std::string Explanation;
+  /// By file, and then in the order of the text.
+  std::vector<RegionReport> Regions;
   Companion Kernels;
   /// The source, and then the headers: those that are owned or, if the request
   /// does not say, those that change.
@@ -120,6 +144,11 @@ struct Translation {
 /// error.
 std::optional<Translation> translate(const TranslateRequest &Request,
                                      llvm::raw_ostream &Diagnostics);
+
+/// Defined while the drop-in compilers read a file. One that is rewritten in
+/// part refuses to compile without it.
+inline constexpr llvm::StringLiteral TranslatingMacro = "DEPRAGMA_TRANSLATES";
+inline constexpr const char *TranslatingFlag = "-DDEPRAGMA_TRANSLATES";
 
 /// Whether `Code` has the words that open a directive, if only in a comment.
 bool mentionsDirective(llvm::StringRef Code);

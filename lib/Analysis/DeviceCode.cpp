@@ -60,6 +60,14 @@ bool hasName(const NamedDecl *D, StringRef Written) {
       .ends_with(("::" + Written).str());
 }
 
+/// Whether an earlier translation has put `Loc` in an argument of `Macro`.
+bool isWrappedBy(StringRef Macro, SourceLocation Loc, const ParsedFile &File) {
+  return llvm::any_of(File.Log.macrosAround(Loc), [&](SourceLocation Use) {
+    SmallString<16> Buffer;
+    return File.PP.getSpelling(File.SM.getSpellingLoc(Use), Buffer) == Macro;
+  });
+}
+
 } // namespace
 
 static void putOnDevices(Analysis &A, const Construct &C, const ValueDecl *D,
@@ -246,6 +254,7 @@ private:
       const Clause *Bind = Directive->Dir->find(ClauseKind::Bind);
       if (!Bind || isLeftToItsFile(Ref->getLocation()) ||
           Routine->getCanonicalDecl() != Ref->getDecl()->getCanonicalDecl() ||
+          isWrappedBy("DP_BOUND", Ref->getLocation(), A.File) ||
           !Bound.insert(Ref).second)
         continue;
       if (!Declared)
@@ -279,9 +288,13 @@ private:
     for (const Construct &C : A.Result.Tree.All)
       if (C.Function == Function && !C.Parent && !C.is(Leaf::Target))
         llvm::append_range(Uses, A.Result[C].Exposed);
+    for (const Construct &C : A.Result.Tree.LeftOut)
+      if (C.Function == Function && !C.nearest(Leaf::Target))
+        llvm::append_range(Uses, collectUses(C, A.Result.Tree).Uses);
     for (const Use &U : Uses) {
       if (!A.Result.OnDevices.contains(U.Decl) || U.Site != UseSite::Code ||
-          U.Kind == UseKind::Type || isLeftToItsFile(U.Location))
+          U.Kind == UseKind::Type || isLeftToItsFile(U.Location) ||
+          isWrappedBy("DP_GLOBAL", U.Location, A.File))
         continue;
       if (A.File.Log.expansionRange(U.Location))
         A.Result.Rewrites.push_back(
@@ -305,6 +318,11 @@ private:
 } // namespace
 
 void planDeviceCode(Analysis &A) {
+  // What only the directives that stay can reach is adapted along with those.
+  if (A.Result.Tree.Only &&
+      llvm::none_of(A.Result.Tree.All,
+                    [](const Construct &C) { return C.is(Leaf::Target); }))
+    return;
   if (!A.Result.OnDevices.empty() || !A.Result.Routines.empty())
     DeviceCodePlanner(A).run();
 }

@@ -106,7 +106,17 @@ void applyTaskRules(Analysis &A, Plan &P, ArrayRef<Use> Uses) {
 
 bool isWrittenByTask(const Analysis &A, const Construct &C,
                      const ValueDecl *Variable) {
-  return llvm::any_of(A.Result.Tree.All, [&](const Construct &Other) {
+  const ConstructTree &Tree = A.Result.Tree;
+  // These have no plans, so any write in one may be to the original.
+  for (const Construct &Other : Tree.LeftOut)
+    if (Other.OuterFunction == C.OuterFunction &&
+        (Other.nearest(Leaf::Task) || Other.nearest(Leaf::Taskloop) ||
+         Other.nearest(Leaf::Metadirective)) &&
+        llvm::any_of(collectUses(Other, Tree).Uses, [&](const Use &U) {
+          return U.Decl == Variable && U.mayWrite();
+        }))
+      return true;
+  return llvm::any_of(Tree.All, [&](const Construct &Other) {
     return Other.makesTasks() && Other.OuterFunction == C.OuterFunction &&
            llvm::any_of(A.Result[Other].Exposed, [&](const Use &U) {
              return U.Decl == Variable && U.mayWrite();

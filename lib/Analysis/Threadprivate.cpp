@@ -49,6 +49,8 @@ void planThreadprivate(Analysis &A, const Construct &C) {
     if (A.Result.isThreadprivate(Variable))
       continue;
     A.Result.Threadprivate.insert(Variable->getCanonicalDecl());
+    if (C.IsImported && A.Result.Tree.Only)
+      continue;
     for (const VarDecl *Declaration : Variable->redecls()) {
       if (!A.File.Log.expansionRange(Declaration->getLocation())) {
         // A file that has a record imports this directive, and sees to itself.

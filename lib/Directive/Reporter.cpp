@@ -21,8 +21,10 @@ bool Reporter::error(SourceLocation Where, const Twine &Message,
     Trial = true;
     return false;
   }
-  Engine.Report(Where, Engine.getCustomDiagID(DiagnosticsEngine::Error, "%0"))
-      << Message.str() << Fix;
+  // A fix for text that the user never wrote would be of no use.
+  SourceLocation Written = traced(Where);
+  Engine.Report(Written, Engine.getCustomDiagID(DiagnosticsEngine::Error, "%0"))
+      << Message.str() << (Written == Where ? Fix : FixItHint());
   return false;
 }
 
@@ -54,7 +56,8 @@ void Reporter::warning(SourceLocation Where, StringRef Name,
   std::string Flag = "depragma-" + Name.str();
   DiagnosticsEngine::Level Level =
       warningLevel(Engine.getDiagnosticOptions(), Name);
-  ShowNotes = Level != DiagnosticsEngine::Ignored && !Quiet && !Trial;
+  ShowNotes = Level != DiagnosticsEngine::Ignored && !Quiet && !Trial &&
+              (!Past || Past->isNews(Where, Message.str()));
   if (!ShowNotes)
     return;
   if (Level == DiagnosticsEngine::Error) {
@@ -62,7 +65,7 @@ void Reporter::warning(SourceLocation Where, StringRef Name,
     return;
   }
   Engine.setIgnoreAllWarnings(false);
-  Engine.Report(Where,
+  Engine.Report(traced(Where),
                 Engine.getCustomDiagID(DiagnosticsEngine::Warning, "%0 [-W%1]"))
       << Message.str() << Flag;
   Engine.setIgnoreAllWarnings(true);
@@ -74,13 +77,15 @@ bool Reporter::quietly(llvm::function_ref<void()> Attempt) {
   return !*Trial;
 }
 
-void Reporter::stopRepeating() {
+void Reporter::follow(History &Earlier) {
+  Past = &Earlier;
   Quiet = Engine.getDiagnosticOptions().IgnoreWarnings;
 }
 
 void Reporter::note(SourceLocation Where, const Twine &Message) {
   if (ShowNotes)
-    Engine.Report(Where, Engine.getCustomDiagID(DiagnosticsEngine::Note, "%0"))
+    Engine.Report(traced(Where),
+                  Engine.getCustomDiagID(DiagnosticsEngine::Note, "%0"))
         << Message.str();
 }
 

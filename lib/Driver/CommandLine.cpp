@@ -16,6 +16,7 @@ StringRef helpText() {
 
 Usage:
   depragma translate PATH... [-o OUT | -i] [-- FLAGS]   rewrite files or trees
+  depragma preview PATH... [--at LINE] [-- FLAGS]       show the same edits
   depragma check PATH... [-- FLAGS]                     report errors only
   depragma run FILE... [-- FLAGS [-- ARGS]]             translate, build and run
   depragma config [--cflags] [--libs] [-- FLAGS]        print the flags that
@@ -34,7 +35,9 @@ Options:
   --exclude GLOB       leave the files or folders that match untranslated
   --with-runtime       add the runtime's sources, and a CMake file for them
   -j N                 translate N files at a time (default: one for each core)
-  --explain            with check: say what became of each loop, and why
+  --at LINE            with preview: only the region on that line of one file
+  --format FORMAT      with preview: diff (default), json, yaml or html
+  --explain            with check: say what is decided for each region, and why
   --line-directives    add #line, so that compilers name the original lines
   --openmp, --openacc  the directives to translate (default: those that FLAGS
                        turn on, or else both)
@@ -61,6 +64,8 @@ Environment:
 Examples:
   depragma run pi.c
   depragma run solver.cpp -- -O3 -Iinclude -- --size 100
+  depragma preview pi.c --at 12 | git apply
+  depragma preview src --format html -o preview.html
   depragma translate pi.c -o plain.c
   cc $(depragma config --cflags) plain.c $(depragma config --libs)
   depragma translate project -p project/build -o plain
@@ -132,12 +137,13 @@ Families CommandLine::enabled(const CompileCommand &Command) const {
 }
 
 static Expected<Action> parseAction(StringRef Word) {
-  if (is_contained({"preview", "roofline", "lsp"}, Word))
+  if (is_contained({"roofline", "lsp"}, Word))
     return notYet("'depragma " + Word + "'");
   if (const auto Chosen = StringSwitch<std::optional<Action>>(Word)
                               .Cases({"--help", "-h", "help"}, Action::Help)
                               .Case("--version", Action::Version)
                               .Case("translate", Action::Translate)
+                              .Case("preview", Action::Preview)
                               .Case("check", Action::Check)
                               .Case("run", Action::Run)
                               .Case("config", Action::Config)
@@ -146,8 +152,8 @@ static Expected<Action> parseAction(StringRef Word) {
                               .Default(std::nullopt))
     return *Chosen;
   return usageError("unknown command '" + Word + "'" +
-                    suggestion(Word, {"translate", "check", "run", "config",
-                                      "launch", "sim"}));
+                    suggestion(Word, {"translate", "preview", "check", "run",
+                                      "config", "launch", "sim"}));
 }
 
 /// The options that `Chosen` takes.
@@ -160,6 +166,9 @@ static SmallVector<StringRef> optionsOf(Action Chosen) {
   if (Chosen == Action::Translate)
     Options.append({"-o", "-i", "-j", "-p", "--exclude", "--line-directives",
                     "--with-runtime"});
+  else if (Chosen == Action::Preview)
+    Options.append({"-o", "-j", "-p", "--exclude", "--line-directives", "--at",
+                    "--format"});
   else if (Chosen == Action::Check)
     Options.append({"-j", "-p", "--exclude", "--explain"});
   else if (Chosen == Action::Config)
@@ -180,6 +189,14 @@ static bool *switchFor(StringRef Name, CommandLine &Line) {
       .Case("--openmp", &Line.Named.OpenMP)
       .Case("--openacc", &Line.Named.OpenACC)
       .Default(nullptr);
+}
+
+/// Checks the value of `--format`.
+static Error checkFormat(StringRef Value) {
+  if (is_contained({"diff", "json", "yaml", "html"}, Value))
+    return Error::success();
+  return usageError("'--format' takes 'diff', 'json', 'yaml' or 'html', not '" +
+                    Value + "'");
 }
 
 /// Reads the option at the front of `Rest`, with its value.
@@ -221,12 +238,20 @@ static Error parseOption(StringRef ActionName, ArrayRef<std::string> &Rest,
     (Name == "-p" ? Line.Databases : Line.Excluded).emplace_back(Value);
     return Error::success();
   }
-  if (Name != "-j") {
+  if (Name == "--format") {
+    Line.Format = Value;
+    return checkFormat(Value);
+  }
+  if (Name == "--at" && Line.At != 0)
+    return usageError("'--at' is given twice; it picks one region");
+  if (Name != "-j" && Name != "--at") {
     Line.Flags.push_back(("--depragma" + Name.substr(1) + "=" + Value).str());
     return checkSetting("--", Name.drop_front(2), Value);
   }
-  if (Value.getAsInteger(10, Line.Jobs) || Line.Jobs == 0)
-    return usageError("'-j' takes a positive number, not '" + Value + "'");
+  if (unsigned &Number = Name == "-j" ? Line.Jobs : Line.At;
+      Value.getAsInteger(10, Number) || Number == 0)
+    return usageError("'" + Name + "' takes a positive number, not '" + Value +
+                      "'");
   return Error::success();
 }
 

@@ -163,6 +163,7 @@ static Error runCommand(ArrayRef<std::string> Args) {
     return writeStandardOutput("depragma " DEPRAGMA_VERSION
                                " (Clang " CLANG_VERSION_STRING ")\n");
   case Action::Translate:
+  case Action::Preview:
   case Action::Check:
     sys::PrintStackTraceOnErrorSignal("depragma");
     // A limit on files' sizes is then a failed write, which is undone.

@@ -60,7 +60,7 @@ Compilation::preprocess(size_t Index) const {
     return A.Role == ArgumentRole::Other && A.Name != "--";
   }));
   // Warnings wait for the real run.
-  append_values(Arguments, "-UDEPRAGMA_SIMD", "-w", "-E");
+  append_values(Arguments, TranslatingFlag, "-UDEPRAGMA_SIMD", "-w", "-E");
   if (!Source.Language.empty())
     append_values(Arguments, "-x", Source.Language);
   Arguments.push_back(Source.value().str());
@@ -196,8 +196,10 @@ static bool isMesonProbe(const CompileCommand &Command) {
 
 Expected<Words> Compilation::arguments(const Staging &Staged) const {
   Words Arguments = Staged.Flags;
-  if (Command.Enabled.any() && compilesCode(Command))
+  if (Command.Enabled.any() && compilesCode(Command)) {
     append_range(Arguments, runtimeCompileFlags(Command.Enabled));
+    Arguments.emplace_back(TranslatingFlag);
+  }
   // Meson takes a date that it does not know to mean that there is no OpenMP.
   if (Command.Enabled.OpenMP && isMesonProbe(Command))
     append_values(Arguments, "-U_OPENMP", "-D_OPENMP=201811");

@@ -3,6 +3,7 @@
 
 #include "depragma/Driver/ParseFlags.h"
 #include "depragma/Driver/Installation.h"
+#include "depragma/Translate.h"
 #include "clang/Basic/LangStandard.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -140,6 +141,7 @@ Words flagsForParse(const CompileCommand &Command, Families Enabled,
   if (!Defaults.Standard.empty())
     Flags.push_back("-std=" + Defaults.Standard);
   append_range(Flags, runtimeReadFlags(Enabled));
+  Flags.emplace_back(TranslatingFlag);
 
   Words Forwarded;
   for (const CompileArgument &A : Command.Arguments) {

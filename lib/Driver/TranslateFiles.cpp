@@ -1,4 +1,4 @@
-//===- TranslateFiles.cpp - The commands `translate` and `check` ----------===//
+//===- TranslateFiles.cpp - `translate`, `preview` and `check` ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/Commands.h"
@@ -7,6 +7,7 @@
 #include "depragma/Driver/Installation.h"
 #include "depragma/Driver/Relocation.h"
 #include "depragma/Driver/TreeTranslation.h"
+#include "depragma/Preview/Command.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -142,18 +143,29 @@ static void printSummary(const CommandLine &Line, const SourceTree &Tree,
   const size_t All = count_if(Tree.entries(), [](const TreeEntry &Entry) {
     return Entry.Is != TreeEntry::Kind::Folder;
   });
+  const bool Writes = Line.Chosen == Action::Translate;
   errs() << "depragma: read "
          << counted(Result.Units, "translation unit", "translation units");
   if (!Flags.databases().empty())
     errs() << " with " << llvm::join(Flags.databases(), " and ");
-  errs() << (Line.Chosen == Action::Check ? "; would rewrite " : "; rewrote ")
+  errs() << (Writes ? "; rewrote " : "; would rewrite ")
          << counted(Changed, "file", "files");
-  if (Line.Output)
+  if (Writes && Line.Output)
     errs() << " and copied " << All - Changed;
   if (Result.Guarded != 0)
     errs() << "; " << counted(Result.Guarded, "place was", "places were")
            << " not reached";
   errs() << '\n';
+}
+
+/// The remarks on loops, and then the regions.
+static std::string explanation(const TreeTranslation &Result) {
+  std::string Lines = Result.Explanation;
+  for (const std::vector<RegionReport> &OfFile :
+       make_second_range(Result.Regions))
+    for (const RegionReport &Each : OfFile)
+      Lines += describe(Each);
+  return Lines;
 }
 
 Error translateFiles(const CommandLine &Line, const CompileCommand &Flags) {
@@ -165,7 +177,10 @@ Error translateFiles(const CommandLine &Line, const CompileCommand &Flags) {
         "'--with-runtime' is not supported yet with '--target=cuda'");
   const bool Writes = Line.Chosen == Action::Translate;
   const TreeWriter Writer(Line, *Tree);
-  if (Error E = Writes ? Writer.check() : Error::success())
+  const bool Previews = Line.Chosen == Action::Preview;
+  if (Error E = Writes     ? Writer.check()
+                : Previews ? checkPreview(Line, *Tree)
+                           : Error::success())
     return E;
   Expected<Configurations> Builds = Configurations::read(Line, Flags, *Tree);
   if (!Builds)
@@ -175,8 +190,9 @@ Error translateFiles(const CommandLine &Line, const CompileCommand &Flags) {
   Expected<TreeTranslation> Result = translateTree(Line, *Tree, *Builds, Texts);
   if (!Result)
     return Result.takeError();
-  if (Error E = Writes ? Writer.write(*Result, Texts, Builds->enabled())
-                       : writeStandardOutput(Result->Explanation))
+  if (Error E = Writes     ? Writer.write(*Result, Texts, Builds->enabled())
+                : Previews ? writePreview(Line, Flags, *Tree, *Result, Texts)
+                           : writeStandardOutput(explanation(*Result)))
     return E;
   if (Tree->hasFolder())
     printSummary(Line, *Tree, *Builds, *Result);

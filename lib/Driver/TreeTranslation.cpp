@@ -35,6 +35,21 @@ static bool looksLikeCXX(const std::string &Code) {
   return false;
 }
 
+static void addRegions(std::map<std::string, std::vector<RegionReport>> &ByFile,
+                       std::vector<RegionReport> Regions) {
+  for (RegionReport &New : Regions) {
+    std::vector<RegionReport> &Known = ByFile[New.Path];
+    const auto Place = partition_point(Known, [&](const RegionReport &Each) {
+      return Each.Directive.Begin <= New.Directive.Begin;
+    });
+    if (std::none_of(Known.begin(), Place, [&](const RegionReport &Each) {
+          return Each.Directive == New.Directive &&
+                 Each.Spelling == New.Spelling;
+        }))
+      Known.insert(Place, std::move(New));
+  }
+}
+
 namespace {
 
 /// A file and the flags to read it with.
@@ -178,10 +193,16 @@ private:
                                                            : Each.File->Path,
                                                Each.With, Each.Language);
       // To check a few files is to check their headers too.
-      if (Line.Chosen == Action::Translate || Tree.hasFolder())
+      if (Line.Chosen != Action::Check || Tree.hasFolder())
         Request.OwnsHeader = [this](StringRef Real) {
           return Tree.findOwned(Real) != nullptr;
         };
+      if (Line.Explain || is_contained({"json", "html"}, Line.Format))
+        Request.Explains = Detail::DecisionsAndKernels;
+      else if (Line.At != 0)
+        Request.Explains = Detail::Decisions;
+      if (Line.At != 0)
+        Request.Only = {Line.At, Tree.entries().front().Real};
       const bool IsLast =
           Index + 1 == Units.size() || Units[Index + 1].File != Each.File;
       Queue.add(std::move(Request),
@@ -230,6 +251,7 @@ private:
         for (const StringRef Remark : split(Gives.Result->Explanation, '\n'))
           if (!Remark.empty() && Said.insert(Remark).second)
             Result.Explanation += (Remark + "\n").str();
+      addRegions(Result.Regions, std::move(Gives.Result->Regions));
     }
     for (const OutsideDirective &Each : Gives.Result->Outside)
       reportOutside(Each);

@@ -179,13 +179,16 @@ private:
   void rewrite(const CallExpr *Call, const std::vector<Candidate> &All) const {
     Range Written =
         X.File.Log.expansionRange(Call->getRParenLoc()).value_or(Range());
+    if (!X.Tree.isChosen(Written.Begin))
+      return;
     const Construct *Around = innermostAround(Written);
     std::vector<StringRef> Context = constructTraits(Around);
     bool IsDispatched =
         Around && Around->is(Leaf::Dispatch) && dispatchedCall(*Around) == Call;
     std::vector<Candidate> Fit = All;
     rank(X, Context, Fit);
-    if (!IsDispatched && Fit.empty())
+    // A `declare variant` that stays must not choose again, in another context.
+    if (!IsDispatched && Fit.empty() && !X.Tree.Only)
       return;
     X.InTheWay.Macros.insert_range(
         X.File.Log.macrosAround(Call->getRParenLoc()));

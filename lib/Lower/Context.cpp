@@ -41,7 +41,14 @@ Context::Context(const ParsedFile &File, const FilePlan &Plans, Edits &Out)
         if (isa<TypedefNameDecl, VarDecl>(D))
           Types.noteLocal(cast<NamedDecl>(D));
   llvm::StringMap<unsigned> Counts;
-  for (const Construct &C : Plans.Tree.All) {
+  // A region has one name, whether it is rewritten alone or with the rest.
+  for (const Construct &C : llvm::concat<const Construct>(
+           llvm::make_filter_range(Plans.Tree.LeftOut,
+                                   [&](const Construct &Other) {
+                                     return Other.DirectiveText.Begin <
+                                            Plans.Tree.Only->Begin;
+                                   }),
+           Plans.Tree.All)) {
     if (C.is(Leaf::Declare) || C.is(Leaf::Requires))
       GivenNames[&C] = Free.fresh("dp_declared_" + headerTag(File) +
                                   Twine(++Counts["declared"]));
@@ -57,8 +64,13 @@ Context::Context(const ParsedFile &File, const FilePlan &Plans, Edits &Out)
          : C.Dir->isOpenACC()   ? "loop"
                                 : "parallel")
             .str();
-    GivenNames[&C] = Free.fresh(
-        Stem + "_" + Twine(++Counts[Stem] + skippedRegions(File, C)));
+    std::string Name;
+    // The numbers of regions that were rewritten before are taken.
+    do
+      Name =
+          Stem + "_" + std::to_string(++Counts[Stem] + skippedRegions(File, C));
+    while (File.Unit.IncludesRuntime && Free.isUsers(Name));
+    GivenNames[&C] = Free.fresh(Name);
   }
   for (const DeclaredReduction &R : Plans.Reductions.declared()) {
     StringRef Identifier = R.clause().Word;

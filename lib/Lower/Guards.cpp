@@ -9,6 +9,11 @@
 using namespace clang;
 
 namespace depragma {
+
+static constexpr llvm::StringLiteral PartialError =
+    "#error \"only some directives are rewritten: build with depragma-cc or "
+    "depragma-c++\"";
+
 namespace {
 
 class Guards {
@@ -28,7 +33,7 @@ public:
       guardAround(Offset);
     for (Range Skipped : File.Record.Skipped)
       for (const RawToken &T : Source.tokens(Skipped))
-        if (isDirective(T))
+        if (Cx.Plans.Tree.isChosen(T.Where.Begin) && isDirective(T))
           guardAround(T.Where.Begin);
     for (unsigned Offset : Branches)
       if (!Source[{Offset, Source.all().End}].starts_with(ConfigurationError))
@@ -197,5 +202,32 @@ private:
 } // namespace
 
 void guardConfigurations(const Context &Cx) { Guards(Cx).run(); }
+
+void guardPartialRewrite(const Context &Cx) {
+  const SourceFile &Source = Cx.File.Source;
+  const auto *Guard =
+      llvm::find_if(Source.conditionals(), [](const Conditional &Each) {
+        return Each.Lines.front()->word(0) == "ifndef" &&
+               Each.Lines.front()->word(1) == TranslatingMacro &&
+               Each.branches() == 1;
+      });
+  const bool HasGuard = Guard != Source.conditionals().end() &&
+                        Source[Guard->branch(0)].contains(PartialError);
+  if (Cx.Plans.Tree.Only && !HasGuard)
+    Cx.Out.insertBefore(Source.contentStart(),
+                        Cx.Write(R"(
+      #ifndef $macro
+      $error
+      #endif)",
+                                 TranslatingMacro, PartialError));
+  if (Cx.Plans.Tree.Only || !HasGuard)
+    return;
+  Range Lines = Source.withOwnLines(Guard->where());
+  for (StringRef Blank : {"\n", "\r\n"})
+    if (Source[{Lines.End, Source.all().End}].starts_with(Blank))
+      return Cx.Out.replaceLines(
+          {Lines.Begin, Lines.End + static_cast<unsigned>(Blank.size())}, {});
+  Cx.Out.replaceLines(Lines, {});
+}
 
 } // namespace depragma

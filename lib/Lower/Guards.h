@@ -13,6 +13,10 @@ namespace depragma {
 /// directive would not apply, and one whose code could not be adapted.
 void guardConfigurations(const Context &Cx);
 
+/// Stops other compilers than ours for as long as a rewritten file has
+/// directives left. They would run those in another runtime, or ignore them.
+void guardPartialRewrite(const Context &Cx);
+
 } // namespace depragma
 
 #endif

@@ -82,7 +82,8 @@ static void makeSmallEdits(const Context &Cx) {
     dropRegister(Cx, Keyword);
   for (const Construct &C : Cx.Plans.Tree.All)
     if ((C.Body && C.Body != C.Marker) || C.is(Leaf::Threadprivate) ||
-        (C.is(Leaf::DeclareReduction) && !Cx.Plans[C].Function.empty()))
+        (C.is(Leaf::DeclareReduction) && !Cx.Plans[C].Function.empty() &&
+         Cx.Plans.Tree.isChosen(C.DirectiveText.Begin)))
       Cx.Out.remove(C.DirectiveText);
   for (const Construct &C : Cx.Plans.Tree.All) {
     host::replaceFunctionNames(Cx, Cx.Plans[C]);
@@ -135,7 +136,7 @@ static void addPrologue(const Context &Cx, const Text &Launchers) {
     DP_TRANSLATED_FOR($families);)",
                            join(Families, " | "));
   if (Has(Prologue))
-    Prologue = {};
+    Prologue = Launchers.empty() ? "" : "#include <depragma/rt.h>";
   Prologue.addLine(Launchers);
   for (const std::string &Name : Locks)
     if (Text Definition = Cx.Write("DP_DEFINE_CRITICAL($name);", Name);
@@ -154,7 +155,9 @@ struct Surroundings {
 
 class ConstructLowering {
 public:
-  explicit ConstructLowering(const Context &Cx) : Cx(Cx) {}
+  ConstructLowering(const Context &Cx,
+                    std::map<const Construct *, Outcome> &Outcomes)
+      : Cx(Cx), Outcomes(Outcomes) {}
 
   void run() {
     for (const Construct &C : llvm::reverse(Cx.Plans.Tree.All))
@@ -185,24 +188,30 @@ private:
     for (const Construct *Child : C.Children)
       if (Child->is(Leaf::Scan))
         host::lowerScan(Cx, *Child);
+    Text Code, Outlined;
     if (C.is(Leaf::DeclareReduction)) {
-      Text Code = host::lowerDeclaredReductions(Cx, C);
-      if (P.Function.empty())
-        replaceDirective(Cx, C, Code);
-      else
+      Code = host::lowerDeclaredReductions(Cx, C);
+      if (!P.Function.empty())
         around(P).Before.push_back(
             withMacrosOf(Cx.File, C.DirectiveText, P.Function.Begin, Code)
                 .blame(Origin));
+      else if (Cx.Plans.Tree.isChosen(Origin))
+        replaceDirective(Cx, C, Code);
+      else
+        Cx.Out.insertBefore(Origin, Code);
     } else if (!C.Body) {
-      replaceDirective(Cx, C, host::lowerStandAlone(Cx, P));
+      Code = host::lowerStandAlone(Cx, P);
+      replaceDirective(Cx, C, Code);
     } else {
-      Cx.Out.replace(C.Statement, statement(C, P).blame(C.is(Leaf::Atomic)
-                                                            ? C.Statement.Begin
-                                                            : Origin));
+      Code = statement(C, P, Outlined)
+                 .blame(C.is(Leaf::Atomic) ? C.Statement.Begin : Origin);
+      Cx.Out.replace(C.Statement, Code);
     }
+    Outcomes[&C].Code = join({Code, Outlined}, "\n\n");
   }
 
-  Text statement(const Construct &C, const Plan &P) {
+  /// `Outlined` is set to the function that it calls, if it has one.
+  Text statement(const Construct &C, const Plan &P, Text &Outlined) {
     if (C.is(Leaf::Atomic))
       return host::lowerAtomic(Cx, P);
     if (C.is(Leaf::Critical) || C.is(Leaf::Ordered))
@@ -224,10 +233,12 @@ private:
     host::OutlinedFunction Parts = host::outlineFunction(Cx, P);
     around(P).Before.push_back(movedOut(P, Parts.Declarations));
     around(P).After.push_back(movedOut(P, Parts.Definition));
+    Outlined = std::move(Parts.Definition);
     return Parts.Launch;
   }
 
   const Context &Cx;
+  std::map<const Construct *, Outcome> &Outcomes;
   std::map<std::pair<unsigned, unsigned>, Surroundings> Functions;
 };
 
@@ -239,6 +250,7 @@ KernelCode lower(const ParsedFile &File, const FilePlan &Plans, Edits &Out,
   KernelCode Result;
   if (Kernels != Offload::Nothing)
     Result = cuda::lowerKernels(Cx, Kernels);
+  guardPartialRewrite(Cx);
   // A header cannot include the runtime's from between braces.
   auto NeedsHelp = [&](const PreprocessorRecord &Header) {
     return !File.isHeader() && Header.IsNested && !Header.Directives.empty();
@@ -248,7 +260,7 @@ KernelCode lower(const ParsedFile &File, const FilePlan &Plans, Edits &Out,
       !Result.Declarations.empty() || llvm::any_of(File.Unit.Files, NeedsHelp))
     addPrologue(Cx, Result.Declarations);
   makeSmallEdits(Cx);
-  ConstructLowering(Cx).run();
+  ConstructLowering(Cx, Result.Outcomes).run();
   return Result;
 }
 

@@ -14,6 +14,17 @@ namespace depragma {
 clang::DiagnosticsEngine::Level
 warningLevel(const clang::DiagnosticOptions &Options, llvm::StringRef Name);
 
+/// What a parse of prepared text needs, to speak of the text that was written.
+class History {
+public:
+  virtual ~History() = default;
+  /// The user's own place for `Where`. That may be in a buffer that the parse
+  /// did not read, which has its file's name.
+  virtual clang::SourceLocation trace(clang::SourceLocation Where) = 0;
+  /// Whether no earlier parse has given this warning.
+  virtual bool isNews(clang::SourceLocation Where, llvm::StringRef Warning) = 0;
+};
+
 class Reporter {
 public:
   /// Takes over warnings from `Engine`: Clang's own are the real compiler's
@@ -36,10 +47,15 @@ public:
 
   /// Runs `Attempt` with nothing shown. Returns whether it had no error.
   bool quietly(llvm::function_ref<void()> Attempt);
-  /// For warnings that an earlier parse cannot have shown.
-  void stopRepeating();
+  /// From now on, `Earlier` places the diagnostics and picks the warnings.
+  void follow(History &Earlier);
 
 private:
+  clang::SourceLocation traced(clang::SourceLocation Where) const {
+    return Past ? Past->trace(Where) : Where;
+  }
+
+  History *Past = nullptr;
   clang::DiagnosticsEngine &Engine;
   bool Quiet;
   bool ShowNotes = true;

@@ -14,7 +14,17 @@
 
 namespace depragma {
 
-enum class Action { Help, Version, Translate, Check, Run, Config, Launch, Sim };
+enum class Action {
+  Help,
+  Version,
+  Translate,
+  Preview,
+  Check,
+  Run,
+  Config,
+  Launch,
+  Sim
+};
 
 struct CommandLine {
   Action Chosen = Action::Help;
@@ -23,6 +33,10 @@ struct CommandLine {
   Words Operands;
   std::optional<std::string> Output;
   std::optional<std::string> Statistics;
+  /// The value of `--format`, or empty.
+  std::string Format;
+  /// The value of `--at`, or zero.
+  unsigned At = 0;
   bool NoConcurrentAccess = false;
   bool InPlace = false;
   bool LineDirectives = false;

@@ -11,7 +11,7 @@ namespace depragma {
 /// The whole of `main`. `Argv[0]` tells which of the programs this is.
 int programMain(int Argc, char **Argv);
 
-/// `translate` and `check`, where `Flags` is `Line.Flags` once read.
+/// `translate`, `preview` and `check`, where `Flags` is `Line.Flags` once read.
 llvm::Error translateFiles(const CommandLine &Line,
                            const CompileCommand &Flags);
 

@@ -30,6 +30,9 @@ struct TreeTranslation {
   /// How many branches and files have directives that got an `#error`.
   unsigned Guarded = 0;
   std::string Explanation;
+  /// If the command shows them: by their files' real paths, in the order of the
+  /// text, each as the first configuration that reaches it has it.
+  std::map<std::string, std::vector<RegionReport>> Regions;
 };
 
 /// Reads all that `Tree` owns, prints the diagnostics, and writes nothing but

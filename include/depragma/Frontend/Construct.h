@@ -49,6 +49,10 @@ struct Construct {
   const clang::Expr *operator[](const Expression &E) const {
     return E ? Resolved[E.Slot] : nullptr;
   }
+  /// The directive and its statement.
+  Range whole() const {
+    return {DirectiveText.Begin, std::max(DirectiveText.End, Statement.End)};
+  }
   bool is(Leaf L) const { return llvm::is_contained(Leaves, L); }
   /// Whether its statement becomes a function of its own.
   bool isOutlined() const {
@@ -78,11 +82,18 @@ struct ConstructTree {
   /// Where the imported constructs go once they have been analysed.
   std::list<Construct> Imported;
   llvm::DenseMap<const clang::Stmt *, Construct *> ByMarker;
+  /// If only a part of the file is to be rewritten: that part, and the
+  /// constructs outside it. Declarations there count as imported instead.
+  std::optional<Range> Only;
+  std::list<Construct> LeftOut;
   /// The directives of the constructs that analysis adds or splits.
   std::deque<Directive> Derived;
 
   const Construct *find(const clang::Stmt *Marker) const {
     return ByMarker.lookup(Marker);
+  }
+  bool isChosen(unsigned Offset) const {
+    return !Only || Only->contains(Offset);
   }
   /// Leaves in `All` what is to be lowered in this file.
   void setImportsAside();

@@ -9,6 +9,13 @@
 
 namespace depragma {
 
+/// What one construct became.
+struct Outcome {
+  Text Code;
+  /// Nothing unless it was tried as a kernel.
+  std::optional<KernelReport> Kernel;
+};
+
 /// One file's part of its unit's companion.
 struct KernelCode {
   /// Why a region or routine has no version for a GPU.
@@ -23,6 +30,7 @@ struct KernelCode {
   Text Declarations;
   std::vector<LoopDecision> Decisions;
   std::vector<Warning> Warnings;
+  std::map<const Construct *, Outcome> Outcomes;
 };
 
 /// Adds the edits that replace every directive of the file by calls to the

@@ -47,7 +47,9 @@ public:
            !(C.Parent && C.Parent->nearest(Leaf::Target))) ||
           (Wanted == Offload::All && isPlainLoop(C)))
         tryRegion(C);
-    tryRoutines();
+    // Their directives stay, and so will have them exported later.
+    if (!Cx.Plans.Tree.Only)
+      tryRoutines();
     if (!Launchers.empty() || !Routines.empty())
       writeModule();
     declareLaunchers();
@@ -71,6 +73,8 @@ private:
     std::vector<const FunctionDecl *> Functions = All.instancesOf(C);
     std::string Printed;
     std::map<uint64_t, unsigned> Holders;
+    Result.Outcomes[&C].Kernel = {
+        false, Functions.empty() ? "its template is never instantiated" : ""};
     for (const FunctionDecl *Function : Functions)
       if (std::optional<InstanceKey> Key = keyOf(Cx.File, Function))
         ++Holders[Key->Value];
@@ -106,6 +110,9 @@ private:
                         "a function that it calls uses the global " +
                             quoted(Trial.Slots.front().first));
     R.Refused = Trial.Refused;
+    if (std::string &Shown = Result.Outcomes[&C].Kernel->Code;
+        Shown.empty() && !R.Refused)
+      Shown = Printed;
     return Printed;
   }
 
@@ -119,6 +126,12 @@ private:
                                           true);
       Out << "'";
     }
+    KernelReport &Verdict = *Result.Outcomes[&C].Kernel;
+    Verdict.IsKernel |= !Refused;
+    if (Refused)
+      Verdict.Reason += (Verdict.Reason.empty() ? "" : "; ") +
+                        (Which.empty() ? "" : "not" + Which + ", since ") +
+                        Refused.Why;
     if (!Refused) {
       for (const LoopDecision &Decision : Each.Plan.Decisions)
         Result.Decisions.push_back(

@@ -1,0 +1,88 @@
+//===- Movement.cpp - The data that a construct moves ---------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Steps.h"
+
+using namespace clang;
+
+namespace depragma::explain {
+
+static std::string spell(const ParsedFile &File, const DataItem &Item) {
+  using Form = DataItem::Form;
+  if (Item.Is == Form::This)
+    return "*this";
+  if (!Item.Item)
+    return Item.Variable ? Item.Variable->getNameAsString() : "";
+  auto Part = [&](const Expression &E) { return E ? File.Log.spell(E) : ""; };
+  std::string Written = Part(Item.Item->Base);
+  for (const Subscript &Each : Item.Item->Subscripts)
+    Written += "[" + Part(Each.Lower) +
+               (Each.IsSection ? ":" + Part(Each.Length) : "") +
+               (Each.Stride ? ":" + Part(Each.Stride) : "") + "]";
+  return Written;
+}
+
+static Motion motionOf(const Construct &C, unsigned Flags) {
+  if (Flags & (MapAttach | MapDetach))
+    return Flags & MapAttach ? Motion::Attach : Motion::Detach;
+  if (Flags & MapFrom)
+    return Flags & MapTo ? Motion::ToAndFrom : Motion::From;
+  if (Flags & (MapTo | MapSnapshot))
+    return Motion::To;
+  if (C.is(Leaf::ExitData))
+    return Motion::Release;
+  return Flags & (MapPresent | MapNoCreate) ? Motion::Present
+                                            : Motion::Allocate;
+}
+
+static std::string effectOf(const Construct &C, Motion Moves, unsigned Flags) {
+  const bool Always =
+      C.is(Leaf::Update) || (Flags & (MapAlways | MapSnapshot)) != 0;
+  const std::string Unless = Always ? ""
+                             : C.is(Leaf::ExitData)
+                                 ? ", if nothing else holds it there"
+                                 : ", unless it is there already";
+  switch (Moves) {
+  case Motion::To:
+    return "is copied to the device" + Unless;
+  case Motion::From:
+    return C.Body ? "is allocated on the device and copied back" + Unless
+                  : "is copied from the device" + Unless;
+  case Motion::ToAndFrom:
+    return "is copied to the device and back" + Unless;
+  case Motion::Allocate:
+    return "is allocated on the device" + Unless;
+  case Motion::Present:
+    return Flags & MapNoCreate ? "is used on the device if it is there"
+                               : "must be on the device already";
+  case Motion::Release:
+    return Flags & MapFinalize ? "is freed on the device"
+                               : "is freed on the device" + Unless;
+  case Motion::Attach:
+    return "is made to point to the device's data";
+  case Motion::Detach:
+    return "gets its host value again";
+  }
+  llvm_unreachable("every motion is handled");
+}
+
+std::vector<DataReport> dataMoved(const ParsedFile &File, const Plan &P) {
+  using Form = DataItem::Form;
+  std::vector<DataReport> Reports;
+  for (const DataItem &Item : P.Data) {
+    // These only keep the pointers to another item right.
+    if (llvm::is_contained(
+            {Form::OwnerObject, Form::BasePointer, Form::Reattached}, Item.Is))
+      continue;
+    const Motion Moves = motionOf(*P.Of, Item.Flags);
+    std::string Effect = effectOf(*P.Of, Moves, Item.Flags);
+    if (Item.Is == Form::ByType || Item.Is == Form::UnlessPointer)
+      Effect += ", where its type calls for a map";
+    Reports.push_back({spell(File, Item), Moves,
+                       !Item.Item || (Item.Flags & MapImplicit) != 0,
+                       std::move(Effect)});
+  }
+  return Reports;
+}
+
+} // namespace depragma::explain

@@ -1,0 +1,90 @@
+//===- Origins.cpp - From prepared text back to the original --------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Explain/Origins.h"
+
+using namespace clang;
+
+namespace depragma {
+
+void Origins::reset(const ParsedFile &Main) {
+  SM = &Main.PP.getSourceManager();
+  Files.clear();
+  ++Parse;
+}
+
+void Origins::add(FileID File, const FileVersion &Version) {
+  if (Version.Edited && !Version.Edited->empty())
+    Files[File] = {&Version};
+}
+
+unsigned Origins::original(FileID File, unsigned Offset) const {
+  const FileVersion *Version = Files.lookup(File).Version;
+  if (!Version)
+    return Offset;
+  ArrayRef<Text::Byte> Bytes = Version->Edited->bytes();
+  return std::min<size_t>(Offset < Bytes.size() ? Bytes[Offset].Origin
+                                                : Text::NoOrigin,
+                          Version->Original.size());
+}
+
+Range Origins::original(FileID File, Range Where) const {
+  const unsigned Begin = original(File, Where.Begin);
+  return {Begin, Where.empty()
+                     ? Begin
+                     : std::max(Begin, original(File, Where.End - 1)) + 1};
+}
+
+Range Origins::current(FileID File, Range Original) const {
+  const FileVersion *Version = Files.lookup(File).Version;
+  if (!Version)
+    return Original;
+  Range Result;
+  for (auto [Offset, Byte] : llvm::enumerate(Version->Edited->bytes())) {
+    if (!Original.contains(Byte.Origin))
+      continue;
+    if (Result.empty())
+      Result.Begin = Offset;
+    Result.End = Offset + 1;
+  }
+  return Result;
+}
+
+SourcePlace Origins::place(SourceLocation Where) const {
+  auto [File, Offset] = SM->getDecomposedExpansionLoc(Where);
+  const FileVersion *Version = Files.lookup(File).Version;
+  if (!Version) {
+    PresumedLoc Presumed = SM->getPresumedLoc(Where);
+    if (Presumed.isInvalid())
+      return {};
+    return {Presumed.getFilename(), Presumed.getLine(), Presumed.getColumn()};
+  }
+  Offset = original(File, Offset);
+  auto [Name, Line] = Version->Lines.at(Offset);
+  const size_t Start =
+      StringRef(Version->Original).take_front(Offset).rfind('\n') + 1;
+  return {std::move(Name), Line, static_cast<unsigned>(Offset - Start + 1)};
+}
+
+SourceLocation Origins::trace(SourceLocation Where) {
+  auto [File, Offset] = SM->getDecomposedExpansionLoc(Where);
+  auto Found = Files.find(File);
+  if (Found == Files.end())
+    return Where;
+  auto &[Version, Written] = Found->second;
+  if (Written.isInvalid())
+    Written = SM->createFileID(
+        llvm::MemoryBuffer::getMemBufferCopy(Version->Original, Version->Name),
+        SrcMgr::C_User, 0, 0, SM->getIncludeLoc(File));
+  return SM->getComposedLoc(Written, original(File, Offset));
+}
+
+bool Origins::isNews(SourceLocation Where, StringRef Warning) {
+  // Not by the column: what a macro has become is all at the macro's name.
+  const SourcePlace At = place(Where);
+  const std::string Key =
+      (At.File + ":" + Twine(At.Line) + ":" + Warning).str();
+  return Warned.try_emplace(Key, Parse).first->second == Parse;
+}
+
+} // namespace depragma
