@@ -18,8 +18,11 @@ static void fail(const char *message) {
 /// A chain of multiplications; 100 steps take about 0.1 microseconds.
 static __attribute__((noinline)) unsigned long churn(unsigned long value,
                                                      int steps) {
-  for (int i = 0; i < steps; i++)
+  for (int i = 0; i < steps; i++) {
     value = value * 6364136223846793005UL + 1442695040888963407UL;
+    // Clang would fold eight steps into one.
+    __asm__("" : "+r"(value));
+  }
   return value;
 }
 
