@@ -16,7 +16,10 @@ enum {
   /// Stealing a task shorter than this costs its creator more than running it.
   SHORT_TASK_NS = 400,
   LONGEST_PAUSE = 256, ///< In steps of a spin loop.
-  FIRST_CAPACITY = 16
+  FIRST_CAPACITY = 16,
+  /// A thief takes one task for each so many in the queue, up to a limit.
+  QUEUED_PER_STOLEN = 4,
+  MOST_STOLEN = 32
 };
 
 static dp_task_node **slot(const dp_tasker *owner, unsigned position) {
@@ -37,6 +40,22 @@ static void grow(dp_tasker *owner) {
   owner->ring = ring;
   owner->capacity = capacity;
   owner->oldest = 0;
+}
+
+/// Queues nodes so that the owner takes the first of them first. Returns
+/// whether a thief had emptied the queue.
+static bool push(dp_tasker *owner, dp_task_node *const *nodes, unsigned count) {
+  dp_mutex_lock(&owner->lock);
+  unsigned length = (unsigned)dp_queued(owner);
+  while (length + count > owner->capacity)
+    grow(owner);
+  while (count > 0)
+    *slot(owner, length++) = nodes[--count];
+  set_length(owner, (int)length);
+  bool drained = owner->drained;
+  owner->drained = false;
+  dp_mutex_unlock(&owner->lock);
+  return drained;
 }
 
 /// Ends the announcement of a sleep on `word`, unless another thread has.
@@ -93,16 +112,7 @@ void dp_enqueue(dp_tasker *self, dp_task_node *node) {
   if (member && atomic_load(&member->team->task_phase) != node->phase)
     atomic_store(&member->team->task_phase, node->phase);
 
-  dp_mutex_lock(&owner->lock);
-  int length = dp_queued(owner);
-  if ((unsigned)length == owner->capacity)
-    grow(owner);
-  *slot(owner, (unsigned)length) = node;
-  set_length(owner, length + 1);
-  bool drained = owner->drained;
-  owner->drained = false;
-  dp_mutex_unlock(&owner->lock);
-
+  bool drained = push(owner, &node, 1);
   if (self && drained && self->wanted < DP_LONGEST_QUEUE / 2) {
     self->wanted *= 2;
     dp_set_limit(self, dp_nearest_node(self));
@@ -143,25 +153,40 @@ static dp_task_node *take_own(dp_tasker *self, const dp_task_node *within) {
   return node;
 }
 
-/// Takes the oldest task that the thief may run, and says how many are left.
-static dp_task_node *take_from(dp_tasker *victim, uint64_t phase,
-                               const dp_task_node *within, unsigned *left) {
-  dp_task_node *node = NULL;
+typedef struct loot {
+  dp_task_node *nodes[MOST_STOLEN];
+  unsigned count;
+  unsigned left; ///< In the victim's queue.
+} loot;
+
+/// Takes the oldest task that the thief may run. From a long queue it takes up
+/// to `most`, which then share the cost of the visit.
+static void take_from(dp_tasker *victim, uint64_t phase,
+                      const dp_task_node *within, unsigned most, loot *out) {
+  out->count = 0;
   dp_mutex_lock(&victim->lock);
   unsigned length = (unsigned)dp_queued(victim), at = 0;
+  if (most > length / QUEUED_PER_STOLEN)
+    most = length / QUEUED_PER_STOLEN;
+  for (unsigned i = 0; i < most; i++)
+    __builtin_prefetch(&(*slot(victim, i))->phase);
   while (at < length && !descends(*slot(victim, at), within))
     at++;
-  if (at < length && (*slot(victim, at))->phase == phase) {
-    node = *slot(victim, at);
+  for (unsigned i = at; i < length && (i == at || out->count < most); i++) {
+    dp_task_node *node = *slot(victim, i);
+    if (node->phase != phase || !descends(node, within))
+      break;
+    out->nodes[out->count++] = node;
+  }
+  out->left = length - out->count;
+  if (out->count > 0) {
     for (; at > 0; at--)
-      *slot(victim, at) = *slot(victim, at - 1);
-    victim->oldest++;
-    victim->drained = --length == 0;
-    __atomic_store_n(&victim->gate.dp_queued, (int)length, __ATOMIC_RELAXED);
+      *slot(victim, at - 1 + out->count) = *slot(victim, at - 1);
+    victim->oldest += out->count;
+    victim->drained = out->left == 0;
+    __atomic_store_n(&victim->gate.dp_queued, (int)out->left, __ATOMIC_RELAXED);
   }
   dp_mutex_unlock(&victim->lock);
-  *left = length;
-  return node;
 }
 
 static void lengthen_pause(dp_tasker *self) {
@@ -181,11 +206,19 @@ static dp_task_node *steal(dp_tasker *self, const dp_task_node *within,
       continue;
     for (int i = 0; i < self->pause; i++)
       dp_cpu_relax();
-    dp_task_node *node = take_from(victim->tasker, own->phase, within, left);
-    if (node && *left > 0)
-      wake_one(own, size);
-    if (node)
-      return node;
+    loot taken;
+    take_from(victim->tasker, own->phase, within,
+              self->pause == 0 ? MOST_STOLEN : 1, &taken);
+    *left = taken.left;
+    for (unsigned i = 0; i < taken.count; i++)
+      dp_prefetch_node(taken.nodes[i]);
+    if (taken.count > 1)
+      push(self, taken.nodes + 1, taken.count - 1);
+    if (taken.count > 0) {
+      if (taken.left > 0)
+        wake_one(own, size);
+      return taken.nodes[0];
+    }
     // Looking again and again at tasks that it may not run slows their owner.
     if (*left > 0)
       lengthen_pause(self);

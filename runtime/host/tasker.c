@@ -136,8 +136,8 @@ dp_task_node *dp_new_node(dp_tasker *self) {
   dp_task_node *node = self->free_nodes ? self->free_nodes : more_nodes(self);
   self->free_nodes = node->next_free;
   // Another thread may have used the next one last.
-  for (size_t line = 0; self->free_nodes && line < 4; line++)
-    dp_prefetch_for_write((char *)self->free_nodes + 64 * line);
+  if (self->free_nodes)
+    dp_prefetch_node(self->free_nodes);
   // Relaxed: whatever hands the node to another thread publishes these.
   atomic_store_explicit(&node->count, DP_HOLD, memory_order_relaxed);
   atomic_store_explicit(&node->endings, 0, memory_order_relaxed);

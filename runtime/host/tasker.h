@@ -111,6 +111,12 @@ static inline bool dp_has_node(const dp_tasker *self) {
   return !(self->gate.dp_running & 1);
 }
 
+/// Fetches the lines that a task with little data uses.
+static inline void dp_prefetch_node(dp_task_node *node) {
+  for (size_t at = 0; at <= offsetof(dp_task_node, room); at += 64)
+    dp_prefetch_for_write((char *)node + at);
+}
+
 /// The current task's node, which it gets now if it had none.
 dp_task_node *dp_own_node(dp_tasker *self);
 /// A node that holds only itself, and is in no chain yet.

@@ -131,27 +131,33 @@ DP_INLINE dp_task_gate *dp_this_gate(void) {
 
 /* Whether a new task may be a plain call. */
 DP_INLINE int dp_may_call(const dp_task_gate *dp_gate, dp_task_flags dp_how) {
-  if (!dp_gate || ((dp_how & DP_FINAL) != 0 && !dp_gate->dp_in_final))
+  if (DP_UNLIKELY(!dp_gate) ||
+      ((dp_how & DP_FINAL) != 0 && !dp_gate->dp_in_final))
     return 0;
   /* Relaxed: the count only guides a choice. */
   return (dp_how & DP_UNDEFERRED) != 0 ||
-         (__atomic_load_n(&dp_gate->dp_queued, DP_RELAXED) >=
-              dp_gate->dp_enough &&
-          DP_AS_NUMBER(__builtin_frame_address(0)) > dp_gate->dp_stack_floor);
+         (DP_LIKELY(__atomic_load_n(&dp_gate->dp_queued, DP_RELAXED) >=
+                    dp_gate->dp_enough) &&
+          DP_LIKELY(DP_AS_NUMBER(__builtin_frame_address(0)) >
+                    dp_gate->dp_stack_floor));
 }
 
 /* Ends a task that was called, and came to need a record. */
 DP_API void dp_task_leave(dp_task_gate *dp_gate);
 
+/* Between two tasks with no record, which is usual, these write nothing. */
 DP_INLINE __UINTPTR_TYPE__ dp_before_call(dp_task_gate *dp_gate) {
   __UINTPTR_TYPE__ dp_caller = dp_gate->dp_running;
-  dp_gate->dp_running = dp_caller | 1;
+  if (DP_UNLIKELY((dp_caller & 1) == 0))
+    dp_gate->dp_running = dp_caller | 1;
   return dp_caller;
 }
 
 DP_INLINE void dp_after_call(dp_task_gate *dp_gate,
                              __UINTPTR_TYPE__ dp_caller) {
-  if (DP_UNLIKELY((dp_gate->dp_running & 1) == 0))
+  if (DP_LIKELY(dp_gate->dp_running == dp_caller))
+    return;
+  if ((dp_gate->dp_running & 1) == 0)
     dp_task_leave(dp_gate);
   dp_gate->dp_running = dp_caller;
 }
