@@ -74,6 +74,11 @@ if(archives)
   target_link_libraries(Clang::Libraries INTERFACE ${archives})
   # With fixed addresses there is nothing to relocate as it starts.
   target_link_options(Clang::Libraries INTERFACE -no-pie LINKER:--gc-sections)
+  check_linker_flag(CXX -static-libstdc++ DEPRAGMA_HAVE_STATIC_LIBSTDCXX)
+  if(DEPRAGMA_HAVE_STATIC_LIBSTDCXX)
+    target_link_options(Clang::Libraries INTERFACE
+      -static-libstdc++ -static-libgcc)
+  endif()
 else()
   target_link_libraries(Clang::Libraries
     INTERFACE "${DEPRAGMA_CLANG_LIBRARY}" "${DEPRAGMA_LLVM_LIBRARY}")

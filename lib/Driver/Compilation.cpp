@@ -77,6 +77,9 @@ Compilation::preprocess(size_t Index) const {
         if (Error E = Scratch.write("probe.h", DefaultsProbe))
           return E;
         Words Probing = {"-v", "-include", Scratch.path("probe.h")};
+        // It serves only diagnostics, and is an eighth of the time.
+        if (Compiler.looksLikeGCC())
+          Probing.emplace_back("-ftrack-macro-expansion=0");
         append_range(Probing, Arguments);
         const std::string Log = Scratch.path("log");
         // Errors are shown by a second run, with no log around them.

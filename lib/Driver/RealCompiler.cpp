@@ -122,6 +122,15 @@ Error RealCompiler::takeOver(ArrayRef<std::string> Arguments) const {
   return replaceProcess(commandLine(Arguments));
 }
 
+bool RealCompiler::looksLikeGCC() const {
+  SmallString<128> Real;
+  if (sys::fs::real_path(Program.front(), Real))
+    return false;
+  const StringRef Name = sys::path::filename(Real);
+  return !Name.contains("clang") &&
+         (Name.contains("gcc") || Name.contains("g++"));
+}
+
 /// The value of `Name` among the `#define` lines in `Macros`.
 static std::optional<StringRef> macroValue(StringRef Macros, StringRef Name) {
   for (StringRef Line : split(Macros, '\n'))

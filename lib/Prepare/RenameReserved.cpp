@@ -24,6 +24,13 @@ class ClashFinder : public ConstDynamicRecursiveASTVisitor {
 public:
   explicit ClashFinder(const ParsedFile &File) : File(File) {}
 
+  bool TraverseDecl(const Decl *D) override {
+    // A namespace or a class may have a user's `#include` in it.
+    return (isa_and_nonnull<FunctionDecl, TemplateDecl>(D) &&
+            isOurs(File, D->getLocation())) ||
+           ConstDynamicRecursiveASTVisitor::TraverseDecl(D);
+  }
+
   bool VisitNamedDecl(const NamedDecl *D) override {
     if (!D->getIdentifier() || !isRuntimeName(D->getName()) ||
         isOurs(File, D->getLocation()))

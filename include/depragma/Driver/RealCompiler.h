@@ -69,6 +69,8 @@ public:
   /// Turns this process into it. Returns only if that cannot be done.
   llvm::Error takeOver(llvm::ArrayRef<std::string> Arguments) const;
 
+  /// A guess from its file's name, for what only saves time.
+  bool looksLikeGCC() const;
   /// Its defaults for `Source` under `Command`, or a guess if it will not tell.
   CompilerDefaults askDefaults(const CompileCommand &Command,
                                const CompileArgument &Source) const;
