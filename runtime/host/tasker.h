@@ -83,7 +83,8 @@ typedef struct dp_tasker {
   _Alignas(DP_OWN_LINES) dp_task *task;
   dp_task_node *free_nodes;
   dp_task_reduction *reductions;
-  int limit;  ///< Of the queue, for the current task.
+  const struct dp_loop_part *part; ///< The latest task of a taskloop to begin.
+  int limit;                       ///< Of the queue, for the current task.
   int wanted; ///< The same for nested tasks, as thieves have shown it.
   int fewest;
   int pause; ///< Before the next attempt to steal.

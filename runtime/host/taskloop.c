@@ -1,25 +1,34 @@
 //===- taskloop.c - A loop's iterations as tasks --------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The tasks share one copy of the data, from which each makes its own private
-// variables. The last one to end frees it.
+// Only a runner for each thread is queued. Runners claim the loop's tasks, and
+// run each as a call. The tasks share one copy of the data, from which each
+// makes its own private variables. The last runner to end frees it.
 
 #include "host/tasker.h"
 
 #include <stdlib.h>
 
-enum { TASKS_PER_THREAD = 8 };
+enum {
+  TASKS_PER_THREAD = 8,
+  /// A runner claims as many tasks at once as take about this long.
+  BATCH_NS = 4000
+};
 
 typedef struct shared_loop {
-  atomic_size_t users;
   void (*body)(void *);
   void (*destroy)(void *);
   void *data, *storage;
-  dp_count total;
+  dp_count total, parts;
+  /// Each task has `grain` iterations, and the first `longer` have one more.
+  dp_count grain, longer;
+  char apart[DP_OWN_LINES];
+  _Atomic dp_count claimed; ///< Relaxed: it hands out numbers, and no data.
+  atomic_size_t users;
 } shared_loop;
 
-/// A task's data. One with no iterations is to find the loop's length.
-typedef struct part {
+/// A task's iterations. One with none is to find the loop's length.
+typedef struct dp_loop_part {
   shared_loop *loop;
   dp_count offset, length;
 } part;
@@ -38,7 +47,7 @@ void dp_num_tasks(dp_task_clauses *list, dp_index parts) {
 }
 
 dp_range dp_taskloop_range(dp_index begin, dp_index end) {
-  const part *own = dp_nearest_node(dp_this_tasker())->data;
+  const part *own = dp_this_tasker()->part;
   dp_count total = dp_range_length(begin, end);
   if (own->length == 0)
     own->loop->total = total;
@@ -60,7 +69,8 @@ dp_loop dp_taskloop_work(dp_index begin, dp_index end) {
                    .dp_stride = total};
 }
 
-static void let_go(shared_loop *loop) {
+static void let_go(void *data) {
+  shared_loop *loop = data;
   // The last user sees that the others are done with the data.
   if (atomic_fetch_sub_explicit(&loop->users, 1, memory_order_acq_rel) != 1)
     return;
@@ -70,23 +80,64 @@ static void let_go(shared_loop *loop) {
   free(loop);
 }
 
-static void run_part(void *data) {
-  const shared_loop *loop = ((part *)data)->loop;
-  loop->body(loop->data);
+static void call_part(dp_tasker *self, part what) {
+  const part *outer = self->part;
+  self->part = &what;
+  uintptr_t caller = dp_before_call(&self->gate);
+  what.loop->body(what.loop->data);
+  dp_after_call(&self->gate, caller);
+  self->part = outer;
 }
 
-static void end_part(void *data) { let_go(((part *)data)->loop); }
+static dp_count start_of(const shared_loop *loop, dp_count number) {
+  if (number == loop->parts)
+    return loop->total;
+  return number * loop->grain + (number < loop->longer ? number : loop->longer);
+}
 
-static void start_part(dp_tasker *self, part what, dp_task_flags how) {
+/// Claims up to `most` tasks from `*first` on, but only a small share of what
+/// is left, in case those are longer. Returns how many.
+static dp_count claim(shared_loop *loop, dp_count most, dp_count *first) {
+  *first = atomic_load_explicit(&loop->claimed, memory_order_relaxed);
+  while (*first < loop->parts) {
+    dp_count share = 1 + (loop->parts - *first - 1) /
+                             (TASKS_PER_THREAD * (dp_count)dp_team_size());
+    dp_count count = most < share ? most : share;
+    if (atomic_compare_exchange_weak_explicit(
+            &loop->claimed, first, *first + count, memory_order_relaxed,
+            memory_order_relaxed))
+      return count;
+  }
+  return 0;
+}
+
+static void run_parts(void *data) {
+  shared_loop *loop = data;
+  dp_tasker *self = dp_this_tasker();
+  int64_t before = dp_nanoseconds();
+  for (dp_count batch = 1, next = 0; (batch = claim(loop, batch, &next));) {
+    for (dp_count end = next + batch; next < end; next++) {
+      if (self->may_cancel && dp_is_cancelled(dp_nearest_node(self)))
+        return;
+      dp_count offset = start_of(loop, next);
+      call_part(self, (part){loop, offset, start_of(loop, next + 1) - offset});
+    }
+    int64_t now = dp_nanoseconds();
+    batch = now - before < BATCH_NS ? 2 * batch : (batch + 1) / 2;
+    before = now;
+  }
+}
+
+static void start_runner(dp_tasker *self, shared_loop *loop,
+                         dp_task_flags how) {
   // Relaxed: this thread is a user already.
-  atomic_fetch_add_explicit(&what.loop->users, 1, memory_order_relaxed);
+  atomic_fetch_add_explicit(&loop->users, 1, memory_order_relaxed);
   dp_task_node *node = dp_new_node(self);
-  node->data = node->room;
-  *(part *)node->data = what;
-  node->destroy = end_part;
-  dp_adopt(self, node, run_part, how);
+  node->data = loop;
+  node->destroy = let_go;
+  dp_adopt(self, node, run_parts, how);
   if (how & DP_UNDEFERRED || self->limit == 0 ||
-      dp_queued(self) >= DP_LONGEST_QUEUE)
+      dp_queued(self) >= DP_LONGEST_QUEUE + dp_team_size())
     dp_run_node(self, node);
   else
     dp_enqueue(self, node);
@@ -114,18 +165,17 @@ void dp_taskloop(void (*body)(void *), void *data, dp_task_flags how,
   loop->data = dp_copy_data(data, how, list, NULL, 0, &loop->storage);
   if (!(how & DP_NO_GROUP))
     dp_taskgroup_begin();
-  start_part(self, (part){loop, 0, 0}, how | DP_UNDEFERRED);
+  call_part(self, (part){loop, 0, 0});
 
-  dp_count total = loop->total, parts = count_parts(total, list), offset = 0;
-  for (dp_count i = 0; i < parts; i++) {
-    dp_count length = list && list->dp_strict
-                          ? (dp_count)list->dp_grain
-                          : total / parts + (i < total % parts);
-    if (length > total - offset)
-      length = total - offset;
-    start_part(self, (part){loop, offset, length}, how);
-    offset += length;
+  loop->parts = count_parts(loop->total, list);
+  if (list && list->dp_strict) {
+    loop->grain = (dp_count)list->dp_grain;
+  } else if (loop->parts > 0) {
+    loop->grain = loop->total / loop->parts;
+    loop->longer = loop->total % loop->parts;
   }
+  for (int i = 0; i < dp_team_size() && (dp_count)i < loop->parts; i++)
+    start_runner(self, loop, how);
   if (!(how & DP_NO_GROUP))
     dp_taskgroup_end();
   let_go(loop);
