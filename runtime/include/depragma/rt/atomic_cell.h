@@ -111,6 +111,16 @@ DP_INLINE void dp_cell_leave(dp_cell dp_self, int dp_order) {
     dp_cell_unlock(dp_self, dp_order);
 }
 
+/* Lets the thread that has won a cell make a few more updates before the cache
+ * line moves again. */
+DP_INLINE void dp_cell_back_off(void) {
+#if defined(__x86_64__) || defined(__i386__)
+  __asm__ __volatile__("pause; pause; pause; pause");
+#elif defined(__aarch64__)
+  __asm__ __volatile__("isb");
+#endif
+}
+
 /* Stores *dp_new if the cell still has the bytes of *dp_old. Otherwise reads it
  * into *dp_old again and gives 0. */
 DP_INLINE int dp_cell_commit(dp_cell dp_self, void *dp_old, const void *dp_new,
@@ -128,8 +138,11 @@ DP_INLINE int dp_cell_commit(dp_cell dp_self, void *dp_old, const void *dp_new,
     __builtin_memcpy(&dp_next, dp_new, dp_self.dp_bytes);
     dp_stored = __atomic_compare_exchange_n(dp_target, &dp_seen, dp_next, 1,
                                             dp_order, dp_load_order(dp_order));
-    if (!dp_stored)
+    if (DP_UNLIKELY(!dp_stored)) {
+      dp_cell_back_off();
+      dp_seen = __atomic_load_n(dp_target, dp_load_order(dp_order));
       __builtin_memcpy(dp_old, &dp_seen, dp_self.dp_bytes);
+    }
   })
   return dp_stored;
 }
