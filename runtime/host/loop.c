@@ -25,11 +25,6 @@ _Static_assert(DP_STATIC == omp_sched_static &&
 
 static dp_count least(dp_count a, dp_count b) { return a < b ? a : b; }
 
-static dp_count product_within(dp_count a, dp_count b, dp_count limit) {
-  dp_count product;
-  return __builtin_mul_overflow(a, b, &product) ? limit : least(product, limit);
-}
-
 static dp_count divide_up(dp_count a, dp_count b) {
   return a / b + (a % b != 0);
 }
@@ -58,8 +53,8 @@ static void deal_statically(dp_loop *loop, dp_count number, dp_count size) {
     loop->dp_chunk = block_start(total, size, number + 1) - loop->dp_offset;
     loop->dp_stride = total;
   } else {
-    loop->dp_offset = product_within(number, loop->dp_chunk, total);
-    loop->dp_stride = product_within(size, loop->dp_chunk, total);
+    loop->dp_offset = dp_product_within(number, loop->dp_chunk, total);
+    loop->dp_stride = dp_product_within(size, loop->dp_chunk, total);
   }
 }
 

@@ -47,7 +47,7 @@ int main(void) {
 // CHECK-NEXT: visit(i);
 // CHECK-NEXT: dp_barrier();
 // CHECK-LABEL: /* omp for schedule(static, 2) */
-// CHECK: dp_loop_start(0, N, DP_STATIC, 2);
+// CHECK: dp_static_start(0, N, 2);
 // CHECK-LABEL: /* omp for schedule(monotonic : dynamic, 5) */
 // CHECK: dp_loop_start(0, N, DP_DYNAMIC | DP_MONOTONIC, 5);
 // CHECK-LABEL: /* omp for schedule(guided) */

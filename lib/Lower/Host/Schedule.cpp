@@ -48,10 +48,15 @@ Text Schedule::teamStart() const {
                   Iterations);
 }
 
-bool Schedule::isOneBlock() const {
+bool Schedule::isPlainStatic() const {
   const Clause *S = C.Dir->find(ClauseKind::Schedule);
   return !C.Dir->find(ClauseKind::Ordered) && !Walks &&
-         (!S || ((S->Word == "static" || S->Word == "auto") && !S->Value));
+         (!S || S->Word == "static" || (S->Word == "auto" && !S->Value));
+}
+
+bool Schedule::isOneBlock() const {
+  const Clause *S = C.Dir->find(ClauseKind::Schedule);
+  return isPlainStatic() && (!S || !S->Value);
 }
 
 Text Schedule::threadStart() const {
@@ -65,6 +70,9 @@ Text Schedule::threadStart() const {
   if (isOneBlock())
     return Cx.Write("dp_range dp_mine = dp_static_range($iterations);", Shared);
   const Clause *S = C.Dir->find(ClauseKind::Schedule);
+  if (isPlainStatic())
+    return Cx.Write("dp_loop dp_work = dp_static_start($iterations, $chunk);",
+                    Shared, chunk(S->Value));
   const Plan &P = Cx.Plans[C];
   const Clause *Order = C.Dir->find(ClauseKind::Order);
   // Only a static schedule deals two loops out alike.
@@ -88,12 +96,13 @@ Text Schedule::start() const {
 }
 
 Text Schedule::run(const Text &Code) const {
-  Text Inner = !hasThreadLevel() || isOneBlock() || Walks ? Code
-                                                          : Cx.Write(R"(
-    for (dp_range dp_mine; dp_loop_next(&dp_work, &dp_mine);) {
-      $code
-    })",
-                                                                     Code);
+  Text Inner = Code;
+  if (hasThreadLevel() && !isOneBlock() && !Walks)
+    Inner = Cx.Write(R"(
+      for (dp_range dp_mine; $next(&dp_work, &dp_mine);) {
+        $code
+      })",
+                     isPlainStatic() ? "dp_static_next" : "dp_loop_next", Code);
   if (!teamChunk())
     return Inner;
   return Cx.Write(R"(

@@ -128,6 +128,42 @@ DP_INLINE int dp_loop_next(dp_loop *dp_state, dp_range *dp_out) {
   return 1;
 }
 
+/* The lesser of a product and a limit. */
+DP_INLINE dp_count dp_product_within(dp_count dp_left, dp_count dp_right,
+                                     dp_count dp_limit) {
+  dp_count dp_product;
+  return __builtin_mul_overflow(dp_left, dp_right, &dp_product) ||
+                 dp_product > dp_limit
+             ? dp_limit
+             : dp_product;
+}
+
+/* These two do the same for `schedule(static, chunk)`, but with no call, so the
+ * state stays in registers. */
+DP_INLINE dp_loop dp_static_start(dp_index dp_begin, dp_index dp_end,
+                                  dp_index dp_chunk) {
+  dp_loop dp_state;
+  if (DP_UNLIKELY(dp_chunk <= 0))
+    return dp_loop_start(dp_begin, dp_end, DP_STATIC, dp_chunk);
+  __builtin_memset(&dp_state, 0, sizeof dp_state);
+  dp_state.dp_method = DP_BY_STRIDE;
+  dp_state.dp_begin = dp_begin;
+  dp_state.dp_total = dp_range_length(dp_begin, dp_end);
+  dp_state.dp_chunk = DP_CAST(dp_count, dp_chunk);
+  dp_state.dp_offset = dp_product_within(DP_CAST(unsigned, dp_thread_num()),
+                                         dp_state.dp_chunk, dp_state.dp_total);
+  dp_state.dp_stride = dp_product_within(DP_CAST(unsigned, dp_team_size()),
+                                         dp_state.dp_chunk, dp_state.dp_total);
+  return dp_state;
+}
+
+DP_INLINE int dp_static_next(dp_loop *dp_state, dp_range *dp_out) {
+  if (dp_state->dp_offset == dp_state->dp_total || dp_state->dp_chunk == 0)
+    return 0;
+  *dp_out = dp_loop_step(dp_state);
+  return 1;
+}
+
 /* An iteration of a DP_ORDERED loop runs at most one ordered region. */
 DP_API void dp_ordered_enter(void);
 DP_API void dp_ordered_exit(void);
