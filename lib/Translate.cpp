@@ -391,6 +391,23 @@ private:
     Kernels.push_back(std::move(Part));
   }
 
+  /// The companion that is beside the source, if regions that were rewritten
+  /// before still launch its kernels. Those cannot be written again.
+  std::string earlierKernels(const ParsedFile &Main) const {
+    if (Request.Kernels == Offload::Nothing || !Main.Unit.IncludesRuntime ||
+        Result.Directives.empty())
+      return "";
+    const auto Buffer =
+        Main.SM.getFileManager().getBufferForFile(Request.Path + ".cu");
+    const StringRef Code = Buffer ? (*Buffer)->getBuffer() : "";
+    const ArrayRef<RawToken> Tokens = Main.Source.tokens();
+    for (size_t I = 2; I < Tokens.size(); ++I)
+      if (Main.Source[Tokens[I - 2].Where] == "DP_DECLARE_LAUNCHER" &&
+          Code.contains(Main.Source[Tokens[I].Where]))
+        return Code.str();
+    return "";
+  }
+
   void finishCompanion(const ParsedFile &Main) {
     std::string &Code = Result.Kernels.Text;
     Result.Kernels.StandIn = "#include <depragma/cuda.cuh>\n";
@@ -408,7 +425,12 @@ private:
         Result.Kernels.StandIn += Part.StandIn.str() + "\n";
       }
     }
-    if (!Code.empty())
+    if (const std::string Earlier = earlierKernels(Main); !Earlier.empty()) {
+      Code.insert(0, Earlier);
+      Result.Kernels.StandIn.insert(0, Earlier);
+      Result.Kernels.Relocatable |=
+          StringRef(Earlier).contains("extern \"C\" __device__");
+    } else if (!Code.empty())
       Code.insert(0, "// The kernels of " +
                          llvm::sys::path::filename(Request.Path).str() +
                          ".\n\n#include <depragma/cuda.cuh>\n");
@@ -472,12 +494,17 @@ static void addKernelVerdicts(TranslateRequest Request, StringRef Contents,
   Request.Flags.emplace_back("-w");
   const std::optional<Translation> ForCuda =
       Pipeline(Request, Contents).run(llvm::nulls());
-  for (RegionReport &Region : Regions)
-    for (const RegionReport &Same :
-         ForCuda ? ArrayRef(ForCuda->Regions) : ArrayRef<RegionReport>())
+  for (RegionReport &Region : Regions) {
+    if (!ForCuda) {
+      if (Region.Depth == 0 && !Region.IsDeclaration)
+        Region.Kernel = {false, "the file has errors with '--target=cuda'"};
+      continue;
+    }
+    for (const RegionReport &Same : ForCuda->Regions)
       if (Same.Kernel && Same.Directive == Region.Directive &&
           Same.Path == Region.Path && Same.Name == Region.Name)
         Region.Kernel = {Same.Kernel->IsKernel, Same.Kernel->Reason};
+  }
 }
 
 static std::optional<Translation> translateText(TranslateRequest Request,

@@ -141,7 +141,8 @@ std::error_code Transaction::addEntry(const OutputFile &File,
   const bool Exists = !fs::status(Path, Model, /*follow=*/!File.Mirrors);
   if (Exists && fs::is_directory(Model))
     return make_error_code(std::errc::is_a_directory);
-  if (File.Is != OutputFile::Kind::Link && (File.Mirrors || !Exists))
+  if (File.Is != OutputFile::Kind::Link && !File.Model.empty() &&
+      (File.Mirrors || !Exists))
     if (const std::error_code EC = fs::status(File.Model, Model))
       return EC;
 
@@ -165,6 +166,9 @@ Error Transaction::stage(const OutputFile &File) {
   if (File.Is == OutputFile::Kind::Link)
     return Outcome(fs::create_link(File.Text, New.Staged));
 
+  if (!New.Existed && File.Model.empty())
+    Model.permissions(static_cast<fs::perms>((fs::all_read | fs::all_write) &
+                                             ~fs::getUmask()));
   int Descriptor = -1;
   if (const std::error_code EC =
           fs::openFileForWrite(New.Staged, Descriptor, fs::CD_CreateNew,

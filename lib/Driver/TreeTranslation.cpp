@@ -35,7 +35,7 @@ static bool looksLikeCXX(const std::string &Code) {
   return false;
 }
 
-static void addRegions(std::map<std::string, std::vector<RegionReport>> &ByFile,
+static void addRegions(RegionsByFile &ByFile,
                        std::vector<RegionReport> Regions) {
   for (RegionReport &New : Regions) {
     std::vector<RegionReport> &Known = ByFile[New.Path];

@@ -27,7 +27,7 @@ bool Names::isUsers(StringRef Name) const {
 
 std::string Names::get(const Twine &Wanted) const {
   std::string Name = Wanted.str();
-  for (unsigned Number = 2; isUsers(Name); ++Number)
+  for (unsigned Number = 2; isUsers(Name) && !Allowed.contains(Name); ++Number)
     Name = (Wanted + "_" + Twine(Number)).str();
   return Name;
 }

@@ -107,6 +107,9 @@ private:
     if (Listing) {
       Report.IsImplicit = false;
       Report.Rule = "it is listed in '" + Listing->Name + "'";
+      if (Copy && Copy->Arrives == Transfer::Pointer &&
+          Listing->Kind == ClauseKind::Map)
+        Report.Rule = "what it points to is listed in '" + Listing->Name + "'";
       if (Report.Is == Sharing::FirstAndLastprivate)
         Report.Rule = "it is listed in 'firstprivate' and 'lastprivate'";
     }
@@ -141,7 +144,7 @@ private:
       return Copy.Last ? "it is the loop's counter, and keeps its last value"
                        : "it is the loop's counter";
     if (P.Proof)
-      return Copy.Reduces ? "each iteration only adds its part to it"
+      return Copy.Reduces ? "each iteration only combines its part with it"
              : Copy.Last  ? "each iteration sets it first, and it may be read "
                             "after the loop"
                           : "each iteration sets it before reading it";

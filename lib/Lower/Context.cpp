@@ -31,9 +31,37 @@ static unsigned skippedRegions(const ParsedFile &File, const Construct &C) {
   });
 }
 
+/// Regions that were rewritten before have locals such as `dp_data`. New ones
+/// may have the same, unless their own code uses the name.
+static void reuseLocalNames(const ParsedFile &File, const ConstructTree &Tree,
+                            Names &Free) {
+  llvm::StringSet<> Used;
+  auto Note = [&](const Token &Tok) {
+    if (Tok.is(tok::identifier))
+      Used.insert(Tok.getIdentifierInfo()->getName());
+  };
+  for (const Construct &C : Tree.All) {
+    for (const RawToken &T : File.Source.tokens(C.whole()))
+      Used.insert(File.Source[T.Where]);
+    for (const TokenLog::Entry &E : File.Log.entries(C.whole()))
+      Note(E.Tok);
+    forEachExpression(*C.Dir, [&](const Clause &, const Expression &E) {
+      llvm::for_each(E.Tokens, Note);
+    });
+  }
+  for (const RawToken &T : File.Source.tokens())
+    if (StringRef Name = File.Source[T.Where];
+        Name.starts_with("dp_") && !Name.starts_with("dp_declared_") &&
+        !Used.contains(Name) &&
+        !File.PP.getIdentifierInfo(Name)->hadMacroDefinition())
+      Free.allow(Name);
+}
+
 Context::Context(const ParsedFile &File, const FilePlan &Plans, Edits &Out)
     : File(File), Plans(Plans), Out(Out), Free(File.AST.Idents, File.Source),
       Write(Free, File.Source.indentUnit()), Types(File) {
+  if (File.Unit.IncludesRuntime)
+    reuseLocalNames(File, Plans.Tree, Free);
   llvm::SmallPtrSet<const FunctionDecl *, 8> Functions;
   for (const Construct &C : Plans.Tree.All)
     if (C.OuterFunction && Functions.insert(C.OuterFunction).second)

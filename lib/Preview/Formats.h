@@ -28,8 +28,8 @@ struct Preview {
 std::string printDiff(const Preview &Shown, bool InColour);
 /// For clang-apply-replacements.
 llvm::Expected<std::string> printYaml(const Preview &Shown);
-/// As docs/preview.md has it. `WithTexts` adds what a page needs to show the
-/// edits in their place.
+/// As docs/preview.md has it. `WithTexts` is for the page: it has each file's
+/// two texts in place of the edits.
 std::string printJson(const Preview &Shown, bool WithTexts = false);
 /// One page that needs nothing else.
 std::string printPage(const Preview &Shown);

@@ -18,6 +18,13 @@ namespace depragma {
 /// It changes only if a member is removed or comes to mean something else.
 static constexpr int JsonVersion = 1;
 
+static std::string withoutIndentation(StringRef Text) {
+  std::string Result;
+  for (const StringRef Line : splitLines(Text))
+    Result += (Line.trim() + "\n").str();
+  return Result;
+}
+
 namespace {
 
 class JsonPrinter {
@@ -80,24 +87,48 @@ private:
     text("path", File.Name);
     J.attribute("new", !Change.Before);
     if (WithTexts)
-      text("before", Before);
-    list("edits", Change.Edits, [&](const Replacement &Each) {
+      texts(Before, Change.After);
+    else
+      edits(Change.Edits);
+    regions(File.Regions);
+  }
+
+  /// Both texts, and the lines that differ by more than their indentation.
+  void texts(StringRef Before, StringRef After) {
+    text("before", Before);
+    text("after", After);
+    const std::string Old = withoutIndentation(Before);
+    size_t Done = 0, Line = 1;
+    list("changes", findReplacements(Old, withoutIndentation(After)),
+         [&](const Replacement &Each) {
+           Line += StringRef(Old).slice(Done, Each.Offset).count('\n');
+           Done = Each.Offset;
+           J.attribute("line", Line);
+           J.attribute("removed",
+                       StringRef(Old).substr(Done, Each.Length).count('\n'));
+           J.attribute("added", StringRef(Each.Text).count('\n'));
+         });
+  }
+
+  void edits(ArrayRef<Replacement> Edits) {
+    list("edits", Edits, [&](const Replacement &Each) {
       J.attribute("offset", Each.Offset);
       J.attribute("length", Each.Length);
       J.attribute("line",
                   upper_bound(LineStarts, Each.Offset) - LineStarts.begin());
-      J.attribute("lines",
-                  splitLines(Before.substr(Each.Offset, Each.Length)).size());
       text("text", Each.Text);
       if (!json::isUTF8(Each.Text))
         J.attribute("base64", encodeBase64(Each.Text));
     });
+  }
+
+  void regions(ArrayRef<RegionReport> Regions) {
     // The index of the latest region at each depth.
     std::vector<size_t> Around;
-    list("regions", File.Regions, [&](const RegionReport &Each) {
+    list("regions", Regions, [&](const RegionReport &Each) {
       Around.resize(std::min<size_t>(Each.Depth, Around.size()));
       region(Each, Around.empty() ? json::Value(nullptr) : Around.back());
-      Around.push_back(&Each - File.Regions.begin());
+      Around.push_back(&Each - Regions.begin());
     });
   }
 

@@ -16,7 +16,8 @@ namespace depragma {
 struct OutputFile {
   std::string Path;
   std::string Text;
-  /// The file whose mode a new file takes. One that exists keeps its own.
+  /// The file whose mode a new file takes, if not the usual one. One that
+  /// exists keeps its own.
   std::string Model;
 
   enum class Kind {

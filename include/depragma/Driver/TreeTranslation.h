@@ -14,6 +14,7 @@
 
 #include "depragma/Driver/Configurations.h"
 #include "depragma/Driver/OutputFiles.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace depragma {
 
@@ -23,6 +24,10 @@ struct TranslatedFile {
   Companion Kernels;
 };
 
+/// By real paths, and then in the order of the text.
+using RegionsByFile = llvm::MapVector<std::string, std::vector<RegionReport>,
+                                      llvm::StringMap<unsigned>>;
+
 struct TreeTranslation {
   std::map<const TreeEntry *, TranslatedFile> Files;
   /// How many translation units were read.
@@ -30,9 +35,9 @@ struct TreeTranslation {
   /// How many branches and files have directives that got an `#error`.
   unsigned Guarded = 0;
   std::string Explanation;
-  /// If the command shows them: by their files' real paths, in the order of the
-  /// text, each as the first configuration that reaches it has it.
-  std::map<std::string, std::vector<RegionReport>> Regions;
+  /// If the command shows them. Each is as the first configuration that reaches
+  /// it has it.
+  RegionsByFile Regions;
 };
 
 /// Reads all that `Tree` owns, prints the diagnostics, and writes nothing but

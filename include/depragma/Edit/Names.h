@@ -19,6 +19,8 @@ public:
   Names(const clang::IdentifierTable &Parsed, const SourceFile &Source);
 
   bool isUsers(llvm::StringRef Name) const;
+  /// Lets `get` give a name that is taken, but that generated code may hide.
+  void allow(llvm::StringRef Name) { Allowed.insert(Name); }
   /// `Wanted`, or something like it if that is taken. Equal arguments give
   /// equal results.
   std::string get(const llvm::Twine &Wanted) const;
@@ -28,7 +30,7 @@ public:
 private:
   const clang::IdentifierTable &Parsed;
   llvm::StringSet<> Written;
-  llvm::StringSet<> Given;
+  llvm::StringSet<> Given, Allowed;
 };
 
 } // namespace depragma

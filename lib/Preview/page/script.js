@@ -77,28 +77,29 @@ const CONTEXT = 3;
 
 const splitLines = (text) => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
-/** The file's new text, and rows that pair its old lines' numbers with new. */
+/** Rows that pair the numbers of old lines with those of new ones, or with 0. */
 function align(file) {
   const before = splitLines(file.before);
-  const after = [];
+  const after = splitLines(file.after);
   const rows = [];
-  let done = 0;
+  let oldDone = 0, newDone = 0;
   const keepUpTo = (end) => {
-    while (done < end)
-      rows.push({ new: after.push(before[done]), old: ++done, changed: false });
+    while (oldDone < end) {
+      const isSame = before[oldDone] === after[newDone];
+      rows.push({ old: ++oldDone, new: ++newDone, change: isSame ? "" : "indented" });
+    }
   };
-  for (const edit of file.edits) {
-    keepUpTo(edit.line - 1);
-    const added = splitLines(edit.text);
-    for (let i = 0; i < Math.max(edit.lines, added.length); i++)
+  for (const { line, removed, added } of file.changes) {
+    keepUpTo(line - 1);
+    for (let i = 0; i < Math.max(removed, added); i++)
       rows.push({
-        old: i < edit.lines ? ++done : 0,
-        new: i < added.length ? after.push(added[i]) : 0,
-        changed: true,
+        old: i < removed ? ++oldDone : 0,
+        new: i < added ? ++newDone : 0,
+        change: "replaced",
       });
   }
   keepUpTo(before.length);
-  return { rows, after: after.join("") };
+  return rows;
 }
 
 const holds = (region, line) =>
@@ -114,16 +115,16 @@ function cells(side, number, lines, change) {
 }
 
 function diffTable(file) {
-  const { rows, after } = align(file);
+  const rows = align(file);
   const oldLines = tokenLines(file.before);
-  const newLines = tokenLines(after);
+  const newLines = tokenLines(file.after);
   for (const row of rows)
     row.region = file.regions.findLast((each) => holds(each, row.old));
 
   function tableRow(row) {
     const element = make("tr", { className: row.region ? "in-region" : "" },
-      !file.new && cells("before", row.old, oldLines, row.changed ? "removed" : ""),
-      cells("after", row.new, newLines, row.changed ? "added" : ""));
+      !file.new && cells("before", row.old, oldLines, row.change),
+      cells("after", row.new, newLines, row.change));
     element.dataset.line = row.old;
     if (row.region)
       element.onclick = (event) => {
@@ -146,7 +147,7 @@ function diffTable(file) {
 
   const isShown = (index) => rows
     .slice(Math.max(index - CONTEXT, 0), index + CONTEXT + 1)
-    .some((row) => row.changed || row.region);
+    .some((row) => row.change || row.region);
   const body = make("tbody");
   for (let begin = 0, end; begin < rows.length; begin = end) {
     for (end = begin; end < rows.length && !isShown(end);) end++;
@@ -267,12 +268,11 @@ function addStop(file, region, ...label) {
 }
 
 function fileItem(file) {
-  const sum = (count) => file.edits.reduce((total, edit) => total + count(edit), 0);
-  const added = sum((edit) => splitLines(edit.text).length);
+  const sum = (key) => file.changes.reduce((total, each) => total + each[key], 0);
   const item = addStop(file, null,
     make("span", { className: "name" }, file.path),
     make("span", { className: "count" },
-      file.new ? "new" : `+${added} \u2212${sum((edit) => edit.lines)}`));
+      file.new ? "new" : `+${sum("added")} \u2212${sum("removed")}`));
   const depthOf = (region) =>
     region.parent === null ? 0 : 1 + depthOf(file.regions[region.parent]);
   item.append(make("ul", {}, file.regions.map((region) => addStop(file, region,
