@@ -86,6 +86,7 @@ private:
         From.original(File.Log.file(), C.DirectiveText.Begin);
     const std::string Name = nameOf(C);
     auto Source = Regions.end();
+    bool IsCopy = false;
     for (auto Each = Regions.begin(); Each != Regions.end(); ++Each) {
       // An expansion is blamed on the start of its directive's line.
       const unsigned Line = Each->Directive.Begin - (Each->Place.Column - 1);
@@ -93,11 +94,10 @@ private:
         continue;
       if (Each->Name == Name && Claimed.insert(&*Each).second)
         return &*Each;
-      if (Each->Spelling == C.Dir->Spelling)
-        return nullptr;
+      IsCopy |= Each->Spelling == C.Dir->Spelling;
       Source = Each;
     }
-    if (Source == Regions.end())
+    if (IsCopy || Source == Regions.end())
       return nullptr;
     RegionReport Made{Source->Path,    Source->Place, Source->Directive,
                       Source->Whole,   Name,          C.Dir->Spelling,

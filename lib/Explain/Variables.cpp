@@ -75,13 +75,26 @@ public:
     });
     std::vector<VariableReport> Reports;
     for (const ValueDecl *Variable : Sorted)
-      if (Variable->getIdentifier() &&
-          !File.SM.isWrittenInScratchSpace(Variable->getLocation()))
+      if (Variable->getIdentifier() && !isGenerated(Variable))
         Reports.push_back(explain(Variable));
     return Reports;
   }
 
 private:
+  /// Whether it is the counter of a loop that a transformation has made.
+  bool isGenerated(const ValueDecl *Variable) const {
+    return Variable->getName().starts_with("dp_") && P.Loops &&
+           P.Loops->hasCounter(Variable);
+  }
+
+  /// The name that the user gave a clause, before its directive was split.
+  std::string nameOf(const Clause &Listing) const {
+    const bool IsSplit = C.Parent && C.Parent->is(Leaf::Taskgroup) &&
+                         C.Parent->Dir->Introducer == C.Dir->Introducer;
+    return IsSplit && Listing.Kind == ClauseKind::Reduction ? "reduction"
+                                                            : Listing.Name;
+  }
+
   VariableReport explain(const ValueDecl *Variable) const {
     PrintingPolicy Policy = File.AST.getPrintingPolicy();
     Policy.AnonymousTagLocations = false;
@@ -104,9 +117,12 @@ private:
                 "a new variable"};
     else
       explainOriginal(Variable, Report);
+    if (Listing && Listing->Kind == ClauseKind::Copyprivate)
+      Report.Passing =
+          "by name; its value goes to the other threads at the end";
     if (Listing) {
       Report.IsImplicit = false;
-      Report.Rule = "it is listed in '" + Listing->Name + "'";
+      Report.Rule = "it is listed in '" + nameOf(*Listing) + "'";
       if (Copy && Copy->Arrives == Transfer::Pointer &&
           Listing->Kind == ClauseKind::Map)
         Report.Rule = "what it points to is listed in '" + Listing->Name + "'";
@@ -140,7 +156,8 @@ private:
   }
 
   std::string ruleForCopy(const PrivateCopy &Copy) const {
-    if (Copy.IsCounter || (C.is(Leaf::InOrder) && !P.Proof))
+    if (Copy.IsCounter || (C.is(Leaf::InOrder) && !P.Proof) ||
+        (P.Doacross && P.Doacross->hasCounter(Copy.Variable)))
       return Copy.Last ? "it is the loop's counter, and keeps its last value"
                        : "it is the loop's counter";
     if (P.Proof)
@@ -171,6 +188,8 @@ private:
       return "a copy each, combined into the original at the end";
     if (Copy.Linear)
       return "worked out from the iteration's number";
+    if (Copy.Conditional)
+      return "a copy each; the last that is assigned goes to the original";
     if (Copy.Last)
       return "a copy each; the last iteration's goes to the original";
     if (!Copy.First)

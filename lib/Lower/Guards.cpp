@@ -213,16 +213,16 @@ void guardPartialRewrite(const Context &Cx) {
       });
   const bool HasGuard = Guard != Source.conditionals().end() &&
                         Source[Guard->branch(0)].contains(PartialError);
-  if (Cx.Plans.Tree.Only && !HasGuard)
+  if (Cx.Plans.Tree.Only && !Cx.Plans.Tree.All.empty() && !HasGuard)
     Cx.Out.insertBefore(Source.contentStart(),
                         Cx.Write(R"(
       #ifndef $macro
       $error
-      #endif)",
+      #endif /* $macro */)",
                                  TranslatingMacro, PartialError));
   if (Cx.Plans.Tree.Only || !HasGuard)
     return;
-  Range Lines = Source.withOwnLines(Guard->where());
+  Range Lines{Source.lineStart(Guard->where().Begin), Guard->Lines.back()->Next};
   for (StringRef Blank : {"\n", "\r\n"})
     if (Source[{Lines.End, Source.all().End}].starts_with(Blank))
       return Cx.Out.replaceLines(

@@ -108,14 +108,41 @@ static Text onceInUnit(const Context &Cx, const std::string &Lock,
          "\n#endif /* " + Guard + " */";
 }
 
+/// Whether anything in the unit's directives or the file's text is about `F`.
+static bool involves(const ParsedFile &File, Family F) {
+  const StringRef Code = File.Source[File.Source.all()];
+  return Code.contains(F == Family::OpenMP ? "_OPENMP" : "_OPENACC") ||
+         llvm::any_of(File.Source.hashLines(File.Source.all()),
+                      [&](const HashLine &Line) {
+                        return Line.word(0) == "pragma" &&
+                               Line.word(1) == sentinel(F);
+                      }) ||
+         llvm::any_of(File.Unit.Files, [&](const PreprocessorRecord &Each) {
+           return llvm::any_of(Each.Directives, [&](const Directive &D) {
+             return D.Language == F;
+           });
+         });
+}
+
+/// What stops a build with other families. A file that is rewritten a region at
+/// a time keeps its build's flags, which the commands need not have been given.
+static Text familyCheck(const Context &Cx) {
+  const ParsedFile &File = Cx.File;
+  if (Cx.Plans.Tree.Only ||
+      File.Source[File.Source.all()].contains("DP_TRANSLATED_WITH("))
+    if (const bool HasOpenMP = involves(File, Family::OpenMP);
+        HasOpenMP != involves(File, Family::OpenACC))
+      return Cx.Write("DP_TRANSLATED_WITH($family);",
+                      HasOpenMP ? "DP_OPENMP" : "DP_OPENACC");
+  return Cx.Write("DP_TRANSLATED_FOR($families);",
+                  join({File.Enabled.OpenMP ? "DP_OPENMP" : "",
+                        File.Enabled.OpenACC ? "DP_OPENACC" : ""},
+                       " | "));
+}
+
 /// The include, and what the file needs declared once.
 static void addPrologue(const Context &Cx, const Text &Launchers) {
   const ParsedFile &File = Cx.File;
-  std::vector<Text> Families;
-  if (File.Enabled.OpenMP)
-    Families.emplace_back("DP_OPENMP");
-  if (File.Enabled.OpenACC)
-    Families.emplace_back("DP_OPENACC");
   std::set<std::string> Locks;
   for (const Construct &C : Cx.Plans.Tree.All)
     if (const Clause *Name = C.Dir->find(ClauseKind::Argument);
@@ -133,8 +160,7 @@ static void addPrologue(const Context &Cx, const Text &Launchers) {
   };
   Text Prologue = Cx.Write(R"(
     #include <depragma/rt.h>
-    DP_TRANSLATED_FOR($families);)",
-                           join(Families, " | "));
+    $check)", familyCheck(Cx));
   if (Has(Prologue))
     Prologue = Launchers.empty() ? "" : "#include <depragma/rt.h>";
   Prologue.addLine(Launchers);

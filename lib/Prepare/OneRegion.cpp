@@ -54,7 +54,11 @@ void narrowTo(Range Only, const ParsedFile &File, ConstructTree &Tree,
       Outermost = Outermost->Parent;
     return C.IsImported || !Only.contains(Outermost->DirectiveText.Begin);
   };
+  auto HidesDirective = [&](Range Skipped) {
+    return !overlap(Skipped, Only) && mentionsDirective(File.Source[Skipped]);
+  };
   if (llvm::none_of(Tree.All, IsOutside) &&
+      llvm::none_of(File.Record.Skipped, HidesDirective) &&
       llvm::all_of(File.Unit.Files, [&](const PreprocessorRecord &Each) {
         return Each.Path == File.Record.Path || Each.Directives.empty();
       }))

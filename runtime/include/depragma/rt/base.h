@@ -54,6 +54,13 @@ typedef __SIZE_TYPE__ dp_size;
                    ": compile it with the flags of `depragma config "          \
                    "--cflags`, given the same --openmp and --openacc")
 
+/* For a file that has only this family, and was rewritten a region at a time. */
+#define DP_TRANSLATED_WITH(family)                                             \
+  DP_STATIC_ASSERT((DP_FAMILIES & (family)) != 0,                              \
+                   "this file needs " #family ": give depragma-cc -fopenmp "   \
+                   "or -fopenacc, or give `depragma config --cflags` "         \
+                   "--openmp or --openacc")
+
 /* For a variable that another branch of an #if declares too. */
 #ifdef __cplusplus
 #define DP_HAS_TYPE(value, ...)                                                \
