@@ -210,9 +210,12 @@ public:
   }
 
 private:
+  /// If one region is rewritten, the directives that mark routines stay, and a
+  /// later translation of their files sees to those.
   bool isLeftToItsFile(SourceLocation Loc) const {
-    return KnownToAllFiles && !A.File.Log.expansionRange(Loc) &&
-           A.File.hasRecord(Loc);
+    return KnownToAllFiles &&
+           (A.Result.Tree.Only ||
+            (!A.File.Log.expansionRange(Loc) && A.File.hasRecord(Loc)));
   }
 
   void reach(const NamedDecl *D) {

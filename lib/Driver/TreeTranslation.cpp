@@ -35,18 +35,20 @@ static bool looksLikeCXX(const std::string &Code) {
   return false;
 }
 
+/// Adds those of one unit's regions that no earlier unit had.
 static void addRegions(RegionsByFile &ByFile,
                        std::vector<RegionReport> Regions) {
+  erase_if(Regions, [&](const RegionReport &New) {
+    return any_of(ByFile[New.Path], [&](const RegionReport &Old) {
+      return Old.Directive == New.Directive && Old.Spelling == New.Spelling;
+    });
+  });
   for (RegionReport &New : Regions) {
     std::vector<RegionReport> &Known = ByFile[New.Path];
     const auto Place = partition_point(Known, [&](const RegionReport &Each) {
       return Each.Directive.Begin <= New.Directive.Begin;
     });
-    if (std::none_of(Known.begin(), Place, [&](const RegionReport &Each) {
-          return Each.Directive == New.Directive &&
-                 Each.Spelling == New.Spelling;
-        }))
-      Known.insert(Place, std::move(New));
+    Known.insert(Place, std::move(New));
   }
 }
 

@@ -57,6 +57,9 @@ public:
          llvm::concat<const PrivateCopy>(P.Privates, P.Partials))
       Found.insert(Copy.Variable);
     Found.insert_range(P.Broadcast);
+    for (const Clause &Each : C.Dir->clauses(ClauseKind::Shared))
+      for (const ListItem &Item : Each.Items)
+        Found.insert(namedVariable(C[Item.Base]));
     if (P.Loops)
       for (const Loop &L : P.Loops->Loops)
         Found.insert(L.Counter);
@@ -303,6 +306,8 @@ private:
 
   std::string passingOf(const ValueDecl *Variable,
                         const Capture *Shared) const {
+    if (llvm::none_of(P.Shared, [&](const Use &U) { return U.Decl == Variable; }))
+      return "not at all, since the region does not use it";
     if (!Shared)
       return C.isOutlined() && File.isCxx() && isLocal(Variable) &&
                      !isConstant(Variable)
