@@ -6,6 +6,7 @@
 #include "depragma/Expand/Expand.h"
 #include "depragma/Explain/Explain.h"
 #include "depragma/Observer.h"
+#include "depragma/Prepare/OneRegion.h"
 #include "depragma/Prepare/Prepare.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -61,16 +62,6 @@ static std::vector<Inclusion> listInclusions(const ParsedFile &File) {
   return Result;
 }
 
-/// The bytes of a line, from 1. Empty if there is no such line.
-static Range lineRange(StringRef Contents, unsigned Line) {
-  StringRef Rest = Contents;
-  for (; Line > 1 && !Rest.empty(); --Line)
-    Rest = Rest.split('\n').second;
-  const unsigned Begin = Contents.size() - Rest.size();
-  return {Begin, static_cast<unsigned>(Contents.size() -
-                                       Rest.split('\n').second.size())};
-}
-
 namespace {
 
 /// A file on its way through the rounds.
@@ -84,8 +75,7 @@ struct WorkingFile {
   bool IsPrepared = false;
   /// Its directives as the user wrote them, once those are known.
   std::optional<std::vector<RegionReport>> Regions;
-  /// The original text of the one region to rewrite, once that is known.
-  std::optional<Range> Only;
+  OneRegion Chosen;
 };
 
 /// Takes a translation unit through as many parses as it needs. Its files are
@@ -310,7 +300,8 @@ private:
     if (!File.Report.failed() &&
         (Request.Only || Request.Explains != Detail::Nothing) &&
         (!File.Enabled.OpenMP || findDirectiveAttributes(File).empty())) {
-      if (Request.Only && !narrow(File, Work, Tree, InTheWay))
+      if (Request.Only &&
+          !Work.Chosen.narrow(Request.Only->Line, File, From, Tree, InTheWay))
         return true;
       if (!Work.Regions && Request.Explains != Detail::Nothing)
         Work.Regions = listRegions(File, Tree, From);
@@ -348,34 +339,6 @@ private:
       llvm::move(Regions, std::back_inserter(Result.Regions));
     }
     keepKernels(File, Work.Version, std::move(Lowered));
-    return true;
-  }
-
-  /// Returns whether the file has the region that is asked for.
-  bool narrow(const ParsedFile &File, WorkingFile &Work, ConstructTree &Tree,
-              Obstacles &InTheWay) {
-    const FileID ID = File.Log.file();
-    if (!Work.Only) {
-      const Range Line =
-          lineRange(Work.Version.Edited ? StringRef(Work.Version.Original)
-                                        : File.Source[File.Source.all()],
-                    Request.Only->Line);
-      const std::optional<Range> Found =
-          findRegion(File, Tree, From.current(ID, Line));
-      if (!Found)
-        return false;
-      Work.Only = From.original(ID, *Found);
-    }
-    auto IsChosen = [&](const Construct &C) {
-      return !C.IsImported && C.Dir->AppliesTo != Association::Declarative &&
-             Work.Only->contains(From.original(ID, C.DirectiveText.Begin));
-    };
-    // A declaration may have been moved out of it, past other regions.
-    Range Only = From.current(ID, *Work.Only);
-    if (auto First = llvm::find_if(Tree.All, IsChosen); First != Tree.All.end())
-      Only.Begin = std::max(Only.Begin,
-                            File.Source.lineStart(First->DirectiveText.Begin));
-    narrowTo(Only, File, Tree, InTheWay);
     return true;
   }
 
@@ -472,40 +435,6 @@ private:
 };
 
 } // namespace
-
-/// Finds out which regions the CUDA target would make kernels of.
-static void addKernelVerdicts(TranslateRequest Request, StringRef Contents,
-                              std::vector<RegionReport> &Regions) {
-  // The watcher says what to read, and has heard the rest already.
-  struct Reader : Observer {
-    explicit Reader(Observer *First) : First(First) {}
-    bool configure(CompilerInvocation &Invocation, Files &Disk,
-                   StringRef Main) override {
-      return !First || First->configure(Invocation, Disk, Main);
-    }
-    void parsed(ASTContext &AST, UnitRecord &Unit) override {
-      if (First)
-        First->parsed(AST, Unit);
-    }
-    Observer *First;
-  } Quiet(Request.Watcher);
-  Request.Watcher = &Quiet;
-  Request.Kernels = Offload::All;
-  Request.Flags.emplace_back("-w");
-  const std::optional<Translation> ForCuda =
-      Pipeline(Request, Contents).run(llvm::nulls());
-  for (RegionReport &Region : Regions) {
-    if (!ForCuda) {
-      if (Region.Depth == 0 && !Region.IsDeclaration)
-        Region.Kernel = {false, "the file has errors with '--target=cuda'"};
-      continue;
-    }
-    for (const RegionReport &Same : ForCuda->Regions)
-      if (Same.Kernel && Same.Directive == Region.Directive &&
-          Same.Path == Region.Path && Same.Name == Region.Name)
-        Region.Kernel = {Same.Kernel->IsKernel, Same.Kernel->Reason};
-  }
-}
 
 static std::optional<Translation> translateText(TranslateRequest Request,
                                                 StringRef Contents,

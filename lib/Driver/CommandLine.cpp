@@ -28,7 +28,8 @@ Usage:
 
 Options:
   -o OUT               write to the file OUT; with several files or a tree, into
-                       the folder OUT (default: one file to standard output)
+                       the folder OUT (default: one file to standard output);
+                       with preview, always one file
   -i                   rewrite the files in place
   -p BUILD             take the flags from BUILD/compile_commands.json; several
                        are merged (default: look for one, unless there is a --)
@@ -36,7 +37,8 @@ Options:
   --with-runtime       add the runtime's sources, and a CMake file for them
   -j N                 translate N files at a time (default: one for each core)
   --at LINE            with preview: only the region on that line of one file
-  --format FORMAT      with preview: diff (default), json, yaml or html
+  --format=diff|json|yaml|html
+                       with preview: its form (default: diff)
   --explain            with check: say what is decided for each region, and why
   --line-directives    add #line, so that compilers name the original lines
   --openmp, --openacc  the directives to translate (default: those that FLAGS

@@ -104,7 +104,7 @@ private:
     if (Entry.Is == TreeEntry::Kind::File && !Entry.IsExcluded)
       Tree.Owned.try_emplace(Entry.Real, Tree.Entries.size());
     Tree.Entries.push_back(Entry);
-    const bool IsCopied = Line.Output.has_value();
+    const bool IsCopied = Line.Output && Line.Chosen == Action::Translate;
     return Entry.Is == TreeEntry::Kind::Folder &&
                    (IsCopied || !Entry.IsExcluded)
                ? addContents(Entry)

@@ -18,6 +18,11 @@ void Origins::add(FileID File, const FileVersion &Version) {
     Files[File] = {&Version};
 }
 
+StringRef Origins::originalText(FileID File) const {
+  const FileVersion *Version = Files.lookup(File).Version;
+  return Version ? StringRef(Version->Original) : SM->getBufferData(File);
+}
+
 unsigned Origins::original(FileID File, unsigned Offset) const {
   const FileVersion *Version = Files.lookup(File).Version;
   if (!Version)

@@ -7,8 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "depragma/Analysis/Plan.h"
-#include "depragma/Prepare/Prepare.h"
+#include "depragma/Prepare/OneRegion.h"
 
 namespace depragma {
 
@@ -20,8 +19,19 @@ static bool isDeclaration(const Construct &C) {
   return C.Dir->AppliesTo == Association::Declarative;
 }
 
-std::optional<Range> findRegion(const ParsedFile &File,
-                                const ConstructTree &Tree, Range Line) {
+/// The bytes of a line, from 1. Empty if there is no such line.
+static Range lineRange(llvm::StringRef Contents, unsigned Line) {
+  llvm::StringRef Rest = Contents;
+  for (; Line > 1 && !Rest.empty(); --Line)
+    Rest = Rest.split('\n').second;
+  const unsigned Begin = Contents.size() - Rest.size();
+  const unsigned End = Contents.size() - Rest.split('\n').second.size();
+  return {Begin, End};
+}
+
+/// The outermost region on `Line`, from the start of its own first line.
+static std::optional<Range> findRegion(const ParsedFile &File,
+                                       const ConstructTree &Tree, Range Line) {
   std::optional<Range> Found;
   const Construct *Declaration = nullptr;
   for (const Construct &C : Tree.All) {
@@ -46,8 +56,8 @@ std::optional<Range> findRegion(const ParsedFile &File,
   return Found;
 }
 
-void narrowTo(Range Only, const ParsedFile &File, ConstructTree &Tree,
-              Obstacles &InTheWay) {
+static void narrowTo(Range Only, const ParsedFile &File, ConstructTree &Tree,
+                     Obstacles &InTheWay) {
   auto IsOutside = [&](const Construct &C) {
     const Construct *Outermost = &C;
     while (Outermost->Parent)
@@ -78,6 +88,30 @@ void narrowTo(Range Only, const ParsedFile &File, ConstructTree &Tree,
       InTheWay.Macros.erase(Use);
   InTheWay.Conditionals.remove_if(
       [&](const Conditional *Group) { return !overlap(Group->where(), Only); });
+}
+
+bool OneRegion::narrow(unsigned Line, const ParsedFile &File,
+                       const Origins &From, ConstructTree &Tree,
+                       Obstacles &InTheWay) {
+  const clang::FileID ID = File.Log.file();
+  if (!Written) {
+    const std::optional<Range> Found = findRegion(
+        File, Tree, From.current(ID, lineRange(From.originalText(ID), Line)));
+    if (!Found)
+      return false;
+    Written = From.original(ID, *Found);
+  }
+  auto IsChosen = [&](const Construct &C) {
+    return !C.IsImported && !isDeclaration(C) &&
+           Written->contains(From.original(ID, C.DirectiveText.Begin));
+  };
+  // A declaration may have been moved out of it, past other regions.
+  Range Only = From.current(ID, *Written);
+  if (auto First = llvm::find_if(Tree.All, IsChosen); First != Tree.All.end())
+    Only.Begin =
+        std::max(Only.Begin, File.Source.lineStart(First->DirectiveText.Begin));
+  narrowTo(Only, File, Tree, InTheWay);
+  return true;
 }
 
 bool keepReductions(const ParsedFile &File, FilePlan &Plans) {

@@ -23,11 +23,12 @@ Error checkPreview(const CommandLine &Line, const SourceTree &Tree) {
   if (Output.ends_with('/') || sys::fs::is_directory(Output))
     return usageError("a preview is one file, and '" + Output +
                       "' is a folder");
-  for (const TreeEntry &Entry : Tree.entries())
-    if ((Entry.IsNamed ||
-         classifyInput(Entry.Path, "") != InputKind::Linkable) &&
-        sys::fs::equivalent(Output, Entry.Path))
-      return usageError("'-o' would overwrite the input '" + Entry.Path + "'");
+  const bool IsInput = any_of(Tree.entries(), [&](const TreeEntry &Entry) {
+    return Entry.IsNamed && sys::fs::equivalent(Output, Entry.Path);
+  });
+  if (IsInput || (sys::fs::exists(Output) &&
+                  classifyInput(realPath(Output), "") != InputKind::Linkable))
+    return usageError("'-o' would overwrite the source '" + Output + "'");
   return Error::success();
 }
 
@@ -70,9 +71,7 @@ static Error addFile(const TreeEntry &Entry, const TreeTranslation &Result,
   if (std::optional<FileChange> Kernels =
           companionChange(Beside, Translated->second.Kernels)) {
     std::string Name = nameInDiff(Kernels->Path);
-    Shown.Files.emplace_back(std::move(*Kernels), std::move(Name))
-        .IsExecutable =
-        (sys::fs::getPermissions(Entry.Path).get() & sys::fs::owner_exe) != 0;
+    Shown.Files.emplace_back(std::move(*Kernels), std::move(Name));
   }
   return Error::success();
 }

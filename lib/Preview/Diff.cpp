@@ -12,7 +12,7 @@ namespace depragma {
 /// How many unchanged lines stand on either side of a change.
 static constexpr size_t ContextLines = 3;
 
-/// `Side/Name`, in git's quotes if it holds what would end or break a header.
+/// `Side/Name`, in C's quotes if it holds what would end or break a header.
 static std::string pathInHeader(StringRef Side, StringRef Name) {
   const std::string Path = (Side + "/" + Name.ltrim('/')).str();
   auto IsSpecial = [](unsigned char C) {
@@ -44,14 +44,11 @@ public:
 
   void print(const PreviewFile &File) {
     const FileChange &Change = File.Change;
-    const std::string From = pathInHeader("a", File.Name);
-    const std::string To = pathInHeader("b", File.Name);
-    heading(Bold, "diff --git " + From + " " + To);
-    if (!Change.Before)
-      heading(Bold, File.IsExecutable ? "new file mode 100755"
-                                      : "new file mode 100644");
-    heading(Bold, "--- " + (Change.Before ? From : "/dev/null"));
-    heading(Bold, "+++ " + To);
+    // With a `diff --git` line, git would take the paths from the top of its
+    // repository, and in any other folder would quietly apply nothing.
+    heading(Bold, "--- " + (Change.Before ? pathInHeader("a", File.Name)
+                                          : "/dev/null"));
+    heading(Bold, "+++ " + pathInHeader("b", File.Name));
     Old = splitLines(Change.Before ? StringRef(*Change.Before) : "");
     Growth = 0;
     const std::vector<LineEdit> All = byLines(Change.Edits);

@@ -14,8 +14,6 @@ struct PreviewFile {
   /// Its path from the current folder, or from the root if it is not under it.
   std::string Name;
   llvm::ArrayRef<RegionReport> Regions = {};
-  /// For a new file: whether its owner may run it, as its source's may.
-  bool IsExecutable = false;
 };
 
 struct Preview {
@@ -24,7 +22,7 @@ struct Preview {
   bool ForCuda = false;
 };
 
-/// A unified diff with git's headers.
+/// A unified diff, for `-p1`.
 std::string printDiff(const Preview &Shown, bool InColour);
 /// For clang-apply-replacements.
 llvm::Expected<std::string> printYaml(const Preview &Shown);

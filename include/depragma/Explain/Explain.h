@@ -21,6 +21,11 @@ void explainRegions(std::vector<RegionReport> &Regions, const ParsedFile &File,
                     const FilePlan &Plans, const KernelCode &Lowered,
                     Offload Kernels, const Origins &From);
 
+/// Adds to the `Regions` of a translation for the CPU whether the CUDA target
+/// would make kernels of them.
+void addKernelVerdicts(TranslateRequest Request, llvm::StringRef Contents,
+                       std::vector<RegionReport> &Regions);
+
 /// A remark on a line of its own for each of `Decisions`.
 std::string explainLoops(llvm::ArrayRef<LoopDecision> Decisions,
                          const Origins &From);

@@ -20,6 +20,7 @@ public:
   clang::SourceLocation trace(clang::SourceLocation Where) override;
   bool isNews(clang::SourceLocation Where, llvm::StringRef Warning) override;
 
+  llvm::StringRef originalText(clang::FileID File) const;
   unsigned original(clang::FileID File, unsigned Offset) const;
   Range original(clang::FileID File, Range Where) const;
   /// From the first byte that has come of `Original` to the last.

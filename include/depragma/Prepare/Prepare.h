@@ -14,8 +14,6 @@
 
 namespace depragma {
 
-struct FilePlan;
-
 /// Removes some of what is `InTheWay`. The file must be parsed again to find
 /// what is left.
 void prepare(const ParsedFile &File, const Obstacles &InTheWay, Edits &Out);
@@ -24,18 +22,6 @@ void prepare(const ParsedFile &File, const Obstacles &InTheWay, Edits &Out);
 /// `#include` that read it. Gives the new texts of the files that have those.
 std::map<clang::FileID, std::string> inlineHeader(const ParsedFile &Main,
                                                   llvm::StringRef Path);
-
-/// The text of the outermost region on the line that is `Line`, from the start
-/// of its own first line. Reports an error if there is only a declaration.
-std::optional<Range> findRegion(const ParsedFile &File,
-                                const ConstructTree &Tree, Range Line);
-/// Leaves in `Tree` and `InTheWay` what it takes to rewrite `Only`. If the unit
-/// has no other directive, that is the same as rewriting the file.
-void narrowTo(Range Only, const ParsedFile &File, ConstructTree &Tree,
-              Obstacles &InTheWay);
-/// Marks for lowering the declared reductions that the one region uses. Their
-/// directives stay as well. Returns whether they are all in this file.
-bool keepReductions(const ParsedFile &File, FilePlan &Plans);
 
 /// Renames what the user has called by a name of the runtime's, if anything.
 void renameReserved(const ParsedFile &File, Edits &Out);

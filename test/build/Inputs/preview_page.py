@@ -23,7 +23,8 @@ def brightness(page: browser.Page, part: str) -> float:
 
 
 def is_dark(page: browser.Page) -> bool:
-    ground, text = brightness(page, "backgroundColor"), brightness(page, "color")
+    ground = brightness(page, "backgroundColor")
+    text = brightness(page, "color")
     assert abs(ground - text) > 0.6
     return ground < text
 
@@ -33,7 +34,8 @@ def check_list(page: browser.Page) -> None:
     names = [ODD, "tree/sum.c", "tree/sum.c.cu"]
     assert page.texts("nav .file .name") == names
     assert page.texts("nav .region .at") == ["2", "16", "17", "24"]
-    assert page.texts("h2 code") == ['omp parallel if (sizeof "</script>" > 1)']
+    directive = 'omp parallel if (sizeof "</script>" > 1)'
+    assert page.texts("h2 code") == [directive]
 
 
 def check_texts(page: browser.Page) -> None:

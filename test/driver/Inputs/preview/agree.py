@@ -13,7 +13,8 @@ import sys
 from pathlib import Path
 
 depragma, original, forms, *arguments = sys.argv[1:]
-work = Path(original + ".copy").resolve()
+# It is not the top of its repository.
+work = Path(original + ".copy/below").resolve()
 
 
 def run(*command: str, given: bytes = b"") -> bytes:
@@ -23,7 +24,7 @@ def run(*command: str, given: bytes = b"") -> bytes:
 
 
 def start_afresh() -> None:
-    shutil.rmtree(work, ignore_errors=True)
+    shutil.rmtree(work.parent, ignore_errors=True)
     shutil.copytree(original, work, symlinks=True)
 
 
@@ -31,7 +32,7 @@ def files() -> dict[Path, bytes]:
     return {
         path.relative_to(work): path.read_bytes()
         for path in work.rglob("*")
-        if path.is_file() and ".git" not in path.relative_to(work).parts
+        if path.is_file()
     }
 
 
@@ -43,7 +44,7 @@ def preview(form: str) -> bytes:
 
 
 def with_git() -> None:
-    run("git", "init", "--quiet")
+    run("git", "init", "--quiet", "..")
     run("git", "apply", "--whitespace=nowarn", given=preview("diff"))
 
 
@@ -93,6 +94,6 @@ for form in forms.split(","):
         "json": with_json,
     }[form]()
     got = files()
-    wrong = [each for each in wanted | got if wanted.get(each) != got.get(each)]
+    wrong = [it for it in wanted | got if wanted.get(it) != got.get(it)]
     assert not wrong, f"{form} gives other bytes for {wrong}"
     print(form, "agrees")
