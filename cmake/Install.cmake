@@ -29,6 +29,7 @@ copy_to_prefix(runtime ${bundle} cuda/*.[ch] device/* host/* platform/*)
 copy_to_prefix(cmake/bundle ${bundle} *)
 copy_to_prefix(. ${bundle} LICENSE)
 
+copy_to_prefix(tools/depragma/gpus share/depragma/gpus *.json)
 copy_to_prefix(cmake/package lib/cmake/Depragma DepragmaConfig.cmake)
 write_basic_package_version_file(lib/cmake/Depragma/DepragmaConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion)
@@ -49,6 +50,8 @@ add_custom_target(depragma-descriptions ALL DEPENDS lib/pkgconfig/depragma.pc)
 set(programs depragma depragma-cc depragma-c++)
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${programs} DESTINATION bin)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/depragma-roofline" DESTINATION lib
+  USE_SOURCE_PERMISSIONS)
 foreach(folder include share lib/cmake lib/pkgconfig lib/depragma-sim)
   install(DIRECTORY "${PROJECT_BINARY_DIR}/${folder}/" DESTINATION ${folder})
 endforeach()
@@ -78,5 +81,6 @@ if(NOT archives)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS
     ", libclang-cpp${DEPRAGMA_LLVM_MAJOR}, libllvm${DEPRAGMA_LLVM_MAJOR}")
 endif()
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++ | c++-compiler")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+  "g++ | c++-compiler, clang-${DEPRAGMA_LLVM_MAJOR}")
 include(CPack)

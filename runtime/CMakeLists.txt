@@ -133,3 +133,5 @@ endforeach()
 add_custom_target(depragma-runtime ALL DEPENDS ${copies})
 add_dependencies(depragma-runtime depragma-rt depragma-rt-static depragma-omp
   depragma-cuda-mapped depragma-cuda-managed)
+
+add_subdirectory(profile)

@@ -15,6 +15,7 @@ foreach(name depragma-cc depragma-c++)
   add_dependencies(${name} depragma)
 endforeach()
 
+add_subdirectory(count)
 add_subdirectory(sim)
 # The tests under AddressSanitizer leave the simulator out.
 if(NOT DEPRAGMA_ASAN)

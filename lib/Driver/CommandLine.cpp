@@ -24,6 +24,8 @@ Usage:
   depragma launch COMPILER ARGS...                      translate and compile
   depragma sim [--stats FILE] -- PROGRAM ARGS...        run and check a CUDA
                                                         program with no GPU
+  depragma roofline FILE... [-- FLAGS [-- ARGS]]        say what bounds each
+  depragma roofline --exec PROGRAM ARGS...              region's speed
   depragma-cc ARGS...,  depragma-c++ ARGS...            drop-in compilers
 
 Options:
@@ -56,6 +58,17 @@ Options:
   --no-concurrent-access
                        with sim: a device whose managed memory the host may not
                        touch while a kernel runs
+  --json FILE, --html FILE
+                       with roofline: also write the report in that form
+  --compare FILE       with roofline: compare with an earlier JSON report
+  --gpu NAME           with roofline: a100 (default), h100, v100, t4, rtx3060ti,
+                       rtx4090, device, or a machine file
+  --machine FILE       with roofline: take the processor's ceilings from FILE
+  --ceilings           with roofline: show the ceilings, and run no program
+  --measure            with roofline: measure the ceilings again
+  --sim                with roofline: run kernels in the simulator, for no times
+  --exec               with roofline: run a program that the drop-in compilers
+                       have built with --depragma-profile
   -- FLAGS             the flags that the files are compiled with
   --help, --version
 
@@ -68,14 +81,15 @@ Examples:
   depragma run solver.cpp -- -O3 -Iinclude -- --size 100
   depragma preview pi.c --at 12 | git apply
   depragma preview src --format html -o preview.html
+  depragma roofline solver.c --html roofline.html -- -O3 -march=native
   depragma translate pi.c -o plain.c
   cc $(depragma config --cflags) plain.c $(depragma config --libs)
   depragma translate project -p project/build -o plain
   depragma-cc -fopenmp -O2 pi.c -o pi
   make CC=depragma-cc CXX=depragma-c++
 
-Exit status: 0 done, 1 errors in the input, 2 wrong usage. 'run' and 'sim' pass
-on the program's status.
+Exit status: 0 done, 1 errors in the input, 2 wrong usage. 'run', 'roofline'
+and 'sim' pass on the program's status.
 )";
 }
 
@@ -121,7 +135,7 @@ Expected<CompileCommand> readCompilerArguments(ArrayRef<std::string> Args) {
   for (const CompileArgument &A : Command.Arguments) {
     StringRef Setting = A.Spelling.front();
     if (A.Role != ArgumentRole::Own || !Setting.consume_front("--depragma-") ||
-        Setting == "openmp" || Setting == "openacc")
+        Setting == "profile" || Setting == "openmp" || Setting == "openacc")
       continue;
     const auto [Name, Value] = Setting.split('=');
     if (Error E = checkSetting("--depragma-", Name, Value))
@@ -139,7 +153,7 @@ Families CommandLine::enabled(const CompileCommand &Command) const {
 }
 
 static Expected<Action> parseAction(StringRef Word) {
-  if (is_contained({"roofline", "lsp"}, Word))
+  if (Word == "lsp")
     return notYet("'depragma " + Word + "'");
   if (const auto Chosen = StringSwitch<std::optional<Action>>(Word)
                               .Cases({"--help", "-h", "help"}, Action::Help)
@@ -150,12 +164,13 @@ static Expected<Action> parseAction(StringRef Word) {
                               .Case("run", Action::Run)
                               .Case("config", Action::Config)
                               .Case("launch", Action::Launch)
+                              .Case("roofline", Action::Roofline)
                               .Case("sim", Action::Sim)
                               .Default(std::nullopt))
     return *Chosen;
   return usageError("unknown command '" + Word + "'" +
                     suggestion(Word, {"translate", "preview", "check", "run",
-                                      "config", "launch", "sim"}));
+                                      "config", "launch", "roofline", "sim"}));
 }
 
 /// The options that `Chosen` takes.
@@ -173,6 +188,9 @@ static SmallVector<StringRef> optionsOf(Action Chosen) {
                     "--format"});
   else if (Chosen == Action::Check)
     Options.append({"-j", "-p", "--exclude", "--explain"});
+  else if (Chosen == Action::Roofline)
+    Options.append({"--json", "--html", "--compare", "--machine", "--gpu",
+                    "--exec", "--ceilings", "--measure", "--sim"});
   else if (Chosen == Action::Config)
     Options.append({"--cflags", "--libs", "--nvccflags"});
   return Options;
@@ -185,6 +203,10 @@ static bool *switchFor(StringRef Name, CommandLine &Line) {
       .Case("--with-runtime", &Line.WithRuntime)
       .Case("--explain", &Line.Explain)
       .Case("--no-concurrent-access", &Line.NoConcurrentAccess)
+      .Case("--exec", &Line.Exec)
+      .Case("--ceilings", &Line.Ceilings)
+      .Case("--measure", &Line.Measure)
+      .Case("--sim", &Line.Simulate)
       .Case("--cflags", &Line.CompileFlags)
       .Case("--libs", &Line.LinkFlags)
       .Case("--nvccflags", &Line.NvccFlags)
@@ -240,6 +262,11 @@ static Error parseOption(StringRef ActionName, ArrayRef<std::string> &Rest,
     (Name == "-p" ? Line.Databases : Line.Excluded).emplace_back(Value);
     return Error::success();
   }
+  if (is_contained({"--json", "--html", "--compare", "--machine", "--gpu"},
+                   Name))
+    return Line.Report.emplace(Name, Value).second
+               ? Error::success()
+               : usageError("'" + Name + "' is given twice");
   if (Name == "--format") {
     Line.Format = Value;
     return checkFormat(Value);
@@ -270,11 +297,11 @@ static Error checkOperands(StringRef ActionName, const CommandLine &Line) {
                         "'--cflags' nor '--libs'");
     return Error::success();
   }
-  if (Line.Operands.empty())
+  if (Line.Operands.empty() && !Line.Ceilings && !Line.Measure)
     return usageError("'" + ActionName + "' needs " +
-                      (Line.Chosen == Action::Launch ? "a compiler"
-                       : Line.Chosen == Action::Sim  ? "a program"
-                                                     : "a file") +
+                      (Line.Chosen == Action::Launch             ? "a compiler"
+                       : Line.Chosen == Action::Sim || Line.Exec ? "a program"
+                                                                 : "a file") +
                       "; see 'depragma --help'");
   if (Line.Output && Line.InPlace)
     return usageError("'-o' and '-i' cannot be used together");
@@ -302,8 +329,11 @@ Expected<CommandLine> parseCommandLine(ArrayRef<std::string> Args) {
       Line.Operands = Args;
       break;
     }
-    if (Line.Chosen == Action::Sim &&
+    if ((Line.Chosen == Action::Sim || Line.Exec) &&
         (Word == "--" || !Word.starts_with("-"))) {
+      if (!Line.Operands.empty())
+        return usageError("'--exec' runs a program that is built, so it goes "
+                          "with no sources");
       Line.Operands = Args.drop_front(Word == "--" ? 1 : 0);
       break;
     }
@@ -315,8 +345,8 @@ Expected<CommandLine> parseCommandLine(ArrayRef<std::string> Args) {
       Args = Args.drop_front(Flags.size() + 1);
       if (Args.empty())
         break;
-      if (Line.Chosen != Action::Run)
-        return usageError("only 'run' takes a second '--'");
+      if (Line.Chosen != Action::Run && Line.Chosen != Action::Roofline)
+        return usageError("only 'run' and 'roofline' take a second '--'");
       Line.ProgramArguments = Args.drop_front();
       break;
     }

@@ -7,6 +7,7 @@
 #include "depragma/Driver/Failure.h"
 #include "depragma/Driver/Installation.h"
 #include "depragma/Driver/OutputFiles.h"
+#include "depragma/Roofline/Roofline.h"
 #include "clang/Basic/Version.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -54,6 +55,8 @@ static Error wrapCompiler(Expected<RealCompiler> Compiler,
     return Compiler->takeOver(Args);
   if (Error E = checkComplete(*Command))
     return E;
+  if (Command->last({roofline::ProfileFlag}))
+    return roofline::buildProfiled(*Compiler, *Command);
 
   Compilation Job(std::move(*Compiler), std::move(*Command));
   if (Error E = Job.translateSources())
@@ -67,9 +70,12 @@ static Error launch(ArrayRef<std::string> Command) {
   return wrapCompiler(std::move(Compiler), Command);
 }
 
-static Error buildAndRun(const CommandLine &Line, const CompileCommand &Flags) {
+Expected<ProgramBuild> planProgram(const CommandLine &Line,
+                                   const CompileCommand &Flags) {
+  const StringRef Name = Line.Chosen == Action::Run ? "'run'" : "'roofline'";
   if (Flags.Stage != CompileStage::Link || Flags.has(ArgumentRole::Output))
-    return usageError("'run' builds a temporary program, so it takes no '-c', "
+    return usageError(Name +
+                      " builds a temporary program, so it takes no '-c', "
                       "'-o' or the like; 'depragma-cc' does");
 
   Words Arguments = {"-O2"};
@@ -79,7 +85,8 @@ static Error buildAndRun(const CommandLine &Line, const CompileCommand &Flags) {
     if (!Source)
       return Source.takeError();
     if (!Source->isSource())
-      return usageError("'" + Path + "' is a header; 'run' takes the sources");
+      return usageError("'" + Path + "' is a header; " + Name +
+                        " takes the sources");
     const bool IsCXX = Source->Kind == InputKind::CXX;
     HasCXX |= IsCXX;
     // A C++ compiler would take a C file for C++.
@@ -98,7 +105,14 @@ static Error buildAndRun(const CommandLine &Line, const CompileCommand &Flags) {
     return Compiler.takeError();
   CompileCommand Command = parseCompileCommand(Arguments);
   Command.Enabled = Line.enabled(Flags);
-  Compilation Job(std::move(*Compiler), std::move(Command));
+  return ProgramBuild{std::move(*Compiler), std::move(Command)};
+}
+
+static Error buildAndRun(const CommandLine &Line, const CompileCommand &Flags) {
+  Expected<ProgramBuild> Build = planProgram(Line, Flags);
+  if (!Build)
+    return Build.takeError();
+  Compilation Job(std::move(Build->Compiler), std::move(Build->Command));
   if (Error E = Job.translateSources())
     return E;
 
@@ -173,6 +187,8 @@ static Error runCommand(ArrayRef<std::string> Args) {
     return buildAndRun(*Line, *Flags);
   case Action::Config:
     return printConfig(*Line, *Flags);
+  case Action::Roofline:
+    return roofline::report(*Line, *Flags);
   case Action::Sim:
     return simulate(*Line);
   case Action::Launch:

@@ -67,9 +67,8 @@ void InputScanner::scanFile(const std::string &Path) {
       scan(*File->getBinary());
 }
 
-/// What `-lName` finds in the folders of `-L`, or nothing.
-static std::string findLibrary(const CompileCommand &Command, StringRef Name,
-                               bool ArchivesOnly) {
+std::string findLibrary(const CompileCommand &Command, StringRef Name,
+                        bool ArchivesOnly) {
   Words Files = {("lib" + Name + ".a").str()};
   if (Name.consume_front(":"))
     Files = {Name.str()};

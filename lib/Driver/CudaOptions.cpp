@@ -29,6 +29,8 @@ CudaOptions::CudaOptions(const CompileCommand &Command) {
       Managed = Value == "managed";
     } else if (Name == "--depragma-offload") {
       MarkedOnly = Value == "marked";
+    } else if (Name == "--depragma-profile") {
+      Profiled = true;
     } else if (Name == "--depragma-nvcc-flag") {
       NvccFlags.push_back(Value.str());
     } else if (Name == "--depragma-cuda-arch") {
@@ -104,6 +106,8 @@ Words CudaOptions::commonFlags() const {
 Words CudaOptions::compileFlags() const {
   Words Flags = {"-std=c++17", "-Werror=cross-execution-space-call",
                  "-lineinfo", "-isystem", runtimeHeaderFolder()};
+  if (Profiled)
+    Flags.emplace_back("-Ddp_cuda_submit=dp_profile_submit");
   append_range(Flags, commonFlags());
   return Flags;
 }

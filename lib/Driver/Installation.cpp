@@ -17,7 +17,7 @@ static StringRef runningProgram() {
   return Path;
 }
 
-static std::string installed(StringRef Folder) {
+std::string installed(StringRef Folder) {
   return (sys::path::parent_path(sys::path::parent_path(runningProgram())) +
           "/" + Folder)
       .str();

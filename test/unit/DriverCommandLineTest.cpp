@@ -32,7 +32,8 @@ TEST_CASE("A second -- starts the program's arguments", "[driver]") {
   const CommandLine Line = accepted("run a.c -- -O3 -- --help --");
   CHECK(Line.Flags == Words{"-O3"});
   CHECK(Line.ProgramArguments == Words{"--help", "--"});
-  CHECK(refusal("check a.c -- -- x") == "only 'run' takes a second '--'");
+  CHECK(refusal("check a.c -- -- x") ==
+        "only 'run' and 'roofline' take a second '--'");
 }
 
 TEST_CASE("launch leaves the compiler's arguments alone", "[driver]") {

@@ -10,6 +10,7 @@
 #define DEPRAGMA_DRIVER_COMMANDLINE_H
 
 #include "depragma/Driver/CompileCommand.h"
+#include <map>
 #include <optional>
 
 namespace depragma {
@@ -23,6 +24,7 @@ enum class Action {
   Run,
   Config,
   Launch,
+  Roofline,
   Sim
 };
 
@@ -45,6 +47,9 @@ struct CommandLine {
   bool LinkFlags = false;
   bool NvccFlags = false;
   bool WithRuntime = false;
+  /// `roofline`'s switches, and its other options' values by their names.
+  bool Exec = false, Ceilings = false, Measure = false, Simulate = false;
+  std::map<std::string, std::string> Report;
   /// Whether there is a `--`, if only with nothing after it.
   bool HasCompilerFlags = false;
   /// Zero for as many as there are cores.

@@ -5,6 +5,7 @@
 #define DEPRAGMA_DRIVER_COMMANDS_H
 
 #include "depragma/Driver/CommandLine.h"
+#include "depragma/Driver/RealCompiler.h"
 
 namespace depragma {
 
@@ -14,6 +15,14 @@ int programMain(int Argc, char **Argv);
 /// `translate`, `preview` and `check`, where `Flags` is `Line.Flags` once read.
 llvm::Error translateFiles(const CommandLine &Line,
                            const CompileCommand &Flags);
+
+/// How `run` and `roofline` build the sources that they name, but for `-o`.
+struct ProgramBuild {
+  RealCompiler Compiler;
+  CompileCommand Command;
+};
+llvm::Expected<ProgramBuild> planProgram(const CommandLine &Line,
+                                         const CompileCommand &Flags);
 
 /// `sim`.
 llvm::Error simulate(const CommandLine &Line);

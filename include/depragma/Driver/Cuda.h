@@ -21,6 +21,7 @@ struct CudaOptions {
   bool Enabled = false;
   bool Managed = true;
   bool MarkedOnly = false;
+  bool Profiled = false;
   /// Such as "80" and "90a". Empty for PTX alone.
   Words Architectures;
   Words NvccFlags;
@@ -77,6 +78,10 @@ private:
   const ScratchFolder &Scratch;
   std::map<size_t, std::string> Objects;
 };
+
+/// What `-lName` finds in the folders of `-L`, or nothing.
+std::string findLibrary(const CompileCommand &Command, llvm::StringRef Name,
+                        bool ArchivesOnly);
 
 /// Copies into `Scratch` the objects that await a device link, among `Objects`
 /// and the objects and archives that `Command` links. Gives their paths.

@@ -14,6 +14,9 @@
 
 namespace depragma {
 
+/// The full path of a file or folder of this installation.
+std::string installed(llvm::StringRef Folder);
+
 /// Flags under which the directives in a source can be seen: the families'
 /// macros and the runtime's headers.
 Words runtimeReadFlags(Families Enabled);

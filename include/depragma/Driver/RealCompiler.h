@@ -66,6 +66,8 @@ public:
   llvm::Error run(llvm::ArrayRef<std::string> Arguments,
                   const ScratchFolder &Scratch,
                   const ProcessOptions &Options = {}) const;
+  /// Its own words, and then `Arguments`.
+  Words commandLine(llvm::ArrayRef<std::string> Arguments) const;
   /// Turns this process into it. Returns only if that cannot be done.
   llvm::Error takeOver(llvm::ArrayRef<std::string> Arguments) const;
 
@@ -77,7 +79,6 @@ public:
 
 private:
   explicit RealCompiler(Words Program) : Program(std::move(Program)) {}
-  Words commandLine(llvm::ArrayRef<std::string> Arguments) const;
 
   /// A path, and perhaps more words, as in `ccache gcc`.
   Words Program;

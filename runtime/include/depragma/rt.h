@@ -13,6 +13,10 @@
 #include "rt/reduce.h"
 #include "rt/team.h"
 
+#ifdef DEPRAGMA_PROFILE
+#include "rt/profile.h"
+#endif
+
 /* These build on the above. */
 #include "rt/atomic.h"
 #include "rt/cuda.h"

@@ -63,6 +63,10 @@ DP_INLINE dp_cell dp_cell_at(void *dp_at, dp_size dp_bytes,
       !(dp_bytes == 1 || dp_bytes == 2 ||
         dp_bytes == 4 DP_CELL_IF_64(|| dp_bytes == 8)) ||
       (dp_aligned < dp_bytes && (__UINTPTR_TYPE__)dp_at % dp_bytes != 0);
+#ifdef DEPRAGMA_COUNTING
+  /* Under a lock no update is tried again, and so counted again. */
+  dp_made.dp_locked = 1;
+#endif
   return dp_made;
 }
 
