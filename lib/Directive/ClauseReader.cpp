@@ -69,6 +69,23 @@ Expression expression(Tokens Run) {
 
 SourceLocation start(Tokens Run) { return Run.begin()->getLocation(); }
 
+bool ClauseReader::misspelt(const Token &T, const Twine &Message,
+                            StringRef Nearest) {
+  if (Nearest.empty())
+    return Report.error(T.getLocation(), Message);
+  return Report.error(T.getLocation(),
+                      Message + "; did you mean '" + Nearest + "'?",
+                      FixItHint::CreateReplacement(T.getLocation(), Nearest));
+}
+
+bool ClauseReader::notAmong(StringRef Words, Tokens Run, const Twine &Message) {
+  SmallVector<StringRef> Known;
+  Words.split(Known, ' ', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
+  bool IsWord = Run.size() == 1 && !word(Run[0]).empty();
+  return misspelt(*Run.begin(), Message,
+                  IsWord ? nearest(Known, word(Run[0])) : "");
+}
+
 bool ClauseReader::parseValue(Expression &E, Tokens Run) {
   if (Run.empty())
     return Report.error(start(Run), "expected an expression");
@@ -78,9 +95,9 @@ bool ClauseReader::parseValue(Expression &E, Tokens Run) {
 
 bool ClauseReader::parseKeyword(Clause &C, const ClauseForm &Form, Tokens Run) {
   if (Run.size() != 1 || !listed(Form.Keywords, word(Run[0])))
-    return Report.error(start(Run),
-                        "'" + C.Name + "' takes one of: " +
-                            llvm::join(llvm::split(Form.Keywords, ' '), ", "));
+    return notAmong(Form.Keywords, Run,
+                    "'" + C.Name + "' takes one of: " +
+                        llvm::join(llvm::split(Form.Keywords, ' '), ", "));
   C.Word = word(Run[0]);
   return true;
 }

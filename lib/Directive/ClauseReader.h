@@ -33,6 +33,12 @@ class ClauseReader {
 protected:
   ClauseReader(Directive &D, Reporter &Report) : D(D), Report(Report) {}
 
+  /// An error, which offers `Nearest` for `T` if there is one.
+  bool misspelt(const clang::Token &T, const llvm::Twine &Message,
+                llvm::StringRef Nearest);
+  /// The same for what should have been one of `Words`.
+  bool notAmong(llvm::StringRef Words, Tokens Run, const llvm::Twine &Message);
+
   bool parseValue(Expression &E, Tokens Run);
   bool parseKeyword(Clause &C, const ClauseForm &Form, Tokens Run);
   bool parseList(Clause &C, Tokens Run);

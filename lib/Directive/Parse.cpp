@@ -37,24 +37,24 @@ public:
   }
 
 private:
-  bool misspelt(const Token &T, const Twine &Message, StringRef Nearest) {
-    if (Nearest.empty())
-      return Report.error(T.getLocation(), Message);
-    return Report.error(T.getLocation(),
-                        Message + "; did you mean '" + Nearest + "'?",
-                        FixItHint::CreateReplacement(T.getLocation(), Nearest));
-  }
-
   bool parseName() {
     SmallVector<StringRef> Words(llvm::map_range(Rest, word));
     if (Words.empty() || Words[0].empty())
       return Report.error(start(Rest), "expected a directive's name");
     NameMatch Match = matchDirectiveName(D.Language, Words);
+    if (Match.Length == 0 && Words.size() > 1)
+      if (StringRef Second =
+              nearestDirectiveWord(D.Language, Words[0], Words[1]);
+          !Second.empty())
+        return misspelt(Rest[1],
+                        "unknown directive '" + sentinel(D.Language) + " " +
+                            Words[0] + " " + Words[1] + "'",
+                        Second);
     if (Match.Length == 0)
       return misspelt(Rest[0],
                       "unknown directive '" + sentinel(D.Language) + " " +
                           Words[0] + "'",
-                      nearestDirectiveWord(D.Language, Words[0]));
+                      nearestDirectiveWord(D.Language, "", Words[0]));
     D.Name = Match.Name;
     if (!classify(D))
       return Report.unsupported(start(Rest), D.quoted());
@@ -283,7 +283,8 @@ private:
       return Report.unsupported(start(Run),
                                 "modifier '" + Name + "' of '" + C.Name + "'");
     if (!listed(Form.Modifiers, Name))
-      return Report.error(start(Run), "unknown modifier of '" + C.Name + "'");
+      return notAmong(Form.Modifiers, Run,
+                      "unknown modifier of '" + C.Name + "'");
     C.Modifiers.push_back(Name);
     return true;
   }

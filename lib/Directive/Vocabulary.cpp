@@ -400,11 +400,14 @@ const ClauseForm *findClauseForm(const Directive &D, StringRef Name) {
   return nullptr;
 }
 
-static StringRef nearest(ArrayRef<StringRef> Candidates, StringRef Misspelt) {
+StringRef nearest(ArrayRef<StringRef> Candidates, StringRef Misspelt) {
   StringRef Best;
   unsigned Limit = Misspelt.size() / 3 + 2;
   for (StringRef Candidate : Candidates) {
-    if (unsigned Distance = Candidate.edit_distance_insensitive(Misspelt);
+    bool IsShuffled = std::is_permutation(Candidate.begin(), Candidate.end(),
+                                          Misspelt.begin(), Misspelt.end());
+    if (unsigned Distance =
+            IsShuffled ? 1 : Candidate.edit_distance_insensitive(Misspelt);
         Distance < Limit && Candidate != Misspelt) {
       Best = Candidate;
       Limit = Distance;
@@ -413,24 +416,35 @@ static StringRef nearest(ArrayRef<StringRef> Candidates, StringRef Misspelt) {
   return Best;
 }
 
-StringRef nearestDirectiveWord(Family F, StringRef Misspelt) {
+/// The words that follow `Before` in some directive's name.
+static std::vector<StringRef> nextWords(Family F, StringRef Before) {
+  bool IsOpenMP = F == Family::OpenMP;
   std::vector<StringRef> Words;
-  if (F == Family::OpenMP)
-    for (size_t I = 0; I < omp::Directive_enumSize; ++I)
-      Words.push_back(
-          omp::getOpenMPDirectiveName(omp::Directive(I), OpenMPVersion)
-              .split(' ')
-              .first);
-  else
-    for (size_t I = 0; I < acc::Directive_enumSize; ++I)
-      Words.push_back(
-          acc::getOpenACCDirectiveName(acc::Directive(I)).split(' ').first);
-  return nearest(Words, Misspelt);
+  for (size_t I = 0;
+       I < (IsOpenMP ? omp::Directive_enumSize : acc::Directive_enumSize);
+       ++I) {
+    StringRef Name =
+        IsOpenMP ? omp::getOpenMPDirectiveName(omp::Directive(I), OpenMPVersion)
+                 : acc::getOpenACCDirectiveName(acc::Directive(I));
+    if (IsOpenMP && omp::getDirectiveLanguages(omp::Directive(I)) ==
+                        omp::SourceLanguage::Fortran)
+      continue;
+    if (Before.empty() ||
+        (Name.consume_front(Before) && Name.consume_front(" ")))
+      Words.push_back(Name.split(' ').first);
+  }
+  return Words;
+}
+
+StringRef nearestDirectiveWord(Family F, StringRef Before, StringRef Misspelt) {
+  return nearest(nextWords(F, Before), Misspelt);
 }
 
 StringRef nearestClause(const Directive &D, StringRef Misspelt) {
   bool IsOpenMP = D.Language == Family::OpenMP;
   std::vector<StringRef> Names;
+  if (D.Clauses.empty())
+    Names = nextWords(D.Language, D.Name);
   for (size_t I = 0;
        I < (IsOpenMP ? omp::Clause_enumSize : acc::Clause_enumSize); ++I) {
     StringRef Name =

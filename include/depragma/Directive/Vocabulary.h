@@ -75,7 +75,12 @@ bool isAllowed(const Directive &D, llvm::StringRef ClauseName);
 const ClauseForm *findClauseForm(const Directive &D, llvm::StringRef Name);
 
 /// What may have been meant, or nothing if no name is close.
-llvm::StringRef nearestDirectiveWord(Family F, llvm::StringRef Misspelt);
+llvm::StringRef nearest(llvm::ArrayRef<llvm::StringRef> Candidates,
+                        llvm::StringRef Misspelt);
+/// `Before` is the part of the name that is right, if any.
+llvm::StringRef nearestDirectiveWord(Family F, llvm::StringRef Before,
+                                     llvm::StringRef Misspelt);
+/// A clause, or the next word of the directive's name.
 llvm::StringRef nearestClause(const Directive &D, llvm::StringRef Misspelt);
 
 } // namespace depragma
