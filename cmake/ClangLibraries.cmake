@@ -44,7 +44,7 @@ find_path(DEPRAGMA_CLANG_RESOURCE_DIR include/stddef.h
 function(find_archives variable)
   execute_process(COMMAND "${DEPRAGMA_LLVM_CONFIG}" --link-static --libfiles
       bitreader frontenddriver frontendhlsl frontendopenacc frontendopenmp mc
-      option profiledata support targetparser windowsdriver
+      option profiledata support supportlsp targetparser windowsdriver
     OUTPUT_VARIABLE found RESULT_VARIABLE failed ERROR_QUIET)
   separate_arguments(found UNIX_COMMAND "${found}")
   foreach(name Analysis AnalysisLifetimeSafety APINotes AST ASTMatchers Basic

@@ -17,7 +17,7 @@ StringRef helpText() {
 Usage:
   depragma translate PATH... [-o OUT | -i] [-- FLAGS]   rewrite files or trees
   depragma preview PATH... [--at LINE] [-- FLAGS]       show the same edits
-  depragma check PATH... [-- FLAGS]                     report errors only
+  depragma check PATH... [-- FLAGS]                     report errors and races
   depragma run FILE... [-- FLAGS [-- ARGS]]             translate, build and run
   depragma config [--cflags] [--libs] [-- FLAGS]        print the flags that
                                                         translated code needs
@@ -26,6 +26,7 @@ Usage:
                                                         program with no GPU
   depragma roofline FILE... [-- FLAGS [-- ARGS]]        say what bounds each
   depragma roofline --exec PROGRAM ARGS...              region's speed
+  depragma lsp [-p BUILD] [-- FLAGS]                    serve an editor
   depragma-cc ARGS...,  depragma-c++ ARGS...            drop-in compilers
 
 Options:
@@ -39,8 +40,9 @@ Options:
   --with-runtime       add the runtime's sources, and a CMake file for them
   -j N                 translate N files at a time (default: one for each core)
   --at LINE            with preview: only the region on that line of one file
-  --format=diff|json|yaml|html
-                       with preview: its form (default: diff)
+  --format=diff|json|yaml|html|text|sarif
+                       with preview: its form (default: diff); with check:
+                       sarif prints the diagnostics for code scanning too
   --explain            with check: say what is decided for each region, and why
   --line-directives    add #line, so that compilers name the original lines
   --openmp, --openacc  the directives to translate (default: those that FLAGS
@@ -81,6 +83,7 @@ Examples:
   depragma run solver.cpp -- -O3 -Iinclude -- --size 100
   depragma preview pi.c --at 12 | git apply
   depragma preview src --format html -o preview.html
+  depragma check src --format sarif > depragma.sarif
   depragma roofline solver.c --html roofline.html -- -O3 -march=native
   depragma translate pi.c -o plain.c
   cc $(depragma config --cflags) plain.c $(depragma config --libs)
@@ -91,10 +94,6 @@ Examples:
 Exit status: 0 done, 1 errors in the input, 2 wrong usage. 'run', 'roofline'
 and 'sim' pass on the program's status.
 )";
-}
-
-static Error notYet(const Twine &Feature) {
-  return usageError(Feature + " is not supported yet");
 }
 
 /// ", did you mean ...", if one of `Known` is close to `Word`.
@@ -153,8 +152,6 @@ Families CommandLine::enabled(const CompileCommand &Command) const {
 }
 
 static Expected<Action> parseAction(StringRef Word) {
-  if (Word == "lsp")
-    return notYet("'depragma " + Word + "'");
   if (const auto Chosen = StringSwitch<std::optional<Action>>(Word)
                               .Cases({"--help", "-h", "help"}, Action::Help)
                               .Case("--version", Action::Version)
@@ -166,11 +163,13 @@ static Expected<Action> parseAction(StringRef Word) {
                               .Case("launch", Action::Launch)
                               .Case("roofline", Action::Roofline)
                               .Case("sim", Action::Sim)
+                              .Case("lsp", Action::Lsp)
                               .Default(std::nullopt))
     return *Chosen;
-  return usageError("unknown command '" + Word + "'" +
-                    suggestion(Word, {"translate", "preview", "check", "run",
-                                      "config", "launch", "roofline", "sim"}));
+  return usageError(
+      "unknown command '" + Word + "'" +
+      suggestion(Word, {"translate", "preview", "check", "run", "config",
+                        "launch", "roofline", "sim", "lsp"}));
 }
 
 /// The options that `Chosen` takes.
@@ -187,7 +186,9 @@ static SmallVector<StringRef> optionsOf(Action Chosen) {
     Options.append({"-o", "-j", "-p", "--exclude", "--line-directives", "--at",
                     "--format"});
   else if (Chosen == Action::Check)
-    Options.append({"-j", "-p", "--exclude", "--explain"});
+    Options.append({"-j", "-p", "--exclude", "--explain", "--format"});
+  else if (Chosen == Action::Lsp)
+    Options.push_back("-p");
   else if (Chosen == Action::Roofline)
     Options.append({"--json", "--html", "--compare", "--machine", "--gpu",
                     "--exec", "--ceilings", "--measure", "--sim"});
@@ -216,7 +217,12 @@ static bool *switchFor(StringRef Name, CommandLine &Line) {
 }
 
 /// Checks the value of `--format`.
-static Error checkFormat(StringRef Value) {
+static Error checkFormat(Action Chosen, StringRef Value) {
+  if (Chosen == Action::Check)
+    return Value == "text" || Value == "sarif"
+               ? Error::success()
+               : usageError("'--format' takes 'text' or 'sarif', not '" +
+                            Value + "'");
   if (is_contained({"diff", "json", "yaml", "html"}, Value))
     return Error::success();
   return usageError("'--format' takes 'diff', 'json', 'yaml' or 'html', not '" +
@@ -269,7 +275,7 @@ static Error parseOption(StringRef ActionName, ArrayRef<std::string> &Rest,
                : usageError("'" + Name + "' is given twice");
   if (Name == "--format") {
     Line.Format = Value;
-    return checkFormat(Value);
+    return checkFormat(Line.Chosen, Value);
   }
   if (Name == "--at" && Line.At != 0)
     return usageError("'--at' is given twice; it picks one region");
@@ -297,6 +303,13 @@ static Error checkOperands(StringRef ActionName, const CommandLine &Line) {
                         "'--cflags' nor '--libs'");
     return Error::success();
   }
+  if (Line.Chosen == Action::Lsp)
+    return Line.Operands.empty() ? Error::success()
+                                 : usageError("'lsp' takes no file; an editor "
+                                              "starts it, and names the files");
+  if (Line.Explain && Line.Format == "sarif")
+    return usageError(
+        "'--explain' and '--format=sarif' cannot be used together");
   if (Line.Operands.empty() && !Line.Ceilings && !Line.Measure)
     return usageError("'" + ActionName + "' needs " +
                       (Line.Chosen == Action::Launch             ? "a compiler"

@@ -7,6 +7,7 @@
 #include "depragma/Driver/Failure.h"
 #include "depragma/Driver/Installation.h"
 #include "depragma/Driver/OutputFiles.h"
+#include "depragma/Lsp/Server.h"
 #include "depragma/Roofline/Roofline.h"
 #include "clang/Basic/Version.h"
 #include "llvm/ADT/STLExtras.h"
@@ -191,6 +192,8 @@ static Error runCommand(ArrayRef<std::string> Args) {
     return roofline::report(*Line, *Flags);
   case Action::Sim:
     return simulate(*Line);
+  case Action::Lsp:
+    return serve(*Line, *Flags);
   case Action::Launch:
     return launch(Line->Operands);
   }

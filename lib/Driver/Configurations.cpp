@@ -124,13 +124,9 @@ static Words usualPlaces(StringRef Folder) {
   return Builds;
 }
 
-Error Configurations::search(const SourceTree &Tree) {
-  const TreeEntry &First = Tree.entries().front();
-  const bool HasOnlyHeaders =
-      Tree.hasFolder() && none_of(Tree.entries(), [](const TreeEntry &Each) {
-        return inputArgument(Each.Path, "").isSource();
-      });
-  for (StringRef Folder = First.Real; !Folder.empty();
+Error Configurations::search(StringRef Start,
+                             function_ref<bool(const Configuration &)> Suits) {
+  for (StringRef Folder = Start; !Folder.empty();
        Folder = sys::path::parent_path(Folder)) {
     for (const std::string &Path : usualPlaces(Folder)) {
       // Anyone can leave a file in the likes of /tmp.
@@ -139,10 +135,7 @@ Error Configurations::search(const SourceTree &Tree) {
         continue;
       if (Error E = load(Path))
         return E;
-      if (HasOnlyHeaders ? !Entries.empty()
-                         : any_of(Entries, [&](const auto &E) {
-                             return Tree.holds(E.Real);
-                           }))
+      if (any_of(Entries, Suits))
         return Error::success();
       Entries.clear();
       Databases.clear();
@@ -153,38 +146,69 @@ Error Configurations::search(const SourceTree &Tree) {
   return Error::success();
 }
 
-Expected<Configurations> Configurations::read(const CommandLine &Line,
-                                              const CompileCommand &Flags,
-                                              const SourceTree &Tree) {
-  Configurations Result(Line, Flags);
-  for (const std::string &Path : Line.Databases) {
-    const size_t Before = Result.Entries.size();
-    if (Error E = Result.load(
-            fs::is_directory(Path)
-                ? (StringRef(Path).rtrim('/') + "/" + DatabaseName).str()
-                : Path))
+Error Configurations::loadAll(function_ref<Error()> Search) {
+  for (const std::string &Path : Line->Databases) {
+    const size_t Before = Entries.size();
+    if (Error E =
+            load(fs::is_directory(Path)
+                     ? (StringRef(Path).rtrim('/') + "/" + DatabaseName).str()
+                     : Path))
       return E;
-    if (Result.Entries.size() == Before)
-      return inputError("'" + Result.Databases.back() +
+    if (Entries.size() == Before)
+      return inputError("'" + Databases.back() +
                         "' lists no C or C++ source that exists");
   }
-  if (Line.Databases.empty() && !Line.HasCompilerFlags)
-    if (Error E = Result.search(Tree))
+  if (Line->Databases.empty() && !Line->HasCompilerFlags)
+    if (Error E = Search())
       return E;
 
-  CompileCommand Together = Flags;
-  for (const Configuration &Entry : Result.Entries) {
+  CompileCommand Together = *Flags;
+  for (const Configuration &Entry : Entries) {
     const Families Its = argumentsOf(Entry).Enabled;
     Together.Enabled.OpenMP |= Its.OpenMP;
     Together.Enabled.OpenACC |= Its.OpenACC;
   }
-  Result.Enabled = Line.enabled(Together);
+  Enabled = Line->enabled(Together);
+  return Error::success();
+}
+
+Expected<Configurations> Configurations::read(const CommandLine &Line,
+                                              const CompileCommand &Flags,
+                                              const SourceTree &Tree) {
+  const bool HasOnlyHeaders =
+      Tree.hasFolder() && none_of(Tree.entries(), [](const TreeEntry &Each) {
+        return inputArgument(Each.Path, "").isSource();
+      });
+  Configurations Result(Line, Flags);
+  if (Error E = Result.loadAll([&] {
+        return Result.search(Tree.entries().front().Real,
+                             [&](const Configuration &Each) {
+                               return HasOnlyHeaders || Tree.holds(Each.Real);
+                             });
+      }))
+    return E;
+  return Result;
+}
+
+Expected<Configurations> Configurations::read(const CommandLine &Line,
+                                              const CompileCommand &Flags,
+                                              StringRef Real) {
+  Configurations Result(Line, Flags);
+  if (Error E = Result.loadAll([&] {
+        Error Listed = Result.search(
+            Real, [&](const Configuration &Each) { return Each.Real == Real; });
+        if (Listed || !Result.Entries.empty())
+          return Listed;
+        return Result.search(Real, [](const Configuration &) { return true; });
+      }))
+    return E;
   return Result;
 }
 
 const Configuration *Configurations::nearest(StringRef Real) const {
   const auto Shared = [&](const Configuration &Entry) {
-    return llvm::mismatch(Real, Entry.Real).first - Real.begin();
+    return std::pair(classifyInput(Entry.Path, "") == classifyInput(Real, ""),
+                     llvm::mismatch(Real, Entry.Real).first - Real.begin());
   };
   return Entries.empty() ? nullptr
                          : &*max_element(Entries, [&](auto &A, auto &B) {

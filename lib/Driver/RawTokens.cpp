@@ -26,4 +26,13 @@ bool RawTokens::consume(llvm::StringRef Word) {
   return true;
 }
 
+bool looksLikeCXX(const std::string &Code) {
+  for (RawTokens Tokens(Code); !Tokens.atEnd(); Tokens.advance())
+    if (llvm::is_contained(
+            {"::", "namespace", "template", "typename", "public"},
+            Tokens.text()))
+      return true;
+  return false;
+}
+
 } // namespace depragma

@@ -1,6 +1,7 @@
 //===- TranslateFiles.cpp - `translate`, `preview` and `check` ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "depragma/Check/Sarif.h"
 #include "depragma/Driver/Commands.h"
 #include "depragma/Driver/Cuda.h"
 #include "depragma/Driver/Failure.h"
@@ -187,7 +188,12 @@ Error translateFiles(const CommandLine &Line, const CompileCommand &Flags) {
     return Builds.takeError();
 
   Shelf Texts;
-  Expected<TreeTranslation> Result = translateTree(Line, *Tree, *Builds, Texts);
+  std::vector<Diagnosis> Log;
+  Expected<TreeTranslation> Result =
+      translateTree(Line, *Tree, *Builds, Texts, Log);
+  if (Line.Format == "sarif")
+    if (Error E = writeStandardOutput(formatSarif(Log, bool(Result))))
+      return joinErrors(std::move(E), Result.takeError());
   if (!Result)
     return Result.takeError();
   if (Error E = Writes     ? Writer.write(*Result, Texts, Builds->enabled())

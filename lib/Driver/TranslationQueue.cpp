@@ -29,6 +29,8 @@ void TranslationQueue::add(TranslateRequest Request, Receiver Receive) {
   receiveAllBut(TasksPerThread * Pool.getMaxConcurrency());
   Task &New = Tasks.emplace_back(std::move(Request), std::move(Receive));
   New.Request.SawDirective = &New.Gives.SawDirective;
+  if (Checks)
+    New.Request.Watcher = &New.Gives.Found;
   New.Done = Pool.async([&New, Colours = errs().has_colors()] {
     HeldDiagnostics Diagnostics(New.Gives.Diagnostics, Colours);
     New.Gives.Result = translate(New.Request, Diagnostics);

@@ -27,14 +27,6 @@ static bool isSource(const TreeEntry &File) {
   return is_contained({InputKind::C, InputKind::CXX}, kindOf(File));
 }
 
-static bool looksLikeCXX(const std::string &Code) {
-  for (RawTokens Tokens(Code); !Tokens.atEnd(); Tokens.advance())
-    if (is_contained({"::", "namespace", "template", "typename", "public"},
-                     Tokens.text()))
-      return true;
-  return false;
-}
-
 /// Adds those of one unit's regions that no earlier unit had.
 static void addRegions(RegionsByFile &ByFile,
                        std::vector<RegionReport> Regions) {
@@ -74,9 +66,11 @@ struct Reading {
 class TreeTranslator {
 public:
   TreeTranslator(const CommandLine &Line, const SourceTree &Tree,
-                 Configurations &Flags, Shelf &Texts)
+                 Configurations &Flags, Shelf &Texts,
+                 std::vector<Diagnosis> &Log)
       : Line(Line), Tree(Tree), Flags(Flags), Texts(Texts),
-        Warn(warningFlags(), errs()), Queue(Line.Jobs),
+        Warn(warningFlags(), errs(), Log),
+        Queue(Line.Jobs, Line.Chosen == Action::Check),
         Progress(Tree.hasFolder()) {}
 
   Expected<TreeTranslation> run() {
@@ -232,23 +226,31 @@ private:
     return Name + " (" + llvm::join(From.With->Command, " ") + ")";
   }
 
+  void print(const TranslationQueue::Outcome &Gives) {
+    errs() << Gives.Diagnostics;
+    for (const Diagnosis &Each : Gives.Found.Printed)
+      Warn.record(Each);
+    for (const Diagnosis &Each : Gives.Found.Mistakes)
+      Warn.report(Each);
+  }
+
   void receive(const Unit &From, TranslationQueue::Outcome Gives) {
     if (!Gives.Result) {
       // With flags that are a guess, or with no directive, it is not at fault.
       const bool IsFault = From.File && (From.File->IsNamed ||
                                          (Pass == 0 && Gives.SawDirective));
       if (IsFault && (From.With || From.File->IsNamed)) {
-        errs() << Gives.Diagnostics;
+        print(Gives);
         Failed = true;
       }
       if (From.File)
-        Unparsed[From.File] = {std::move(Gives.Diagnostics),
+        Unparsed[From.File] = {std::move(Gives),
                                IsFault && !From.With && !From.File->IsNamed};
       return;
     }
     if (!From.File || !Reread.contains(From.File)) {
       ++Result.Units;
-      errs() << Gives.Diagnostics;
+      print(Gives);
       if (Line.Explain)
         for (const StringRef Remark : split(Gives.Result->Explanation, '\n'))
           if (!Remark.empty() && Said.insert(Remark).second)
@@ -359,18 +361,18 @@ private:
                     "as they are");
     } else if (const auto Problem = Unparsed.find(&File);
                Problem != Unparsed.end() && !File.IsNamed) {
-      finishUnparsed(File, Problem->second.Diagnostics,
-                     Problem->second.IsFault);
+      finishUnparsed(File, Problem->second.Gives, Problem->second.IsFault);
     }
   }
 
-  void finishUnparsed(const TreeEntry &File, StringRef Diagnostics,
-                      bool IsFault) {
+  void finishUnparsed(const TreeEntry &File,
+                      const TranslationQueue::Outcome &Gives, bool IsFault) {
     if (IsFault) {
-      errs() << Diagnostics;
+      print(Gives);
       Failed = true;
       return;
     }
+    const StringRef Diagnostics = Gives.Diagnostics;
     const auto Lines = split(Diagnostics, '\n');
     const auto First =
         find_if(Lines, [](StringRef L) { return L.contains("error: "); });
@@ -398,7 +400,7 @@ private:
   }
 
   struct ParseFailure {
-    std::string Diagnostics;
+    TranslationQueue::Outcome Gives;
     /// Whether it is an error, unless some other source includes the file.
     bool IsFault = false;
   };
@@ -426,8 +428,9 @@ private:
 
 Expected<TreeTranslation> translateTree(const CommandLine &Line,
                                         const SourceTree &Tree,
-                                        Configurations &Flags, Shelf &Texts) {
-  return TreeTranslator(Line, Tree, Flags, Texts).run();
+                                        Configurations &Flags, Shelf &Texts,
+                                        std::vector<Diagnosis> &Log) {
+  return TreeTranslator(Line, Tree, Flags, Texts, Log).run();
 }
 
 } // namespace depragma

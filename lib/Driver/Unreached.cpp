@@ -2,12 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/Unreached.h"
-#include "depragma/Directive/Reporter.h"
+#include "depragma/Driver/Relocation.h"
 #include "depragma/Edit/Edits.h"
-#include "clang/Basic/FileManager.h"
-#include "clang/Basic/SourceManager.h"
-#include "clang/Frontend/TextDiagnosticPrinter.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include <set>
 
 using namespace clang;
@@ -17,33 +13,29 @@ namespace depragma {
 void FileReporter::report(StringRef Path, unsigned Offset, StringRef Name,
                           const Twine &Message, const Twine &Note) {
   DiagnosticOptions Options;
-  Options.ShowColors = Out.has_colors();
   for (StringRef Flag : Flags) {
     Options.IgnoreWarnings |= Flag == "-w";
     if (Flag.consume_front("-W"))
       Options.Warnings.push_back(Flag.str());
   }
-  TextDiagnosticPrinter Printer(Out, Options);
-  DiagnosticsEngine Engine(DiagnosticIDs::create(), Options, &Printer,
-                           /*ShouldOwnClient=*/false);
-  FileManager Files({});
-  SourceManager SM(Engine, Files);
-  SourceLocation Where;
-  if (auto Buffer = llvm::MemoryBuffer::getFile(Path);
-      Buffer && Offset <= (*Buffer)->getBufferSize())
-    Where = SM.getComposedLoc(SM.createFileID(std::move(*Buffer)), Offset);
-
-  const LangOptions Language = widestDialect();
-  Printer.BeginSourceFile(Language, nullptr);
-  Reporter Report(Engine, /*Quiet=*/false);
-  if (Name.empty())
-    Report.error(Where, Message);
-  else
-    Report.warning(Where, Name, Message);
+  const Spot At{Path.str(), realPath(Path), {Offset, Offset}};
+  Diagnosis D{At, Name.str(), Message.str()};
   if (!Note.str().empty())
-    Report.note(Where, Note);
-  Printer.EndSourceFile();
-  Failed |= Report.failed();
+    D.Notes.push_back({At, Note.str()});
+  if (D.obey(Options))
+    report(std::move(D));
+}
+
+void FileReporter::report(Diagnosis D) {
+  if (!Seen.contains(D.identity()))
+    printDiagnosis(D, Out);
+  Failed |= D.IsError;
+  record(std::move(D));
+}
+
+void FileReporter::record(Diagnosis D) {
+  if (Seen.insert(D.identity()).second)
+    Log.push_back(std::move(D));
 }
 
 static bool isClosed(const SourceFile &Source, unsigned Offset) {

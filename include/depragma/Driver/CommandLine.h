@@ -25,7 +25,8 @@ enum class Action {
   Config,
   Launch,
   Roofline,
-  Sim
+  Sim,
+  Lsp
 };
 
 struct CommandLine {

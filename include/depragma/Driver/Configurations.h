@@ -27,6 +27,11 @@ public:
   static llvm::Expected<Configurations> read(const CommandLine &Line,
                                              const CompileCommand &Flags,
                                              const SourceTree &Tree);
+  /// The same for one file, which need not exist. If no database lists it, the
+  /// nearest one is taken.
+  static llvm::Expected<Configurations> read(const CommandLine &Line,
+                                             const CompileCommand &Flags,
+                                             llvm::StringRef Real);
 
   /// The entries for C and C++ sources.
   llvm::ArrayRef<Configuration> all() const { return Entries; }
@@ -34,7 +39,8 @@ public:
   /// One choice holds for the whole tree, since it is built with one runtime.
   Families enabled() const { return Enabled; }
 
-  /// The entry whose path has the most in common with `Real`. Null if none.
+  /// The entry whose path has the most in common with `Real`, of its language
+  /// if any is. Null if none.
   const Configuration *nearest(llvm::StringRef Real) const;
   /// A request to read `Path` with the flags of `From`, which may be null. A
   /// `Language` stands for `-x`.
@@ -46,7 +52,12 @@ private:
       : Line(&Line), Flags(&Flags) {}
 
   llvm::Error load(const std::string &Path);
-  llvm::Error search(const SourceTree &Tree);
+  /// Loads the first database, from `Start` upwards, with an entry that
+  /// `Suits`.
+  llvm::Error search(llvm::StringRef Start,
+                     llvm::function_ref<bool(const Configuration &)> Suits);
+  /// Loads those of `-p`, or else calls `Search`.
+  llvm::Error loadAll(llvm::function_ref<llvm::Error()> Search);
   const CompilerDefaults &defaults(llvm::StringRef Compiler,
                                    const CompileCommand &Command,
                                    const CompileArgument &Source);

@@ -32,6 +32,9 @@ private:
   llvm::StringRef CurrentText;
 };
 
+/// Whether a header has words that C lacks.
+bool looksLikeCXX(const std::string &Code);
+
 } // namespace depragma
 
 #endif

@@ -4,6 +4,7 @@
 #ifndef DEPRAGMA_DRIVER_TRANSLATIONQUEUE_H
 #define DEPRAGMA_DRIVER_TRANSLATIONQUEUE_H
 
+#include "depragma/Check/Checker.h"
 #include "depragma/Translate.h"
 #include "llvm/Support/ThreadPool.h"
 #include <deque>
@@ -18,12 +19,14 @@ public:
     std::optional<Translation> Result;
     std::string Diagnostics;
     bool SawDirective = false;
+    /// Stays empty unless the queue checks.
+    Checker Found;
   };
   using Receiver = std::function<void(Outcome)>;
 
   /// With no `Jobs`, there is a thread for each core.
-  explicit TranslationQueue(unsigned Jobs)
-      : Pool(llvm::hardware_concurrency(Jobs)) {}
+  TranslationQueue(unsigned Jobs, bool Checks)
+      : Checks(Checks), Pool(llvm::hardware_concurrency(Jobs)) {}
 
   /// May first call the receivers of earlier requests.
   void add(TranslateRequest Request, Receiver Receive);
@@ -39,6 +42,7 @@ private:
     Outcome Gives = {};
     std::shared_future<void> Done = {};
   };
+  bool Checks;
   std::deque<Task> Tasks;
   llvm::DefaultThreadPool Pool;
 };

@@ -12,6 +12,7 @@
 #ifndef DEPRAGMA_DRIVER_TREETRANSLATION_H
 #define DEPRAGMA_DRIVER_TREETRANSLATION_H
 
+#include "depragma/Check/Diagnosis.h"
 #include "depragma/Driver/Configurations.h"
 #include "depragma/Driver/OutputFiles.h"
 #include "llvm/ADT/MapVector.h"
@@ -41,11 +42,11 @@ struct TreeTranslation {
 };
 
 /// Reads all that `Tree` owns, prints the diagnostics, and writes nothing but
-/// to `Texts`. Every file is read, even after an error.
-llvm::Expected<TreeTranslation> translateTree(const CommandLine &Line,
-                                              const SourceTree &Tree,
-                                              Configurations &Flags,
-                                              Shelf &Texts);
+/// to `Texts`. Every file is read, even after an error. `check` gets its
+/// diagnostics in `Log` too.
+llvm::Expected<TreeTranslation>
+translateTree(const CommandLine &Line, const SourceTree &Tree,
+              Configurations &Flags, Shelf &Texts, std::vector<Diagnosis> &Log);
 
 } // namespace depragma
 

@@ -4,8 +4,10 @@
 #ifndef DEPRAGMA_DRIVER_UNREACHED_H
 #define DEPRAGMA_DRIVER_UNREACHED_H
 
+#include "depragma/Check/Diagnosis.h"
 #include "depragma/Translate.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/Twine.h"
 
 namespace depragma {
@@ -13,18 +15,25 @@ namespace depragma {
 /// Prints diagnostics about a file outside any parse, as a parse would.
 class FileReporter {
 public:
-  /// The `-W` flags among `Flags` apply.
-  FileReporter(llvm::ArrayRef<std::string> Flags, llvm::raw_ostream &Out)
-      : Flags(Flags), Out(Out) {}
+  /// The `-W` flags among `Flags` apply. `Log` gets each diagnostic once.
+  FileReporter(llvm::ArrayRef<std::string> Flags, llvm::raw_ostream &Out,
+               std::vector<Diagnosis> &Log)
+      : Flags(Flags), Out(Out), Log(Log) {}
 
   /// `Name` follows `-Wdepragma-`. With none, this is an error.
   void report(llvm::StringRef Path, unsigned Offset, llvm::StringRef Name,
               const llvm::Twine &Message, const llvm::Twine &Note = "");
+  /// For one that has its level already.
+  void report(Diagnosis D);
+  /// For one that a parse has printed.
+  void record(Diagnosis D);
   bool failed() const { return Failed; }
 
 private:
   std::vector<std::string> Flags;
   llvm::raw_ostream &Out;
+  std::vector<Diagnosis> &Log;
+  llvm::StringSet<> Seen;
   bool Failed = false;
 };
 

@@ -4,6 +4,7 @@
 #include "Scalars.h"
 #include "Calls.h"
 #include "depragma/Analysis/Expressions.h"
+#include "depragma/Analysis/Folding.h"
 
 using namespace clang;
 
@@ -14,13 +15,11 @@ namespace {
 /// Recognises the statements that fold a value into one variable.
 class ReductionFinder {
 public:
-  ReductionFinder(Variable V, const Surroundings &Around)
-      : V(V), Type(typeOf(V)), AST(Around.File.AST), Tree(Around.Tree) {}
+  ReductionFinder(Variable V, const ConstructTree &Tree)
+      : V(V), Type(typeOf(V)), AST(V->getASTContext()), Tree(Tree) {}
 
   /// The operator, if `Body` mentions the variable only to fold with it.
   StringRef find(const Stmt *Body) {
-    if (!Type->isArithmeticType() || Type->isEnumeralType())
-      return "";
     search(Body);
     int Mentions = 0;
     forEachNode(Body, Tree,
@@ -194,7 +193,9 @@ std::optional<Finding> assignRoles(const Iteration &It,
                   Use.FirstWrite};
       continue;
     }
-    StringRef Operator = ReductionFinder(V, Around).find(Body);
+    StringRef Operator = typeOf(V)->isDependentType()
+                             ? ""
+                             : foldingOperator(Body, V, Around.Tree);
     if (!Operator.empty())
       Roles.push_back({V, ScalarRole::Kind::Reduction, Operator.str()});
     else if (Use.CertainlyReadFirst && Use.CertainlyWritten)
@@ -210,3 +211,11 @@ std::optional<Finding> assignRoles(const Iteration &It,
 }
 
 } // namespace depragma::dependence
+
+StringRef depragma::foldingOperator(const Stmt *Body, const ValueDecl *Variable,
+                                    const ConstructTree &Tree) {
+  QualType T = typeOf(Variable);
+  return (T->isArithmeticType() && !T->isEnumeralType()) || isOfUnknownKind(T)
+             ? dependence::ReductionFinder(Variable, Tree).find(Body)
+             : "";
+}

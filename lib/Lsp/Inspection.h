@@ -1,0 +1,76 @@
+//===- Inspection.h - What the editor is shown of a file --------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_LIB_LSP_INSPECTION_H
+#define DEPRAGMA_LIB_LSP_INSPECTION_H
+
+#include "Preamble.h"
+#include "depragma/Check/Checker.h"
+
+namespace depragma::editor {
+
+/// Something to show at some bytes of the file.
+struct Mark {
+  Range Where;
+  json::Object Data;
+};
+
+/// All that one parse has to say, so that no later question needs another.
+struct Inspection {
+  /// Each is a `Diagnostic` of the protocol but for its range. It may have
+  /// `fixes`, which have a `title` and `edits`.
+  std::vector<Mark> Diagnostics = {};
+  /// At the directives, with `name`, `hover` and `hints`. One that can be
+  /// outlined by itself has its statement's `end` too.
+  std::vector<Mark> Regions = {};
+  /// Whether the translation came to its end.
+  bool IsComplete = false;
+  /// If not, the error that stopped it, unless that is among the diagnostics.
+  std::string Obstacle = {};
+  /// Whether that error is of a kind that typing on is likely to end.
+  bool IsPassing = false;
+  /// The index of the reading that was used.
+  size_t Used = 0;
+
+  /// A job: tries the readings, from `First`, until one compiles.
+  static std::string run(const OpenFile &File, const Setup &How, size_t First,
+                         const Preamble *Headers, const Drafts &Unsaved);
+  static Inspection from(std::string Bytes);
+
+  /// Moves the marks as `Old` gives way to `Length` bytes, and drops those that
+  /// it touches.
+  void follow(Range Old, size_t Length);
+};
+
+/// Makes a translation read what the editor has, and keeps its diagnostics.
+class DraftChecker : public Checker {
+public:
+  DraftChecker(const OpenFile &File, Drafts Unsaved,
+               const Preamble *Headers = nullptr);
+
+  /// Whether a parse with no error has read the file.
+  bool SawFile = false;
+
+  bool configure(clang::CompilerInvocation &Invocation, Files &Disk,
+                 llvm::StringRef Contents) override;
+  void parsed(clang::ASTContext &AST, UnitRecord &Unit) override;
+
+  /// The first error with its place. `Printout` is for one from before a parse.
+  std::string firstError(llvm::StringRef Printout) const;
+
+private:
+  const OpenFile &File;
+  Drafts Unsaved;
+  const Preamble *Headers;
+  bool UsesHeaders = false;
+};
+
+/// Hover.cpp: the decisions and the generated code, in Markdown.
+std::string hoverText(const RegionReport &Region, bool IsCXX);
+/// Hover.cpp: the clauses that the directive implies, as inlay hints that lack
+/// their position.
+json::Array impliedClauses(const RegionReport &Region);
+
+} // namespace depragma::editor
+
+#endif
