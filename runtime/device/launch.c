@@ -69,10 +69,21 @@ static league_size asked_of_league(const dp_offload *on, const dp_grid *grid) {
                        limit ? limit : omp_get_teams_thread_limit()};
 }
 
+/// A device with its own memory stands for a GPU, so it has more teams than a
+/// small machine has cores. Code that counts on having few then fails there
+/// too.
+static dp_index usual_teams(const dp_kernel *kernel) {
+  enum { SMALL_GPU = 16 };
+  dp_index cores = kernel->cores;
+  return kernel->traits & DP_OWN_MEMORY
+             ? (SMALL_GPU + cores - 1) / cores * cores
+             : cores;
+}
+
 static void size_teams(const dp_offload *on, const dp_grid *grid,
                        dp_kernel *kernel) {
   league_size asked = asked_of_league(on, grid);
-  dp_index usual = grid->dp_extent[0] == DP_ALL_CORES ? kernel->cores : 1;
+  dp_index usual = grid->dp_extent[0] == DP_ALL_CORES ? usual_teams(kernel) : 1;
   kernel->extent[0] = (dp_count)(asked.teams ? asked.teams : usual);
   if (asked.thread_limit && asked.thread_limit < kernel->thread_limit)
     kernel->thread_limit = (int)asked.thread_limit;

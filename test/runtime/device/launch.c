@@ -102,6 +102,11 @@ static void count_threads(void *unused) {
   arrivals++;
 }
 
+static void count_teams(void *unused) {
+  (void)unused;
+  arrivals++;
+}
+
 static int declared[2] = {1, 2};
 static double unset;
 DP_DECLARE(declare_declared, DP_OBJECT(DP_TO, declared));
@@ -137,6 +142,10 @@ int main(void) {
   }
   check_sum(ACC(DP_SYNC), add_boxes, dp_gangs_3d(3, 2, 4));
   check_sum(OMP(), teams_in_target, dp_teams(1, 3));
+
+  arrivals = 0;
+  launch(OMP(), count_teams, dp_teams(DP_ALL_CORES, 0));
+  CHECK(arrivals == (is_separate() ? 16 : CORES));
 
   arrivals = 0;
   dp_grid usual = dp_teams_of(DP_ONE_TEAM_BY_DEFAULT, 0, DP_DEFAULT_THREADS);
