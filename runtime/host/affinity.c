@@ -160,3 +160,29 @@ void omp_display_affinity(const char *format) {
   puts(text);
   free(text);
 }
+
+/// Whether `text` is not what this thread last said at this level.
+static bool is_news(const char *text) {
+  static _Thread_local uint64_t said[8];
+  uint64_t hash = 1;
+  for (; *text; text++)
+    hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+  uint64_t *last = &said[omp_get_level() % DP_LENGTH(said)];
+  bool differs = *last != hash;
+  *last = hash;
+  return differs;
+}
+
+// OpenMP 5.2, section 21.2.4: all of a team report if any has news.
+void dp_display_and_run(void *argument) {
+  dp_displayed_region *region = argument;
+  char *facts = describe("%t %T %L %n %N %a %P %i %A");
+  // Relaxed: the barrier orders it.
+  if (is_news(facts))
+    atomic_store_explicit(&region->has_changed, true, memory_order_relaxed);
+  free(facts);
+  dp_barrier();
+  if (atomic_load_explicit(&region->has_changed, memory_order_relaxed))
+    omp_display_affinity(NULL);
+  region->body(region->data);
+}

@@ -52,6 +52,8 @@ void dp_display_settings(const dp_settings *settings, bool verbose) {
   fputs("OPENMP DISPLAY ENVIRONMENT BEGIN\n  _OPENMP = '202111'\n", stderr);
   fprintf(stderr, "  OMP_CANCELLATION = '%s'\n", truth(settings->cancellation));
   fprintf(stderr, "  OMP_DEFAULT_DEVICE = '%d'\n", initial->default_device);
+  fprintf(stderr, "  OMP_DISPLAY_AFFINITY = '%s'\n",
+          truth(settings->display_affinity));
   fprintf(stderr, "  OMP_DYNAMIC = '%s'\n", truth(initial->dynamic));
   fprintf(stderr, "  OMP_MAX_ACTIVE_LEVELS = '%d'\n",
           initial->max_active_levels);

@@ -188,6 +188,12 @@ static omp_proc_bind_t choose_binding(const dp_settings *settings,
 void dp_fork(void (*body)(void *), void *data, dp_launch how) {
   const dp_task *task = dp_this_task();
   const dp_settings *settings = dp_get_settings();
+  if (DP_UNLIKELY(settings->display_affinity) && body != dp_display_and_run) {
+    dp_fork(dp_display_and_run,
+            &(dp_displayed_region){.body = body, .data = data},
+            how & (((dp_launch)1 << DP_BYTES_SHIFT) - 1));
+    return;
+  }
   int size = (int)(how & DP_THREADS_MASK);
   if (size == 0)
     size = task->controls.threads;

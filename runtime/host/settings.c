@@ -117,6 +117,10 @@ static bool read_cancellation(const char **text, draft *out) {
   return scan_bool(text, &out->settings.cancellation);
 }
 
+static bool read_display_affinity(const char **text, draft *out) {
+  return scan_bool(text, &out->settings.display_affinity);
+}
+
 static bool read_limit(const char **text, draft *out) {
   return dp_scan_int(text, 1, INT_MAX, &out->settings.initial.thread_limit);
 }
@@ -215,6 +219,7 @@ static const struct variable {
     {"OMP_TARGET_OFFLOAD", read_offload, "mandatory, disabled or default"},
     {"OMP_STACKSIZE", read_stack_size, "a size like 512K, 16M or 1G"},
     {"OMP_WAIT_POLICY", read_wait_policy, "active or passive"},
+    {"OMP_DISPLAY_AFFINITY", read_display_affinity, "true or false"},
     {"OMP_DISPLAY_ENV", read_display, "true, false or verbose"}};
 
 static void read_variable(const struct variable *variable, draft *current) {

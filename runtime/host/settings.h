@@ -40,6 +40,7 @@ typedef struct dp_settings {
   bool must_offload;
   dp_wait_policy wait_policy;
   bool cancellation;
+  bool display_affinity;
   int max_priority;
   size_t stack_size;
   dp_controls initial;

@@ -58,6 +58,18 @@ static inline void dp_drain_frame(const dp_frame *frame) {
     dp_drain(frame->dp_task->tasker);
 }
 
+// affinity.c
+
+typedef struct dp_displayed_region {
+  void (*body)(void *);
+  void *data;
+  atomic_bool has_changed;
+} dp_displayed_region;
+
+/// A region's body under OMP_DISPLAY_AFFINITY. `argument` is a
+/// dp_displayed_region.
+void dp_display_and_run(void *argument);
+
 // steal.c
 
 /// For a thread that waits for its team: runs a task, if there is one.

@@ -221,8 +221,19 @@ static void expect_fatal(void (*run)(void), const char *message) {
                 message, &result);
 }
 
+static void report_teams(void) {
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  for (int size = 2; size <= 3; size++)
+    for (int repeat = 0; repeat < 3; repeat++)
+      CHECK(team_of(dp_threads(size)) == size);
+}
+
 int main(void) {
   values();
+  outcome teams = in_child("OMP_DISPLAY_AFFINITY=true OMP_AFFINITY_FORMAT=%N",
+                           report_teams);
+  check_outcome(teams.status == 0 && !strcmp(teams.errors, "2\n2\n3\n3\n3\n"),
+                "OMP_DISPLAY_AFFINITY", &teams);
   outcome shown = in_child("OMP_DISPLAY_ENV=verbose", synchronises);
   check_outcome(strstr(shown.errors, "CPUS_WITHIN_QUOTA") &&
                     strstr(shown.errors, "DISPLAY ENVIRONMENT END\n"),
