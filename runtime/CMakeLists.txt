@@ -97,6 +97,20 @@ target_link_options(depragma-rt PRIVATE
 add_library(depragma-rt-static STATIC $<TARGET_OBJECTS:depragma-rt-objects>)
 set_target_properties(depragma-rt-static PROPERTIES OUTPUT_NAME depragma-rt)
 
+# ThreadSanitizer knows only of synchronisation that was compiled for it. Its
+# own library comes from the program, whichever compiler has built that.
+add_library(depragma-rt-tsan-objects OBJECT EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(depragma-rt-tsan-objects PRIVATE depragma-rt-flags)
+target_compile_options(depragma-rt-tsan-objects PRIVATE -fsanitize=thread -g1
+  $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
+add_library(depragma-rt-tsan SHARED EXCLUDE_FROM_ALL
+  $<TARGET_OBJECTS:depragma-rt-tsan-objects> sanitizer/copy.c)
+target_link_libraries(depragma-rt-tsan PRIVATE depragma-rt-flags)
+set_target_properties(depragma-rt-tsan PROPERTIES SOVERSION 1)
+target_link_options(depragma-rt-tsan PRIVATE
+  LINKER:-z,nodelete LINKER:-Bsymbolic-functions
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
 add_library(depragma-omp STATIC device/acc_plain.c host/omp_plain.c)
 target_link_libraries(depragma-omp PRIVATE depragma-rt-flags)
 
@@ -109,12 +123,12 @@ target_link_libraries(depragma-cuda-managed PRIVATE depragma-rt-flags)
 # `operator new` throws through it, and `malloc` must stay a call to malloc.
 target_compile_options(depragma-cuda-managed PRIVATE -fexceptions -fno-builtin)
 
-foreach(library depragma-rt depragma-rt-static)
+foreach(library depragma-rt depragma-rt-static depragma-rt-tsan)
   target_include_directories(${library} INTERFACE include)
   target_link_libraries(${library} PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
-set_target_properties(depragma-rt depragma-rt-static depragma-omp
-  depragma-cuda-mapped depragma-cuda-managed PROPERTIES
+set_target_properties(depragma-rt depragma-rt-static depragma-rt-tsan
+  depragma-omp depragma-cuda-mapped depragma-cuda-managed PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 
@@ -133,5 +147,8 @@ endforeach()
 add_custom_target(depragma-runtime ALL DEPENDS ${copies})
 add_dependencies(depragma-runtime depragma-rt depragma-rt-static depragma-omp
   depragma-cuda-mapped depragma-cuda-managed)
+if(NOT DEPRAGMA_ASAN)
+  add_dependencies(depragma-runtime depragma-rt-tsan)
+endif()
 
 add_subdirectory(profile)

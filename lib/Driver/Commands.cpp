@@ -146,7 +146,7 @@ static Error printConfig(const CommandLine &Line, const CompileCommand &Flags) {
     append_range(Config, *ForCuda);
   }
   if (Line.LinkFlags)
-    append_range(Config, runtimeLinkFlags(Flags.linksStatically()));
+    append_range(Config, runtimeLinkFlags(Flags));
 
   std::string Text;
   ListSeparator Space(" ");

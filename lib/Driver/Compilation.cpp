@@ -225,7 +225,7 @@ Expected<Words> Compilation::arguments(const Staging &Staged) const {
       return ForCuda.takeError();
     append_range(Arguments, *ForCuda);
   }
-  append_range(Arguments, runtimeLinkFlags(Command.linksStatically()));
+  append_range(Arguments, runtimeLinkFlags(Command));
   return Arguments;
 }
 

@@ -4,6 +4,7 @@
 #include "depragma/Driver/Installation.h"
 #include "depragma/Driver/Failure.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -45,17 +46,29 @@ Words runtimeCompileFlags(Families Enabled) {
   return Flags;
 }
 
-Words runtimeLinkFlags(bool Static) {
+static bool sanitizesThreads(const CompileCommand &Command) {
+  for (const CompileArgument &A : reverse(Command.Arguments))
+    if (A.Name == "-fsanitize=" || A.Name == "-fno-sanitize=")
+      for (const StringRef Sanitizer : split(A.value(), ','))
+        if (Sanitizer == "thread" || Sanitizer == "all")
+          return A.Name == "-fsanitize=";
+  return false;
+}
+
+Words runtimeLinkFlags(const CompileCommand &Command) {
   const std::string Folder = installed("lib");
   Words Flags = {"-L" + Folder};
   // A static PIE that has a run path crashes as it starts.
-  if (!Static) {
+  if (!Command.linksStatically()) {
     if (StringRef(Folder).contains(','))
       append_values(Flags, "-Xlinker", "-rpath=" + Folder);
     else
       Flags.push_back("-Wl,-rpath," + Folder);
   }
-  append_values(Flags, "-ldepragma-omp", "-ldepragma-rt", "-pthread");
+  append_values(Flags, "-ldepragma-omp",
+                sanitizesThreads(Command) ? "-ldepragma-rt-tsan"
+                                          : "-ldepragma-rt",
+                "-pthread");
   return Flags;
 }
 

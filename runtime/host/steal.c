@@ -62,8 +62,12 @@ static bool push(dp_tasker *owner, dp_task_node *const *nodes, unsigned count) {
 static bool withdraw(dp_tasker *sleeper, _Atomic uint32_t *word) {
   if (!atomic_compare_exchange_strong(&sleeper->sleeps_on, &word, NULL))
     return false;
+  // Relaxed: a count that is too high does no harm. To acquire here would order
+  // a thread that wakes late after the others' work, and hide their races from
+  // ThreadSanitizer.
   if (sleeper->member)
-    atomic_fetch_sub(&sleeper->member->team->sleepers, 1);
+    atomic_fetch_sub_explicit(&sleeper->member->team->sleepers, 1,
+                              memory_order_relaxed);
   return true;
 }
 

@@ -2,14 +2,11 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 get_target_property(runtime_dir depragma-rt-objects SOURCE_DIR)
-get_target_property(runtime_sources depragma-rt-objects SOURCES)
-list(TRANSFORM runtime_sources PREPEND "${runtime_dir}/")
-add_library(depragma-rt-tsan STATIC ${runtime_sources})
-target_link_libraries(depragma-rt-tsan PRIVATE depragma-rt-flags)
-target_compile_definitions(depragma-rt-tsan INTERFACE UNDER_THREAD_SANITIZER)
-target_compile_options(depragma-rt-tsan PUBLIC -fsanitize=thread -g1
+add_library(under-tsan STATIC $<TARGET_OBJECTS:depragma-rt-tsan-objects>)
+target_compile_definitions(under-tsan INTERFACE UNDER_THREAD_SANITIZER)
+target_compile_options(under-tsan INTERFACE -fsanitize=thread -g1
   $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
-target_link_options(depragma-rt-tsan PUBLIC -fsanitize=thread)
+target_link_options(under-tsan INTERFACE -fsanitize=thread)
 
 function(add_runtime_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
@@ -25,13 +22,13 @@ endfunction()
 
 foreach(test environment loop parallel reduce sync)
   add_runtime_program(runtime-${test} ${test}.c depragma-rt)
-  add_runtime_program(runtime-${test}-tsan ${test}.c depragma-rt-tsan)
+  add_runtime_program(runtime-${test}-tsan ${test}.c under-tsan)
 endforeach()
 
 # These two reach inside the library.
 add_runtime_program(runtime-machine machine.c depragma-rt-static)
 add_runtime_program(runtime-process process.c depragma-rt-static)
-add_runtime_program(runtime-process-tsan process.c depragma-rt-tsan)
+add_runtime_program(runtime-process-tsan process.c under-tsan)
 foreach(program runtime-process runtime-process-tsan)
   target_link_options(${program} PRIVATE LINKER:--wrap=pthread_create)
 endforeach()
@@ -50,7 +47,7 @@ foreach(source task-basics.c task-cancellation.c task-dependences.c
   target_compile_definitions(${name}-tsan PRIVATE DEPRAGMA_OPENMP)
   set_target_properties(${name}-tsan PROPERTIES
     COMPILE_OPTIONS -O1 LINK_OPTIONS "")
-  target_link_libraries(${name}-tsan PRIVATE depragma-rt-tsan)
+  target_link_libraries(${name}-tsan PRIVATE under-tsan)
   add_runtime_test(runtime-${name}-tsan ${CMAKE_COMMAND} -E env
     OMP_NUM_THREADS=4 OMP_CANCELLATION=$<IF:$<STREQUAL:${name},task-cancellation>,true,false>
     $<TARGET_FILE:${name}-tsan>)
@@ -65,3 +62,4 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/headers/CMakeLists.txt)
   add_subdirectory(headers)
 endif()
 add_subdirectory(device)
+add_subdirectory(model)

@@ -8,7 +8,10 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <malloc.h>
 #include <pthread.h>
+#include <signal.h>
+#include <sys/time.h>
 
 static atomic_int threads_allowed = INT_MAX;
 
@@ -136,6 +139,87 @@ static void regions_at_exit(void) {
   sum_with(2);
 }
 
+static void sum_in_destructor(void *unused) {
+  (void)unused;
+  sum_with(3);
+}
+
+/// The runtime's own destructor for the thread runs before this one's.
+static void *leave_a_destructor(void *key) {
+  sum_with(2);
+  CHECK(pthread_key_create(key, sum_in_destructor) == 0);
+  CHECK(pthread_setspecific(*(pthread_key_t *)key, key) == 0);
+  return NULL;
+}
+
+static void regions_at_thread_exit(void) {
+  sum_with(2);
+  int before = count_threads(false);
+  pthread_t thread;
+  pthread_key_t key;
+  CHECK(pthread_create(&thread, NULL, leave_a_destructor, &key) == 0);
+  pthread_join(thread, NULL);
+  await_threads(false, before);
+}
+
+static void add_one(void *count) { ++**(atomic_int **)count; }
+
+/// Uses each kind of storage that the runtime keeps for a team.
+static void busy_region(void *count) {
+  static dp_index sum;
+  add_numbers(&sum);
+  dp_taskgroup_begin();
+  for (int i = 0; i < 3; i++) {
+    dp_task_clauses list;
+    dp_clauses_begin(&list);
+    dp_depend(&list, DP_DEPEND_OUT, sum);
+    dp_spawn_with(add_one, &count, DP_TASK_DATA(count), &list);
+  }
+  dp_taskgroup_end();
+  dp_barrier();
+  dp_critical_enter(DP_UNNAMED_CRITICAL);
+  dp_critical_exit(DP_UNNAMED_CRITICAL);
+}
+
+static void busy_with(int size) {
+  atomic_int count = 0;
+  in_team(size, busy_region, &count);
+  CHECK(count == 3 * size);
+}
+
+static void many_threads(void) {
+  for (int round = 0; round < 5; round++)
+    busy_with(256 - round);
+}
+
+static atomic_int signals_seen;
+
+static void count_signal(int number) {
+  (void)number;
+  signals_seen++;
+}
+
+/// With no SA_RESTART each signal ends a sleep early. This thread blocks them,
+/// so they go to the workers.
+static void under_signals(void) {
+  struct sigaction action = {.sa_handler = count_signal};
+  CHECK(sigaction(SIGALRM, &action, NULL) == 0);
+  busy_with(4);
+  struct itimerval often = {{0, 200}, {0, 200}};
+  CHECK(setitimer(ITIMER_REAL, &often, NULL) == 0);
+  sigset_t alarm;
+  sigemptyset(&alarm);
+  sigaddset(&alarm, SIGALRM);
+  for (int half = 1; half <= 2; half++) {
+    while (signals_seen < 200 * half) {
+      errno = EDOM;
+      busy_with(4);
+      CHECK(errno == EDOM);
+    }
+    CHECK(pthread_sigmask(SIG_BLOCK, &alarm, NULL) == 0);
+  }
+}
+
 // ThreadSanitizer supports neither threads in the child of a threaded process,
 // nor a main thread that ends first.
 #ifndef UNDER_THREAD_SANITIZER
@@ -157,6 +241,28 @@ static void forking(void) {
   in_team(2, sum_inside, NULL);
   in_team(2, sum_in_a_child, NULL);
   sum_with(3);
+}
+
+static size_t heap_in_use(void) {
+  struct mallinfo2 heap = mallinfo2();
+  return heap.uordblks + heap.hblkhd;
+}
+
+static void count_once(void *sum) { dp_reduce(DP_ADD, (int *)sum, 1); }
+
+static void nothing_leaks(void) {
+  // What the pools may still gain, by the luck of the threads' timing.
+  enum { SLACK = 64 << 10, REGIONS = 10000000 };
+  for (int round = 0; round < 1000; round++)
+    busy_with(2);
+  size_t before = heap_in_use();
+  int sum = 0;
+  for (int round = 0; round < REGIONS; round++) {
+    dp_parallel(count_once, &sum, dp_threads(2));
+    if (round % 200 == 0)
+      busy_with(2);
+  }
+  CHECK(sum == 2 * REGIONS && heap_in_use() < before + SLACK);
 }
 
 /// The process ends only if the workers do.
@@ -181,6 +287,9 @@ int main(void) {
   expect_quiet("", idle_workers_sleep);
   expect_quiet("", pausing);
   expect_quiet("", regions_at_exit);
+  expect_quiet("", regions_at_thread_exit);
+  expect_quiet("", many_threads);
+  expect_quiet("OMP_WAIT_POLICY=passive", under_signals);
   outcome refused = in_child("", threads_refused);
   check_outcome(refused.status == 0 &&
                     strstr(refused.errors, "cannot create a thread") &&
@@ -188,6 +297,7 @@ int main(void) {
                 "", &refused);
 #ifndef UNDER_THREAD_SANITIZER
   expect_quiet("", forking);
+  expect_quiet("", nothing_leaks);
   expect_quiet("", main_thread_leaves);
   expect_quiet("OMP_STACKSIZE=64K", large_threadprivate);
 #endif

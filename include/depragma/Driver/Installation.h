@@ -26,7 +26,7 @@ Words runtimeReadFlags(Families Enabled);
 Words runtimeCompileFlags(Families Enabled);
 
 /// Flags for linking translated code. They go after the objects.
-Words runtimeLinkFlags(bool Static);
+Words runtimeLinkFlags(const CompileCommand &Command);
 
 /// The folder that holds `depragma/rt.h`.
 std::string runtimeHeaderFolder();

@@ -4,10 +4,11 @@
 # Builds a program, plain and under ThreadSanitizer, and runs it on each device.
 function(add_device_program source)
   get_filename_component(stem ${source} NAME_WE)
-  foreach(suffix "" -tsan)
+  foreach(library depragma-rt under-tsan)
+    string(REGEX MATCH -tsan suffix ${library})
     set(program runtime-device-${stem}${suffix})
     add_executable(${program} ${source})
-    target_link_libraries(${program} PRIVATE depragma-rt${suffix})
+    target_link_libraries(${program} PRIVATE ${library})
     if(source MATCHES "[.]c$")
       target_link_libraries(${program} PRIVATE depragma-rt-flags)
     else()
