@@ -85,6 +85,43 @@ static void refuseMemberMacros(const ParsedFile &File) {
   }
 }
 
+/// The macro uses that make a string or another name out of one of `Renamed`.
+static MacroUses findQuoting(const ParsedFile &File,
+                             const llvm::StringSet<> &Renamed) {
+  MacroUses Uses;
+  for (const RawToken &T : File.Source.tokens()) {
+    if (!Renamed.contains(File.Source[T.Where]) ||
+        File.Log.quoting(T.Where) <= TokenLog::Quoting::BySystem)
+      continue;
+    for (const TokenLog::Entry &Each :
+         llvm::reverse(File.Log.entries({0, T.Where.End}))) {
+      if (!Each.Where.contains(T.Where))
+        break;
+      Uses.insert_range(File.Log.macrosAround(Each.Tok.getLocation()));
+    }
+  }
+  return Uses;
+}
+
+/// The words of a token: itself, or those in it if it is a directive's string.
+static SmallVector<Range> wordsOf(const SourceFile &Source, Range Token) {
+  StringRef Text = Source[Token];
+  StringRef Inside = Text.drop_front().ltrim();
+  if (!Text.starts_with("\"") ||
+      (!Inside.starts_with("omp ") && !Inside.starts_with("acc ")))
+    return {Token};
+  SmallVector<Range> Words;
+  for (unsigned At = Token.Begin; At < Token.End; ++At) {
+    size_t Length =
+        Source[{At, Token.End}]
+            .take_while([](char C) { return isAsciiIdentifierContinue(C); })
+            .size();
+    Words.push_back({At, At + static_cast<unsigned>(Length)});
+    At += Length;
+  }
+  return Words;
+}
+
 void renameReserved(const ParsedFile &File, Edits &Out) {
   refuseMemberMacros(File);
   auto IsReserved = [](StringRef Name) {
@@ -110,10 +147,13 @@ void renameReserved(const ParsedFile &File, Edits &Out) {
                             "' has a name of depragma's runtime; rename it");
     Finder.Renamed.insert(Macro->getName());
   }
+  if (MacroUses Quoting = findQuoting(File, Finder.Renamed); !Quoting.empty())
+    return expandMacros(File, Quoting, Out);
   Names Free(File.AST.Idents, File.Source);
   for (const RawToken &T : File.Source.tokens())
-    if (StringRef Name = File.Source[T.Where]; Finder.Renamed.contains(Name))
-      Out.replace(T.Where, Free.get(Name));
+    for (Range Word : wordsOf(File.Source, T.Where))
+      if (StringRef Name = File.Source[Word]; Finder.Renamed.contains(Name))
+        Out.replace(Word, Free.get(Name));
 }
 
 } // namespace depragma

@@ -200,7 +200,7 @@ static Error linkWithTwin(const RealCompiler &Compiler,
   Words Libraries;
   if (!Command.last({"-r", "-nostdlib", "-nodefaultlibs"})) {
     Libraries = {"-ldepragma-profile"};
-    append_range(Libraries, runtimeLinkFlags(Command.linksStatically()));
+    append_range(Libraries, runtimeLinkFlags(Command));
   }
   Expected<CompileCommand> Twins =
       withTwins(varied(Command, isOutput, {}), Scratch);

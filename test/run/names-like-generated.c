@@ -21,6 +21,18 @@ static int locals_named_as_the_runtime(int dp_range, int dp_barrier) {
   return dp_index;
 }
 
+#define SPELT(name) ((int)sizeof(#name) + name)
+#define DIRECTIVE(words) _Pragma(#words)
+
+static int names_in_strings(int dp_range) {
+  int dp_index = 0;
+  _Pragma("omp parallel num_threads(2) reduction(+:dp_index)")
+  dp_index += SPELT(dp_range);
+  DIRECTIVE(omp parallel num_threads(2) reduction(+ : dp_index))
+  dp_index += 100;
+  return dp_index;
+}
+
 int main(void) {
   int dp_data = 1, dp_arg = 2, dp_mine = 3, dp_sum = 5, sum = 0, dp_i = 0;
   int begin = 1, end = 4, last = 0, data = 0;
@@ -40,5 +52,6 @@ int main(void) {
       data += (int)sizeof dp_row;
   CHECK_EQ(data, 72);
   CHECK_EQ(locals_named_as_the_runtime(4, 5), 20);
+  CHECK_EQ(names_in_strings(1), 220);
   return finish();
 }
