@@ -81,9 +81,30 @@ private:
                                                             : nullptr;
   }
 
+  /// Whether it is a `#line` of the file's own that makes ours needless, as a
+  /// file has that was rewritten in part before.
+  bool setsPosition(ArrayRef<Text::Byte> Line) const {
+    const std::string Code = Text(Line.vec()).str();
+    StringRef Rest = StringRef(Code).trim();
+    unsigned Number = 0;
+    if (Line.back().Generated || !Rest.consume_front("#line ") ||
+        Rest.consumeInteger(10, Number))
+      return false;
+    const LineMap::Position Next = Lines.at(Line.back().Origin + 1);
+    return Next.Line == Number &&
+           (Rest.empty() ? Next.File == Current.File
+                         : Rest == " " + stringLiteral(Next.File));
+  }
+
   void printLine(ArrayRef<Text::Byte> Line) {
     const Text::Byte *Leader =
         Mode == LineDirectives::None || Continued ? nullptr : leader(Line);
+    if (Leader && setsPosition(Line)) {
+      copy(Line);
+      Current = Lines.at(Line.back().Origin + 1);
+      ++Moves;
+      return;
+    }
     if (Leader)
       moveTo(Lines.at(Leader->Origin));
     copy(Line);

@@ -157,11 +157,12 @@ private:
   const Construct *holderOf(const Stmt *Loop) const {
     const Construct *Found = nullptr;
     const unsigned Offset = File.offsetOf(Loop->getBeginLoc());
-    for (const Construct &C : Plans.Tree.All)
+    for (const Construct &C : Plans.Tree.All) {
       if (C.Body == Loop)
         return &C;
-      else if (C.Body && C.Statement.contains(Offset))
+      if (C.Body && C.Statement.contains(Offset))
         Found = &C;
+    }
     return Found;
   }
 

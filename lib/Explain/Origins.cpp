@@ -71,6 +71,26 @@ SourcePlace Origins::place(SourceLocation Where) const {
   return {std::move(Name), Line, static_cast<unsigned>(Offset - Start + 1)};
 }
 
+/// Gives `SM` the file's original text, with the effects of its `#line`s.
+static FileID addOriginal(SourceManager &SM, const FileVersion &Version,
+                          SourceLocation IncludedAt) {
+  const StringRef Code = Version.Original;
+  const FileID ID =
+      SM.createFileID(llvm::MemoryBuffer::getMemBufferCopy(Code, Version.Name),
+                      SrcMgr::C_User, 0, 0, IncludedAt);
+  LineMap::Position Expected = Version.Lines.at(0);
+  for (size_t End = 0; (End = Code.find('\n', End)) < Code.size() - 1; ++End) {
+    ++Expected.Line;
+    if (LineMap::Position Next = Version.Lines.at(End + 1); Next != Expected) {
+      Expected = std::move(Next);
+      SM.AddLineNote(SM.getComposedLoc(ID, End), Expected.Line,
+                     SM.getLineTableFilenameID(Expected.File), false, false,
+                     SrcMgr::C_User);
+    }
+  }
+  return ID;
+}
+
 SourceLocation Origins::trace(SourceLocation Where) {
   auto [File, Offset] = SM->getDecomposedExpansionLoc(Where);
   auto Found = Files.find(File);
@@ -78,9 +98,7 @@ SourceLocation Origins::trace(SourceLocation Where) {
     return Where;
   auto &[Version, Written] = Found->second;
   if (Written.isInvalid())
-    Written = SM->createFileID(
-        llvm::MemoryBuffer::getMemBufferCopy(Version->Original, Version->Name),
-        SrcMgr::C_User, 0, 0, SM->getIncludeLoc(File));
+    Written = addOriginal(*SM, *Version, SM->getIncludeLoc(File));
   return SM->getComposedLoc(Written, original(File, Offset));
 }
 

@@ -44,7 +44,7 @@ static std::string nameInDiff(StringRef Real) {
 static Error addFile(const TreeEntry &Entry, const TreeTranslation &Result,
                      const Shelf &Texts, Preview &Shown) {
   const auto Translated = Result.Files.find(&Entry);
-  const auto Regions = Result.Regions.find(Entry.Real);
+  const auto *Regions = Result.Regions.find(Entry.Real);
   const bool IsKnown = Translated != Result.Files.end();
   const bool Changes = IsKnown && Translated->second.Text;
   if (Changes || Regions != Result.Regions.end()) {

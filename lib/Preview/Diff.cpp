@@ -14,7 +14,7 @@ static constexpr size_t ContextLines = 3;
 
 /// `Side/Name`, in C's quotes if it holds what would end or break a header.
 static std::string pathInHeader(StringRef Side, StringRef Name) {
-  const std::string Path = (Side + "/" + Name.ltrim('/')).str();
+  std::string Path = (Side + "/" + Name.ltrim('/')).str();
   auto IsSpecial = [](unsigned char C) {
     return C < ' ' || C == '"' || C == '\\' || C == 0x7F;
   };
