@@ -133,8 +133,9 @@ private:
 
   static bool isPrologue(StringRef Code) {
     return Code.contains("<depragma/rt.h>") ||
-           Code.contains("DP_TRANSLATED_") || Code.contains("DEPRAGMA_TRANSLATES") ||
- Code.contains("build with depragma-cc") ||
+           Code.contains("DP_TRANSLATED_") ||
+           Code.contains("DEPRAGMA_TRANSLATES") ||
+           Code.contains("build with depragma-cc") ||
            Code.contains("DP_DEFINE_CRITICAL");
   }
 

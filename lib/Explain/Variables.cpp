@@ -306,7 +306,8 @@ private:
 
   std::string passingOf(const ValueDecl *Variable,
                         const Capture *Shared) const {
-    if (llvm::none_of(P.Shared, [&](const Use &U) { return U.Decl == Variable; }))
+    if (llvm::none_of(P.Shared,
+                      [&](const Use &U) { return U.Decl == Variable; }))
       return "not at all, since the region does not use it";
     if (!Shared)
       return C.isOutlined() && File.isCxx() && isLocal(Variable) &&

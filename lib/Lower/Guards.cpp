@@ -222,7 +222,8 @@ void guardPartialRewrite(const Context &Cx) {
                                  TranslatingMacro, PartialError));
   if (Cx.Plans.Tree.Only || !HasGuard)
     return;
-  Range Lines{Source.lineStart(Guard->where().Begin), Guard->Lines.back()->Next};
+  Range Lines{Source.lineStart(Guard->where().Begin),
+              Guard->Lines.back()->Next};
   for (StringRef Blank : {"\n", "\r\n"})
     if (Source[{Lines.End, Source.all().End}].starts_with(Blank))
       return Cx.Out.replaceLines(

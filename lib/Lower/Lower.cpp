@@ -160,7 +160,8 @@ static void addPrologue(const Context &Cx, const Text &Launchers) {
   };
   Text Prologue = Cx.Write(R"(
     #include <depragma/rt.h>
-    $check)", familyCheck(Cx));
+    $check)",
+                           familyCheck(Cx));
   if (Has(Prologue))
     Prologue = Launchers.empty() ? "" : "#include <depragma/rt.h>";
   Prologue.addLine(Launchers);

@@ -25,6 +25,7 @@ TEST_CASE("Only the lines that differ are replaced") {
 }
 
 TEST_CASE("Replacements give the new text, and never touch") {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): each run is to be the same.
   std::minstd_rand Random;
   auto AnyText = [&] {
     std::string Text;

@@ -54,7 +54,7 @@ typedef __SIZE_TYPE__ dp_size;
                    ": compile it with the flags of `depragma config "          \
                    "--cflags`, given the same --openmp and --openacc")
 
-/* For a file that has only this family, and was rewritten a region at a time. */
+/* For a file with only this family, rewritten a region at a time. */
 #define DP_TRANSLATED_WITH(family)                                             \
   DP_STATIC_ASSERT((DP_FAMILIES & (family)) != 0,                              \
                    "this file needs " #family ": give depragma-cc -fopenmp "   \
