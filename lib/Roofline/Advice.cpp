@@ -47,8 +47,8 @@ static std::string onImbalance(const Region &R, const Report & /*Whole*/) {
 }
 
 static std::string onPageFaults(const Region &R, const Report & /*Whole*/) {
-  // The least that the kernel takes to find a page and to clear it.
-  static constexpr double FaultNanoseconds = 500;
+  // About what the kernel takes to find a page and to clear it.
+  static constexpr double FaultNanoseconds = 1000;
   const double Faults = R.Timed["page_faults"];
   if (!R.Seconds || Faults < 1000 ||
       Faults * FaultNanoseconds <

@@ -17,6 +17,7 @@
 #include "depragma/Roofline/Roofline.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/WithColor.h"
@@ -25,6 +26,9 @@
 using namespace llvm;
 
 namespace depragma::roofline {
+
+/// Once a command is split, each part has flags that only the other uses.
+static constexpr StringRef SplitFlag = "-Wno-unused-command-line-argument";
 
 static Error compileAsUsual(const RealCompiler &Compiler,
                             const CompileCommand &Command, const Words &Extra) {
@@ -112,6 +116,13 @@ static Words twinFlags(const CompileCommand &Command,
                        const CompilerDefaults &Defaults) {
   Words Flags = flagsForParse(Command, Command.Enabled, Defaults);
   append_range(Flags, familyFlags(Command.Enabled));
+  // Older versions of glibc define these for GCC alone.
+  if (!Defaults.IsClang && !Defaults.IsCXX)
+    for (const auto &[Suffix, Type] :
+         {std::pair("", "double"), {"F", "float"}, {"L", "long double"}})
+      Flags.push_back(
+          formatv("-DCMPLX{0}(x,y)=__builtin_complex(({1})(x),({1})(y))",
+                  Suffix, Type));
   // Code that is built with little optimisation may depend on that.
   const CompileArgument *Level = Command.last({"-O0", "-O", "-O4", "-Ofast"});
   if (!Level || is_contained({"-O0", "-O1", "-Og"}, Level->Spelling.front()))
@@ -147,6 +158,8 @@ static Error compileWithTwin(const RealCompiler &Compiler,
   return ScratchFolder::with([&](const ScratchFolder &Scratch) -> Error {
     Words Extra = remarkFlags(Defaults.IsClang, Scratch.path("said"));
     Extra.push_back(profileMacro(""));
+    if (Defaults.IsClang)
+      Extra.emplace_back(SplitFlag);
     if (Error E = compileAsUsual(Compiler, Command, Extra))
       return E;
     if (!sys::fs::is_regular_file(Output))
@@ -262,6 +275,7 @@ static Error compileAndLink(const RealCompiler &Compiler,
     }
     append_range(Link.Arguments, parseCompileCommand(Spelling).Arguments);
   }
+  append_range(Link.Arguments, parseCompileCommand(SplitFlag.str()).Arguments);
   return linkWithTwin(Compiler, Link, Scratch);
 }
 

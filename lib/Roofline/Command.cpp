@@ -66,10 +66,7 @@ static Expected<Words> buildProgram(const CommandLine &Line,
   return Program;
 }
 
-static Error writeReport(const CommandLine &Line, const Report &Whole,
-                         const ScratchFolder &Scratch) {
-  if (Error E = Scratch.write("model", ""))
-    return E;
+static Error writeReport(const CommandLine &Line, const Report &Whole) {
   std::vector<OutputFile> Files;
   std::string Output = asText(Whole);
   for (const auto &[Name, Write] :
@@ -78,7 +75,7 @@ static Error writeReport(const CommandLine &Line, const Report &Whole,
     if (Path == "-")
       Output = Write(Whole);
     else if (!Path.empty())
-      Files.push_back({Path, Write(Whole), Scratch.path("model")});
+      Files.push_back({Path, Write(Whole), ""});
   }
   return joinErrors(writeFiles(Files), writeStandardOutput(Output));
 }
@@ -135,7 +132,7 @@ Error report(const CommandLine &Line, const CompileCommand &Flags) {
                       : profile(Line, Flags, Scratch, Whole, Status))
       return E;
     compare(std::move(Before), Whole);
-    if (Error E = writeReport(Line, Whole, Scratch))
+    if (Error E = writeReport(Line, Whole))
       return E;
     return fromStatus(Status);
   });

@@ -239,9 +239,8 @@ Expected<Processor> thisProcessor(bool Again) {
         if (Error E = joinErrors(readProcessor(Answer).moveInto(Result),
                                  readFile(Answer).moveInto(Text)))
           return E;
-        if (Error E = Cached.empty()
-                          ? Error::success()
-                          : writeFiles(OutputFile{Cached, Text, Answer}))
+        if (Error E = Cached.empty() ? Error::success()
+                                     : writeFiles(OutputFile{Cached, Text, ""}))
           WithColor::warning(errs(), "depragma")
               << toString(std::move(E)) << '\n';
         return Error::success();

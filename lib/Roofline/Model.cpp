@@ -3,6 +3,7 @@
 
 #include "Report.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <cmath>
 
@@ -17,19 +18,42 @@ double Report::seconds() const {
   return Sum;
 }
 
+std::string Region::place() const {
+  StringRef Name = File;
+  if (SmallString<128> Folder; !sys::fs::current_path(Folder))
+    Name.consume_front((Folder + "/").str());
+  return (Name + ":" + Twine(Line)).str();
+}
+
+/// What is outside comments. One may be open from an earlier line.
+static std::string codeOf(StringRef Line, bool &IsInComment) {
+  std::string Code;
+  while (!Line.empty() && (IsInComment || !Line.starts_with("//"))) {
+    if (Line.consume_front(IsInComment ? "*/" : "/*")) {
+      IsInComment = !IsInComment;
+      continue;
+    }
+    if (!IsInComment)
+      Code += Line.front();
+    Line = Line.drop_front();
+  }
+  return StringRef(Code).trim().str();
+}
+
 /// A directive and its statement, as far as brackets tell.
 static std::string excerpt(StringRef Text, unsigned Line) {
-  static constexpr unsigned MostLines = 40;
+  static constexpr unsigned MostLines = 100;
   SmallVector<StringRef> Lines;
   Text.split(Lines, '\n');
   std::string Result;
   ptrdiff_t Depth = 0;
+  bool IsInComment = false;
   for (const auto [Index, Each] : enumerate(ArrayRef(Lines).drop_front(
            std::min<size_t>(Line - 1, Lines.size())))) {
     if (Index == MostLines)
       return Result + "...\n";
     Result += Each.rtrim().str() + "\n";
-    const StringRef Code = Each.split("//").first.split("/*").first.trim();
+    const std::string Code = codeOf(Each, IsInComment);
     Depth += count(Code, '{') + count(Code, '(') - count(Code, '}') -
              count(Code, ')');
     if (Depth <= 0 && (Code.ends_with(";") || Code.ends_with("}")))

@@ -92,6 +92,17 @@ static std::string summary(const Region &R, const Report &Whole) {
   return Text;
 }
 
+/// Where a region's work is, if that is in several loops.
+static void writeLoops(raw_ostream &OS, const Region &R, size_t Index) {
+  static constexpr double Least = 0.05;
+  Table Rows = {{"Loop", "FLOP", "Requested"}};
+  for (const auto &[Where, Loop] : R.Counted.Loops)
+    if (Loop.Flops > Least * R.Flops || Loop.Bytes > Least * R.Requested)
+      Rows.push_back({Where, amount(Loop.Flops, ""), amount(Loop.Bytes, "B")});
+  if (Rows.size() > 2)
+    writeTable(OS, "loops-" + std::to_string(Index), Rows, 0);
+}
+
 static void writeDetails(raw_ostream &OS, const Report &Whole) {
   OS << "<div id=\"details\">\n";
   for (const auto [Index, R] : enumerate(Whole.Regions)) {
@@ -101,7 +112,9 @@ static void writeDetails(raw_ostream &OS, const Report &Whole) {
         escaped(summary(R, Whole)));
     for (const Advice &Hint : R.Hints)
       OS << "<li>" << escaped(Hint.Text) << "</li>\n";
-    OS << "</ul><pre>"
+    OS << "</ul>";
+    writeLoops(OS, R, Index);
+    OS << "<pre>"
        << escaped(R.Source.empty() ? "Its source cannot be read." : R.Source)
        << "</pre></section>\n";
   }

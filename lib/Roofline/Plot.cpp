@@ -75,7 +75,8 @@ private:
   void line(StringRef Class, double X1, double Y1, double X2, double Y2);
   void text(double Left, double Base, const Twine &Words, StringRef More = "");
   void grid();
-  void slope(StringRef Class, const Twine &Name, double Bandwidth, double Peak);
+  void slope(StringRef Class, const Twine &Name, double Bandwidth, double Peak,
+             double Indent = 10);
   void level(StringRef Class, const Twine &Name, double Peak, double Bandwidth);
   void roofs();
   double radius(const Region &R) const;
@@ -161,7 +162,7 @@ void Plotter::grid() {
 }
 
 void Plotter::slope(StringRef Class, const Twine &Name, double Bandwidth,
-                    double Peak) {
+                    double Peak, double Indent) {
   const double First = std::max(X.least(), Y.least() / Bandwidth);
   if (First * Bandwidth >= Peak)
     return;
@@ -169,7 +170,7 @@ void Plotter::slope(StringRef Class, const Twine &Name, double Bandwidth,
   line(Class, Left, Base, X(Peak / Bandwidth), Y(Peak));
   const double Degrees =
       std::atan2(Y.decade(), X.decade()) * 180 / std::numbers::pi;
-  text(Left + 10, Base - 4, Name + " " + figure(Bandwidth) + " GB/s",
+  text(Left + Indent, Base - 4, Name + " " + figure(Bandwidth) + " GB/s",
        formatv(R"x(transform="rotate({0:f1} {1:f1} {2:f1})")x", Degrees, Left,
                Base)
            .str());
@@ -187,7 +188,8 @@ void Plotter::roofs() {
   const double Peak = Machine.Double.All, Bandwidth = Machine.Memory.All;
   double Fastest = Bandwidth;
   for (const auto [Index, Level] : enumerate(Machine.Caches)) {
-    slope("roof", "L" + Twine(Index + 1), Level.Bandwidth.All, TopPeak);
+    slope("roof", "L" + Twine(Index + 1), Level.Bandwidth.All, TopPeak,
+          10 + 90. * Index);
     Fastest = std::max(Fastest, Level.Bandwidth.All);
   }
   if (TopPeak > Peak)

@@ -56,7 +56,8 @@ struct Region {
   std::vector<Advice> Hints;
   std::optional<Earlier> Before;
 
-  std::string place() const { return File + ":" + std::to_string(Line); }
+  /// FILE:LINE, from the current folder if it is in that.
+  std::string place() const;
   double intensity() const { return Flops / Memory; }
   double ridge() const { return Peak / Bandwidth; }
   bool isMemoryBound() const { return intensity() < ridge(); }

@@ -20,6 +20,7 @@ enum {
   MOST_WAYS = 2 * FEWEST_WAYS - 1,
   FEWEST_SAMPLED_SET_BITS = 7,
   MOST_THINNING = 7,
+  USUAL_BYTES = 8 << 20,
   PROBES_BEFORE_THINNING = 1 << 15
 };
 
@@ -51,7 +52,7 @@ void dp_cache_advance(uint64_t bytes) {
 }
 
 void dp_cache_start(const char *sizes) {
-  uint64_t lines = 2 * (uint64_t)FEWEST_WAYS;
+  uint64_t lines = *sizes ? 2 * FEWEST_WAYS : USUAL_BYTES / DP_LINE_BYTES;
   for (int level = 0; level < DP_FROM_MEMORY && *sizes; level++) {
     char *end;
     cache.sizes[level] = strtoull(sizes, &end, 10);

@@ -87,7 +87,8 @@ extern dp_profile_mode dp_profiling;
 extern _Atomic(dp_profiled *) dp_all_profiled;
 extern _Atomic(dp_profiler *) dp_all_profilers;
 
-/// Zeroed pages that take no memory until they are written.
+/// Zeroed pages that take no memory until they are written. The program may
+/// have a `malloc` of its own, or one that looks for leaks.
 void *dp_profile_reserve(size_t bytes);
 void *dp_profile_checked(void *memory);
 /// Makes the calling thread count for `tally`, or for nothing.

@@ -10,7 +10,6 @@
 #include "depragma/rt/task.h"
 #include "host/team.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -47,7 +46,7 @@ dp_tally *dp_tally_of(dp_profiler *self, dp_profiled *region) {
   }
   dp_tally **slot = &self->tallies[region->index];
   if (DP_UNLIKELY(!*slot)) {
-    *slot = dp_profile_checked(calloc(1, sizeof **slot));
+    *slot = dp_profile_reserve(sizeof **slot);
     (*slot)->region = region;
   }
   return *slot;
@@ -60,9 +59,10 @@ static dp_profiled *find_region(const char *place) {
   while (region && strcmp(region->place, place) != 0)
     region = region->next;
   if (!region) {
-    region = dp_profile_reserve(sizeof *region);
+    size_t bytes = strlen(place) + 1;
+    region = dp_profile_reserve(sizeof *region + bytes);
     region->next = first;
-    region->place = dp_profile_checked(strdup(place));
+    region->place = memcpy(region + 1, place, bytes);
     region->index = first ? first->index + 1 : 0;
     atomic_store(&dp_all_profiled, region);
   }

@@ -286,6 +286,12 @@ void FunctionCounter::visitIntrinsic(IntrinsicInst &Call) {
   count(json::Object{{"call", Name.str()}}, B.getTrue());
 }
 
+static bool isComment(StringRef Assembly) {
+  Assembly = Assembly.trim();
+  return Assembly.empty() ||
+         (Assembly.starts_with("#") && !Assembly.contains('\n'));
+}
+
 void FunctionCounter::visitCall(CallBase &Call) {
   for (unsigned I = 0; I < Call.arg_size(); ++I)
     if (Call.isByValArgument(I) && !isBookkeeping(Call))
@@ -296,7 +302,8 @@ void FunctionCounter::visitCall(CallBase &Call) {
   const StringRef Name = Assembly                   ? "inline assembly"
                          : isa<GlobalValue>(Callee) ? Callee->getName()
                                                     : "a function pointer";
-  if (isRuntimeFunction(Name) || (Assembly && Assembly->getAsmString().empty()))
+  if (isRuntimeFunction(Name) ||
+      (Assembly && isComment(Assembly->getAsmString())))
     return;
   Value *Variables = B.getInt64(0);
   for (unsigned I = 0; I < std::min(Call.arg_size(), 64U); ++I)
@@ -327,7 +334,7 @@ void FunctionCounter::visit(Instruction &I) {
     visitCall(*Call);
   } else if (I.isTerminator()) {
     flush(I);
-  } else if (isBookkeeping(I)) {
+  } else if (isBookkeeping(I) || I.hasMetadata(CaptureMark)) {
     return;
   } else if (auto *Intrinsic = dyn_cast<IntrinsicInst>(&I)) {
     visitIntrinsic(*Intrinsic);

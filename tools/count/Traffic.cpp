@@ -78,9 +78,14 @@ Value *Traffic::decide(Value *Object, Value *Address) {
   if (isa<AllocaInst, ConstantData, Function>(Object) ||
       isReachedFromOutside(Address))
     return B.getFalse();
-  if (auto *Load = dyn_cast<LoadInst>(Object))
-    return B.getInt1(!Load->hasMetadata(CaptureMark) &&
-                     !Load->getName().starts_with("vtable"));
+  if (auto *Load = dyn_cast<LoadInst>(Object)) {
+    if (Load->hasMetadata(CaptureMark) || Load->getName().starts_with("vtable"))
+      return B.getFalse();
+    // A reference in a variable, as in an expression template, names another.
+    return Load->hasMetadata(LLVMContext::MD_nonnull)
+               ? at(Load->getPointerOperand())
+               : B.getTrue();
+  }
   if (auto *Parameter = dyn_cast<Argument>(Object)) {
     if (Parameter->hasByValAttr() || Parameter->getArgNo() >= 64)
       return B.getInt1(!Parameter->hasByValAttr());

@@ -15,7 +15,6 @@
 #define HIDE(value) __asm__ __volatile__("" : "+" VECTOR_REGISTER(value))
 #define UNROLL _Pragma("GCC unroll 64")
 
-// With 16 registers, 12 chains hide a latency of 6 cycles in two units.
 #define DEFINE_SPIN(name, target, element, type)                               \
   target static void name(long rounds) {                                       \
     type zero = {0}, factor = zero + (element)0.5, term = zero + 1;            \
@@ -25,7 +24,8 @@
     UNROLL for (int i = 0; i < SPIN_CHAINS; i++) chains[i] = term;             \
     for (long round = 0; round < rounds; round++) {                            \
       UNROLL for (int i = 0; i < SPIN_CHAINS; i++) {                           \
-        chains[i] = chains[i] * factor + term;                                 \
+        HIDE(factor);                                                          \
+        chains[i] += factor * term;                                            \
         HIDE(chains[i]);                                                       \
       }                                                                        \
     }                                                                          \
@@ -35,7 +35,8 @@ enum { UNROLLED = 8 };
 
 #define DEFINE_SWEEPS(set, target, type)                                       \
   target static void set##_read(void *memory, size_t bytes) {                  \
-    const volatile type *at = memory, *end = at + bytes / sizeof(type);        \
+    size_t length = bytes / sizeof(type);                                      \
+    const volatile type *at = memory, *end = at + length;                      \
     for (; at < end; at += UNROLLED) {                                         \
       UNROLL for (int i = 0; i < UNROLLED; i++) {                              \
         type value = at[i];                                                    \

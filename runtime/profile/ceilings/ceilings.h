@@ -11,8 +11,13 @@
 
 //--- arithmetic.c -------------------------------------------------------------
 
-/// Each round of a `spin` is this many multiply-adds of its whole width.
+/// Each round of a `spin` is this many multiply-adds of its whole width. They
+/// are independent, and enough to keep every unit busy.
+#ifdef __aarch64__
+enum { SPIN_CHAINS = 24 };
+#else
 enum { SPIN_CHAINS = 12 };
+#endif
 /// The length of what is swept is a multiple of this.
 enum { SWEEP_BYTES = 3 * 1024 };
 

@@ -1,8 +1,9 @@
 //===- main.c - Measuring a processor's ceilings --------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Each figure is the best of several short trials. They are spread over the
-// whole run, so that a passing disturbance spoils no figure.
+// Each loop has several short trials, spread over the whole run so that a
+// passing disturbance spoils no figure. A peak is the best of them. Caches and
+// memory are shared with others, so a bandwidth is the median.
 
 #include "ceilings.h"
 
@@ -27,8 +28,9 @@ typedef struct probe {
   void (*sweep)(void *memory, size_t bytes);
   size_t bytes; ///< For each thread.
   int threads;
-  double amount; ///< What one round in one thread adds to the figure.
-  double *best;  ///< In 10^9 a second.
+  double amount;  ///< What one round in one thread adds to the figure.
+  double *figure; ///< In 10^9 a second. The faster of two loops sets it.
+  double rates[PASSES];
   long rounds;
   double seconds;
 } probe;
@@ -57,7 +59,6 @@ static void take_place(void *unused) {
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED)
     dp_fatal("there is too little memory to measure its bandwidth");
-  madvise(memory, bytes, MADV_HUGEPAGE);
   // Zeros might share one page. Written here, pages are near this thread.
   memories[thread] = memset(memory, 0x3f, bytes);
 }
@@ -78,7 +79,7 @@ static void run_trial(void *argument) {
     self->seconds = 1e-9 * (double)(dp_nanoseconds() - start + 1);
 }
 
-static void measure(probe *self) {
+static double measure(probe *self) {
   for (;;) {
     dp_parallel(run_trial, self, dp_threads(self->threads));
     if (self->seconds > trial_seconds / 2)
@@ -86,8 +87,19 @@ static void measure(probe *self) {
     double factor = fmin(trial_seconds / self->seconds, 100);
     self->rounds = (long)((double)self->rounds * factor);
   }
-  *self->best = fmax(*self->best, 1e-9 * self->amount * (double)self->rounds *
-                                      self->threads / self->seconds);
+  return 1e-9 * self->amount * (double)self->rounds * self->threads /
+         self->seconds;
+}
+
+static int compare_rates(const void *left, const void *right) {
+  double first = *(const double *)left, second = *(const double *)right;
+  return (first > second) - (first < second);
+}
+
+static void conclude(probe *self) {
+  qsort(self->rates, PASSES, sizeof(double), compare_rates);
+  *self->figure =
+      fmax(*self->figure, self->rates[self->sweep ? PASSES / 2 : PASSES - 1]);
 }
 
 static void add_probe(probe made) {
@@ -114,7 +126,8 @@ static size_t working_set(int level, int all) {
   } else {
     // A virtual machine may get far less of a shared cache than it is told.
     bytes = (double)share_of(level, all) / 2;
-    bytes = before ? fmin(bytes, 8. * (double)before) : bytes;
+    if (before && bytes > 0)
+      bytes = fmin((double)before + bytes, 8. * (double)before);
   }
   return (size_t)bytes / SWEEP_BYTES * SWEEP_BYTES;
 }
@@ -124,14 +137,14 @@ static void plan(const instruction_set *set, int all) {
   add_probe((probe){.spin = chain_additions,
                     .threads = all ? machine.cores : 1,
                     .amount = (double)CHAIN_CYCLES / (all ? machine.cores : 1),
-                    .best = &gigahertz[all]});
+                    .figure = &gigahertz[all]});
   for (int single = 0; single < 2; single++)
     for (int vector = 0; vector < 2; vector++) {
       int lanes = vector ? set->bytes / (single ? 4 : 8) : 1;
       add_probe((probe){.spin = set->spin[single][vector],
                         .threads = threads,
                         .amount = 2. * SPIN_CHAINS * lanes,
-                        .best = &gflops[single][vector][all]});
+                        .figure = &gflops[single][vector][all]});
     }
   for (int level = 0; level <= MEMORY; level++) {
     size_t bytes = working_set(level, all);
@@ -140,7 +153,7 @@ static void plan(const instruction_set *set, int all) {
                         .bytes = bytes,
                         .threads = threads,
                         .amount = (double)bytes,
-                        .best = &gbs[level][all]});
+                        .figure = &gbs[level][all]});
   }
   memory_bytes[all] = working_set(MEMORY, all);
 }
@@ -197,7 +210,9 @@ int main(int count, char **words) {
   dp_parallel(take_place, NULL, dp_threads(machine.cpu_count));
   for (int pass = 0; pass < PASSES; pass++)
     for (int i = 0; i < probe_count; i++)
-      measure(&probes[i]);
+      probes[i].rates[pass] = measure(&probes[i]);
+  for (int i = 0; i < probe_count; i++)
+    conclude(&probes[i]);
   print_machine(set);
   return EXIT_SUCCESS;
 }

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_CACHES = 8 };
 
@@ -78,6 +79,22 @@ static void read_caches(topology *machine) {
   }
 }
 
+/// Some sandboxes have no /sys. The last level is then taken to be shared.
+static void ask_for_caches(topology *machine) {
+#ifdef _SC_LEVEL1_DCACHE_SIZE
+  static const int questions[CACHE_LEVELS] = {
+      _SC_LEVEL1_DCACHE_SIZE, _SC_LEVEL2_CACHE_SIZE, _SC_LEVEL3_CACHE_SIZE};
+  for (int level = 0; level < CACHE_LEVELS; level++) {
+    long bytes = sysconf(questions[level]);
+    machine->caches[level].bytes = bytes > 0 ? (size_t)bytes : 0;
+    machine->caches[level].copies =
+        level + 1 < CACHE_LEVELS ? machine->cores : 1;
+  }
+#else
+  (void)machine;
+#endif
+}
+
 static void read_name(topology *machine) {
   char line[256];
   strcpy(machine->name, "This machine");
@@ -93,6 +110,8 @@ topology read_topology(int threads) {
   topology machine = {0};
   choose_processors(&machine, threads);
   read_caches(&machine);
+  if (machine.caches[0].bytes == 0)
+    ask_for_caches(&machine);
   read_name(&machine);
   return machine;
 }

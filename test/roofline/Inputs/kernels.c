@@ -150,6 +150,29 @@ static void others(void) {
     total += b[i];
 }
 
+struct particle {
+  double place, speed, mass;
+  struct particle *next;
+};
+
+static double momentum(struct particle it) { return it.mass * it.speed; }
+
+static void records(void) {
+  static struct particle all[SIDE];
+  for (int i = 1; i < SIDE; i++)
+    all[i - 1].next = &all[i];
+  double sum = 0;
+  // counts: 1, 2 * SIDE, 32 * SIDE
+#pragma omp parallel for reduction(+ : sum)
+  for (int i = 0; i < SIDE; i++)
+    sum += momentum(all[i]);
+  // counts: 1, SIDE, 16 * SIDE; advice: indirect
+#pragma omp parallel
+#pragma omp single
+  for (const struct particle *it = all; it; it = it->next)
+    sum += it->mass;
+}
+
 int main(void) {
   static int starts[N + 1], columns[3 * N];
   static double values[3 * N];
@@ -169,5 +192,6 @@ int main(void) {
   calls(atan, halve);
   printf("dot %g\n", dot());
   others();
+  records();
   return 0;
 }

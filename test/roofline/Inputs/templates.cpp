@@ -1,6 +1,7 @@
 // Counts through templates, lambdas and the library. See kernels.c.
 #include <algorithm>
 #include <complex>
+#include <functional>
 #include <numeric>
 #include <stdexcept>
 #include <vector>
@@ -49,6 +50,13 @@ private:
   std::vector<Point> points = std::vector<Point>(N);
 };
 
+struct Scaled {
+  const double &factor;
+  const std::vector<double> &values;
+  // A function that calls itself is never inlined.
+  double at(int i) const { return i < 0 ? at(-i) : factor * values[i]; }
+};
+
 static double checked(double x) {
   x += 1;
   if (x > 0)
@@ -90,6 +98,13 @@ int main() {
 #pragma omp atomic
     y[i / 2] += shape.area(shift);
   }
+  const std::function<double(double)> doubled = [shift](double value) {
+    return value * (shift + 1);
+  };
+  // counts: 1, 3 * N, 16 * N
+#pragma omp parallel for
+  for (int i = 0; i < N; i++)
+    y[i] = doubled(Scaled{shift, x}.at(i));
   // The bytes are the exceptions' own.
   // counts: 1, 10, 80
 #pragma omp parallel for
