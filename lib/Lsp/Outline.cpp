@@ -4,8 +4,9 @@
 #include "Outline.h"
 #include "Inspection.h"
 #include "depragma/Check/Sarif.h"
-#include "depragma/Driver/Relocation.h"
+#include "depragma/Driver/RawTokens.h"
 #include "depragma/Preview/Changes.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -33,19 +34,53 @@ json::Value toJSON(const OutlineParams &Params) {
                       {"target", Params.ForCuda ? "cuda" : "cpu"}};
 }
 
-static json::Value describeChange(const FileChange &Change,
-                                  const std::string &Uri) {
-  const std::string Before = Change.Before.value_or("");
-  const Positions Lines(Before);
+static json::Value describeSource(const OpenFile &File,
+                                  const std::string &After) {
+  const Positions Lines(File.Code);
   json::Array Edits;
-  for (const Replacement &Each : Change.Edits)
+  for (const Replacement &Each : findReplacements(File.Code, After))
     Edits.push_back(protocol::TextEdit{
         rangeOf({Each.Offset, Each.Offset + Each.Length}, Lines),
         asUnicode(Each.Text)});
-  return json::Object{{"uri", Uri},
-                      {"text", asUnicode(Change.After)},
+  return json::Object{{"uri", File.Uri},
+                      {"text", asUnicode(After)},
                       {"edits", std::move(Edits)},
-                      {"isNew", !Change.Before}};
+                      {"isNew", false}};
+}
+
+/// The editor may hold another text for a companion than the disk does, so all
+/// of it is replaced. A line past the end stands for the end.
+static json::Value describeCompanion(const OpenFile &File, StringRef Kernels) {
+  const protocol::Range All{{0, 0}, {std::numeric_limits<int>::max() / 2, 0}};
+  return json::Object{
+      {"uri", File.Uri + ".cu"},
+      {"text", asUnicode(Kernels)},
+      {"edits", json::Array{protocol::TextEdit{All, asUnicode(Kernels)}}},
+      {"isNew", !sys::fs::exists(File.Path + ".cu")}};
+}
+
+/// Why a translation for CUDA is of no use, or nothing.
+static std::string findCudaFault(const OpenFile &File,
+                                 const Translation &Done) {
+  const auto Judged = make_filter_range(
+      Done.Regions, [](const RegionReport &Each) { return Each.Kernel; });
+  if (!Judged.empty() && !Done.Kernels.Relocatable &&
+      none_of(Judged,
+              [](const RegionReport &Each) { return Each.Kernel->IsKernel; }))
+    return formatv("'{0}' on line {1} cannot be a kernel: {2}",
+                   Judged.begin()->Name, Judged.begin()->Place.Line,
+                   Judged.begin()->Kernel->Reason);
+  // The kernels of earlier actions are taken from the disk.
+  for (RawTokens Tokens(File.Code); !Tokens.atEnd(); Tokens.advance())
+    if (Tokens.text() == "DP_DECLARE_LAUNCHER") {
+      Tokens.advance();
+      if (Tokens.consume("(") &&
+          !StringRef(Done.Kernels.Text).contains(Tokens.text()))
+        return formatv("save '{0}.cu' first; on disk it lacks kernels that "
+                       "this file launches",
+                       sys::path::filename(File.Path));
+    }
+  return "";
 }
 
 static std::string refusal(const Twine &Reason) {
@@ -76,11 +111,6 @@ std::string outline(const OpenFile &File, const Reading &How,
   for (const Diagnosis &D : Watcher.Printed)
     if (D.Name == "no-kernel")
       Warnings.push_back(asUnicode(D.Message));
-  if (What.ForCuda && Done->Kernels.Text.empty())
-    for (const RegionReport &Each : Done->Regions)
-      if (Each.Kernel)
-        return refusal("'" + Each.Name + "' on line " + Twine(Each.Place.Line) +
-                       " cannot be a kernel: " + Each.Kernel->Reason);
   for (const OutsideDirective &Each : Done->Outside) {
     const std::string Name = asUnicode(sys::path::filename(Each.Path));
     if (Each.IsNeeded)
@@ -99,15 +129,12 @@ std::string outline(const OpenFile &File, const Reading &How,
   if (Own == Done->Files.end())
     return refusal(What.Line ? "there is no region on this line"
                              : "this file has no directive to translate");
-  json::Array Files{
-      describeChange(FileChange(File.Real, File.Code, Own->print()), File.Uri)};
-  if (std::optional<FileChange> Change =
-          companionChange(File.Path, Done->Kernels)) {
-    if (const auto Draft = Unsaved.find(realPath(Change->Path));
-        Draft != Unsaved.end())
-      Change = FileChange(Change->Path, Draft->second.str(), Change->After);
-    Files.push_back(describeChange(*Change, File.Uri + ".cu"));
-  }
+  if (const std::string Fault = What.ForCuda ? findCudaFault(File, *Done) : "";
+      !Fault.empty())
+    return refusal(Fault);
+  json::Array Files{describeSource(File, Own->print())};
+  if (!Done->Kernels.Text.empty())
+    Files.push_back(describeCompanion(File, Done->Kernels.Text));
   return pack(
       json::Object{{"files", std::move(Files)}, {"warnings", Warnings}});
 }

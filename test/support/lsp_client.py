@@ -46,6 +46,8 @@ def edited(text: str, edits: list[Message]) -> str:
     starts = [0] + [each.end() for each in re.finditer("\r\n|\r|\n", text)]
 
     def offset(place: Message) -> int:
+        if place["line"] >= len(starts):
+            return len(text)
         start = starts[place["line"]]
         units = text[start:].encode("utf-16-le")[: 2 * place["character"]]
         return start + len(units.decode("utf-16-le"))

@@ -77,7 +77,7 @@ class ServerTest(unittest.TestCase):
                 texts[change["uri"]] = ""
             else:
                 uri = change["textDocument"]["uri"]
-                texts[uri] = edited(texts[uri], change["edits"])
+                texts[uri] = edited(texts.get(uri, "old\n"), change["edits"])
         return {uri.split("/")[-1]: text for uri, text in texts.items()}
 
     def translated(self, *arguments: str) -> dict[str, str]:
@@ -160,6 +160,20 @@ class ServerTest(unittest.TestCase):
         client.change(self.source, TWO_REGIONS, text)
         files = self.outline(client, self.source, "*= 2", "region.cuda")
         self.assertIn("__global__", files["a.c.cu"])
+
+    def test_kernels_one_by_one(self) -> None:
+        client = self.start()
+        client.open(self.source, TWO_REGIONS)
+        first = self.outline(client, self.source, "*= 2", "region.cuda")
+        client.change(self.source, TWO_REGIONS, first["a.c"])
+        kind = OUTLINE + "region.cuda"
+        action = self.action(client, self.source, "+= 1", kind)
+        answer = client.answer(client.ask("codeAction/resolve", action))
+        self.assertIn("save 'a.c.cu' first", answer["error"]["message"])
+        self.write("a.c.cu", first["a.c.cu"])
+        both = self.outline(client, self.source, "+= 1", "region.cuda")
+        self.assertTrue(both["a.c.cu"].startswith(first["a.c.cu"]))
+        self.assertIn("+= 1", both["a.c.cu"])
 
     def test_a_client_that_resolves_nothing(self) -> None:
         client = self.start(abilities={})
