@@ -15,6 +15,7 @@
 namespace clang {
 class ASTContext;
 class CompilerInvocation;
+class Decl;
 } // namespace clang
 
 namespace depragma {
@@ -36,6 +37,8 @@ public:
                          Files & /*Disk*/, llvm::StringRef /*Contents*/) {
     return true;
   }
+  /// Whether a parse for the CPU may pass over the body of this function.
+  virtual bool skipsBody(const clang::Decl * /*Function*/) { return false; }
   /// After a parse with no error, before anything is made of it.
   virtual void parsed(clang::ASTContext & /*AST*/, UnitRecord & /*Unit*/) {}
   /// Each diagnostic, as it is printed. `IsOurs` is false for what any compiler

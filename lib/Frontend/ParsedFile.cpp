@@ -49,7 +49,9 @@ public:
   bool shouldSkipFunctionBody(Decl *D) override {
     const SourceManager &SM = CI.getSourceManager();
     SourceLocation Loc = SM.getExpansionLoc(D->getLocation());
-    return SM.isInSystemHeader(Loc) && !Unit.ByID.contains(SM.getFileID(Loc));
+    return (SM.isInSystemHeader(Loc) &&
+            !Unit.ByID.contains(SM.getFileID(Loc))) ||
+           (Request.Watcher && Request.Watcher->skipsBody(D));
   }
 
   void HandleTranslationUnit(ASTContext &AST) override {

@@ -20,8 +20,9 @@ void Document::noteSave() {
 }
 
 const Reading *Document::reading() const {
-  return How && Latest.Used < How->Readings.size() ? &How->Readings[Latest.Used]
-                                                   : nullptr;
+  return How && Latest.Used.Reading < How->Readings.size()
+             ? &How->Readings[Latest.Used.Reading]
+             : nullptr;
 }
 
 bool Document::mayAffect(const Document &Other) const {
@@ -88,7 +89,7 @@ void Document::startSetup() {
       [this](Expected<std::string> Bytes) {
         SettingUp.reset();
         How.reset();
-        Latest.Used = 0;
+        Latest.Used = {};
         if (!Bytes)
           return accept({.Obstacle = toString(Bytes.takeError())});
         How = Setup::from(std::move(*Bytes));

@@ -33,9 +33,17 @@ bool DraftChecker::configure(clang::CompilerInvocation &Invocation, Files &Disk,
 void DraftChecker::parsed(clang::ASTContext &AST, UnitRecord &Unit) {
   if (UsesHeaders)
     Headers->complete(AST, Unit);
+  if (Skipping)
+    Skipping->note(Unit);
   SawFile |= any_of(Unit.Files, [&](const PreprocessorRecord &Each) {
     return Each.Path == File.Real;
   });
+}
+
+void DraftChecker::analysed(const ParsedFile &Any, const FilePlan &Plans) {
+  if (Skipping)
+    Skipping->note(Plans);
+  Checker::analysed(Any, Plans);
 }
 
 static std::string textOf(const std::string &Path, const Drafts &Unsaved) {
@@ -68,10 +76,12 @@ namespace {
 class Inspector {
 public:
   Inspector(const OpenFile &File, const Reading &How, const Preamble *Headers,
-            const Drafts &Unsaved)
+            const Drafts &Unsaved, bool ParsesEveryBody)
       : File(File), Unsaved(Unsaved), Lines(File.Code),
         Watcher(File, Unsaved, How.IsHosted ? nullptr : Headers) {
     TranslateRequest Request = How.with(File, Unsaved);
+    if (!ParsesEveryBody && !How.IsHosted)
+      Watcher.Skipping.emplace();
     Request.Watcher = &Watcher;
     Request.Explains = Detail::Decisions;
     IsCXX = any_of(Request.Flags, [](StringRef Flag) {
@@ -82,6 +92,13 @@ public:
   }
 
   bool compiles() const { return Watcher.SawFile; }
+  bool isComplete() const { return Done.has_value(); }
+  /// Whether the bodies that were passed over may change the answer.
+  bool mayHaveMissed() const {
+    const std::optional<Shortcut> &Skipping = Watcher.Skipping;
+    return Skipping && (Skipping->wasUnsound() ||
+                        (Skipping->wasTaken() && compiles() && !Done));
+  }
 
   json::Object answer() const {
     json::Array Diagnostics;
@@ -188,17 +205,25 @@ private:
 } // namespace
 
 std::string Inspection::run(const OpenFile &File, const Setup &How,
-                            size_t First, const Preamble *Headers,
+                            Approach First, const Preamble *Headers,
                             const Drafts &Unsaved) {
   json::Object Result;
   for (size_t Tried = 0; Tried < How.Readings.size(); ++Tried) {
-    const size_t Index = (First + Tried) % How.Readings.size();
-    const Inspector Try(File, How.Readings[Index], Headers, Unsaved);
-    if (Tried == 0 || Try.compiles()) {
-      Result = Try.answer();
-      Result["used"] = Index;
+    const size_t Index = (First.Reading + Tried) % How.Readings.size();
+    bool Every = First.ParsesEveryBody;
+    std::optional<Inspector> Try;
+    Try.emplace(File, How.Readings[Index], Headers, Unsaved, Every);
+    if (Try->mayHaveMissed()) {
+      Try.emplace(File, How.Readings[Index], Headers, Unsaved,
+                  /*ParsesEveryBody=*/true);
+      Every = Try->isComplete();
     }
-    if (Try.compiles())
+    if (Tried == 0 || Try->compiles()) {
+      Result = Try->answer();
+      Result["reading"] = Index;
+      Result["every"] = Every;
+    }
+    if (Try->compiles())
       break;
   }
   return pack(std::move(Result));
@@ -222,7 +247,7 @@ Inspection Inspection::from(std::string Bytes) {
           field<bool>(Head, "complete"),
           field<std::string>(Head, "obstacle"),
           field<bool>(Head, "passing"),
-          field<uint64_t>(Head, "used")};
+          {field<uint64_t>(Head, "reading"), field<bool>(Head, "every")}};
 }
 
 void Inspection::follow(Range Old, size_t Length) {

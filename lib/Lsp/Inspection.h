@@ -5,6 +5,7 @@
 #define DEPRAGMA_LIB_LSP_INSPECTION_H
 
 #include "Preamble.h"
+#include "Shortcut.h"
 #include "depragma/Check/Checker.h"
 
 namespace depragma::editor {
@@ -13,6 +14,13 @@ namespace depragma::editor {
 struct Mark {
   Range Where;
   json::Object Data;
+};
+
+/// What has served for a file, and so is the first to be tried next time.
+struct Approach {
+  /// An index in the readings.
+  size_t Reading = 0;
+  bool ParsesEveryBody = false;
 };
 
 /// All that one parse has to say, so that no later question needs another.
@@ -29,11 +37,10 @@ struct Inspection {
   std::string Obstacle = {};
   /// Whether that error is of a kind that typing on is likely to end.
   bool IsPassing = false;
-  /// The index of the reading that was used.
-  size_t Used = 0;
+  Approach Used = {};
 
   /// A job: tries the readings, from `First`, until one compiles.
-  static std::string run(const OpenFile &File, const Setup &How, size_t First,
+  static std::string run(const OpenFile &File, const Setup &How, Approach First,
                          const Preamble *Headers, const Drafts &Unsaved);
   static Inspection from(std::string Bytes);
 
@@ -50,10 +57,16 @@ public:
 
   /// Whether a parse with no error has read the file.
   bool SawFile = false;
+  /// If set, function bodies are passed over.
+  std::optional<Shortcut> Skipping;
 
   bool configure(clang::CompilerInvocation &Invocation, Files &Disk,
                  llvm::StringRef Contents) override;
   void parsed(clang::ASTContext &AST, UnitRecord &Unit) override;
+  bool skipsBody(const clang::Decl *Function) override {
+    return Skipping && Skipping->skips(Function);
+  }
+  void analysed(const ParsedFile &Any, const FilePlan &Plans) override;
 
   /// The first error with its place. `Printout` is for one from before a parse.
   std::string firstError(llvm::StringRef Printout) const;

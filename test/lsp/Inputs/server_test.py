@@ -229,6 +229,25 @@ class ServerTest(unittest.TestCase):
             for each in client.diagnostics(self.source):
                 self.assertNotIn("crashed", each["message"])
 
+    def test_functions_with_no_directive(self) -> None:
+        client = self.start()
+        client.open(self.source, RACY + "void other(void) { int = ; }\n")
+        (warning,) = client.diagnostics(self.source)
+        self.assertEqual(warning["code"], "-Wdepragma-race")
+        # They are read after all if a macro makes one, or if a loop calls them.
+        made = '#define ALL _Pragma("omp parallel")\nvoid f(int n) { ALL n++; }'
+        called = """static int twice(int n) { return 2 * n; }
+            void f(int *a) {
+            #pragma acc kernels
+              for (int i = 0; i < 1000000; i++) a[i] = twice(i);
+            }"""
+        for name, text, at, expected in (
+            ("made.c", made, "ALL n", "`n` is **shared**"),
+            ("called.c", called, "acc", "runs in parallel"),
+        ):
+            client.open(self.folder / name, text)
+            self.assertIn(expected, client.hover(self.folder / name, at))
+
     def test_a_crash_costs_one_answer(self) -> None:
         client = self.start()
         crash = "#pragma clang __debug crash\n"
