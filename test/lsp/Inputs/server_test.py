@@ -234,8 +234,9 @@ class ServerTest(unittest.TestCase):
         client.open(self.source, RACY + "void other(void) { int = ; }\n")
         (warning,) = client.diagnostics(self.source)
         self.assertEqual(warning["code"], "-Wdepragma-race")
-        # They are read after all if a macro makes one, or if a loop calls them.
-        made = '#define ALL _Pragma("omp parallel")\nvoid f(int n) { ALL n++; }'
+        # They are read after all if a macro makes one, or a loop calls them.
+        made = """#define ALL _Pragma("omp parallel")
+            void f(int n) { ALL n++; }"""
         called = """static int twice(int n) { return 2 * n; }
             void f(int *a) {
             #pragma acc kernels
@@ -282,8 +283,8 @@ class ServerTest(unittest.TestCase):
         (notice,) = client.diagnostics(self.source)
         self.assertIn("'size.h' file not found", notice["message"])
         which = {"textDocument": {"uri": self.source.as_uri()}}
-        for flags, count in ([], 1), (["-Wno-depragma-race"], 0):
-            self.list_in_database("a.c", "-Iinc", *flags)
+        for flags, count in ("-Iinc", 1), ("-Iinc -Wno-depragma-race", 0):
+            self.list_in_database("a.c", *flags.split())
             client.notify("textDocument/didSave", which)
             codes = [each["code"] for each in client.diagnostics(self.source)]
             self.assertEqual(codes, ["-Wdepragma-race"] * count)
