@@ -23,12 +23,16 @@ programs = {
     "depragma": os.path.join(config.build_root, "bin", "depragma"),
     "depragma-cc": os.path.join(config.build_root, "bin", "depragma-cc"),
     "depragma-cxx": os.path.join(config.build_root, "bin", "depragma-c++"),
+    "build": config.build_root,
     "exits": os.path.join(support, "exits"),
     **config.compilers,
 }
 # The longest first, or %depragma would match in %depragma-cc.
 for name in sorted(programs, key=len, reverse=True):
     config.substitutions.append(("%" + name, shlex.quote(programs[name])))
+
+if "translate-only" in globals()["lit_config"].params:
+    config.available_features.add("sanitized")
 
 config.environment["PATH"] = os.pathsep.join(
     [*config.tool_folders, config.environment["PATH"]]

@@ -19,6 +19,10 @@
 #define DP_NULL 0
 #endif
 
+/* The version in the shared library's name. It rises only if code that was
+ * compiled with earlier headers could no longer run. */
+#define DP_ABI 1
+
 #define DP_UNUSED __attribute__((__unused__))
 /* A function of the runtime library. */
 #define DP_API extern DP_EXPORT __attribute__((__nothrow__))
