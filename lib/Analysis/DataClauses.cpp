@@ -239,17 +239,16 @@ private:
   }
 
   bool isMappedWhole(const ValueDecl *Variable) const {
-    return llvm::any_of(A.Result.Tree.All, [&](const Construct &Other) {
-      return Other.OuterFunction == C.OuterFunction &&
-             llvm::any_of(
-                 Other.Dir->clauses(ClauseKind::Map), [&](const Clause &Each) {
-                   return Each.Name != "present" &&
-                          llvm::any_of(Each.Items, [&](const ListItem &Item) {
-                            return Item.Subscripts.empty() &&
-                                   namedVariable(Other[Item.Base]) == Variable;
-                          });
-                 });
-    });
+    if (!A.MappedWhole) {
+      A.MappedWhole.emplace();
+      for (const Construct &Other : A.Result.Tree.All)
+        for (const Clause &Each : Other.Dir->clauses(ClauseKind::Map))
+          for (const ListItem &Item : Each.Items)
+            if (Each.Name != "present" && Item.Subscripts.empty())
+              A.MappedWhole->insert(
+                  {Other.OuterFunction, namedVariable(Other[Item.Base])});
+    }
+    return A.MappedWhole->contains({C.OuterFunction, Variable});
   }
 
   /// A `data` construct around this may have mapped `s.p[0:n]` when there was

@@ -50,7 +50,8 @@ namespace {
 
 class LevelPlanner {
 public:
-  explicit LevelPlanner(Analysis &A) : A(A), Tree(A.Result.Tree) {}
+  explicit LevelPlanner(Analysis &A)
+      : A(A), Tree(A.Result.Tree), Prover(Tree, A.File) {}
 
   void run() {
     SmallVector<Construct *> Written(llvm::make_pointer_range(Tree.All));
@@ -195,8 +196,7 @@ private:
     Construct *Own = &Outer;
     if (Where.Divided) {
       decide(Loop, "runs in order", "a loop around it has the threads");
-    } else if (Dependences Found =
-                   analyseDependences(Loop, Outer.Function, {}, Tree, A.File);
+    } else if (Dependences Found = Prover.analyse(Loop, Outer.Function, {});
                explain(Loop, Found)) {
       Directive Implied;
       Implied.Language = Family::OpenACC;
@@ -260,7 +260,7 @@ private:
           Private.push_back(dyn_cast<VarDecl>(D));
     }
     llvm::erase(Private, nullptr);
-    return analyseDependences(C.Body, C.Function, Private, Tree, A.File);
+    return Prover.analyse(C.Body, C.Function, Private);
   }
 
   const Directive *routineOf(const Decl *Function) const {
@@ -446,6 +446,7 @@ private:
 
   Analysis &A;
   ConstructTree &Tree;
+  mutable DependenceAnalysis Prover;
 };
 
 } // namespace

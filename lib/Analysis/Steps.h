@@ -35,6 +35,11 @@ struct Analysis {
       Home = Home->Parent;
     return Home != nullptr;
   }
+  /// What each function's tasks write, and what its clauses map with no
+  /// subscript. Each is gathered when it is first needed.
+  using ByFunction = llvm::DenseSet<
+      std::pair<const clang::FunctionDecl *, const clang::NamedDecl *>>;
+  std::optional<ByFunction> WrittenByTasks, MappedWhole;
   /// Each `declare` that lists variables.
   std::vector<const Construct *> Declarations;
 
@@ -95,7 +100,7 @@ bool readTaskClauses(Analysis &A, Plan &P);
 /// Tasks.cpp: adds the copies that a task makes with no clause.
 void applyTaskRules(Analysis &A, Plan &P, llvm::ArrayRef<Use> Uses);
 /// Tasks.cpp: whether a task of `C`'s function may change `Variable`.
-bool isWrittenByTask(const Analysis &A, const Construct &C,
+bool isWrittenByTask(Analysis &A, const Construct &C,
                      const clang::ValueDecl *Variable);
 /// LoopOrder.cpp: reads doacross nests and checks scans, and their directives.
 bool readLoopOrder(Analysis &A, Plan &P);

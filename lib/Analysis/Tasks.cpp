@@ -104,24 +104,26 @@ void applyTaskRules(Analysis &A, Plan &P, ArrayRef<Use> Uses) {
   }
 }
 
-bool isWrittenByTask(const Analysis &A, const Construct &C,
+bool isWrittenByTask(Analysis &A, const Construct &C,
                      const ValueDecl *Variable) {
   const ConstructTree &Tree = A.Result.Tree;
-  // These have no plans, so any write in one may be to the original.
-  for (const Construct &Other : Tree.LeftOut)
-    if (Other.OuterFunction == C.OuterFunction &&
-        (Other.nearest(Leaf::Task) || Other.nearest(Leaf::Taskloop) ||
-         Other.nearest(Leaf::Metadirective)) &&
-        llvm::any_of(collectUses(Other, Tree).Uses, [&](const Use &U) {
-          return U.Decl == Variable && U.mayWrite();
-        }))
-      return true;
-  return llvm::any_of(Tree.All, [&](const Construct &Other) {
-    return Other.makesTasks() && Other.OuterFunction == C.OuterFunction &&
-           llvm::any_of(A.Result[Other].Exposed, [&](const Use &U) {
-             return U.Decl == Variable && U.mayWrite();
-           });
-  });
+  auto AddWrites = [&](const Construct &Task, ArrayRef<Use> Uses) {
+    for (const Use &U : Uses)
+      if (U.mayWrite())
+        A.WrittenByTasks->insert({Task.OuterFunction, U.Decl});
+  };
+  if (!A.WrittenByTasks) {
+    A.WrittenByTasks.emplace();
+    // These have no plans, so any write in one may be to the original.
+    for (const Construct &Other : Tree.LeftOut)
+      if (Other.nearest(Leaf::Task) || Other.nearest(Leaf::Taskloop) ||
+          Other.nearest(Leaf::Metadirective))
+        AddWrites(Other, collectUses(Other, Tree).Uses);
+    for (const Construct &Other : Tree.All)
+      if (Other.makesTasks())
+        AddWrites(Other, A.Result[Other].Exposed);
+  }
+  return A.WrittenByTasks->contains({C.OuterFunction, Variable});
 }
 
 static bool isOfType(const Expr *E, StringRef Name) {

@@ -68,6 +68,13 @@ Context::Context(const ParsedFile &File, const FilePlan &Plans, Edits &Out)
       for (const Decl *D : collectAllUses(C.OuterFunction).Declared)
         if (isa<TypedefNameDecl, VarDecl>(D))
           Types.noteLocal(cast<NamedDecl>(D));
+  for (const Construct &C :
+       llvm::concat<const Construct>(Plans.Tree.All, Plans.Tree.Imported))
+    if (const Clause *Required = C.Dir->named("atomic_default_mem_order"))
+      RequiredOrder = Required->Word;
+  for (const TokenLog::Entry &E : File.Log.entries())
+    if (StringRef(E.Pragma).contains(" diagnostic "))
+      DiagnosticPragmas.push_back(&E);
   llvm::StringMap<unsigned> Counts;
   // A region has one name, whether it is rewritten alone or with the rest.
   for (const Construct &C : llvm::concat<const Construct>(

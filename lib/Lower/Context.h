@@ -30,6 +30,11 @@ public:
   };
   std::map<const Construct *, Launch> Launches;
 
+  /// What `atomic_default_mem_order` asks for; empty if nothing does.
+  llvm::StringRef RequiredOrder;
+  /// Each `#pragma GCC diagnostic` and its kin, in order.
+  std::vector<const TokenLog::Entry *> DiagnosticPragmas;
+
   bool isCxx() const { return File.isCxx(); }
 
   /// The generated name for one `Role` of a variable, as in `dp_i_first`.

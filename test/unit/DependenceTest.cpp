@@ -69,8 +69,9 @@ static Outcome analyseFile(const std::string &Text, const char *Path) {
   auto Analyse = [&](const ParsedFile &File) {
     Finder.TraverseAST(File.AST);
     Obstacles InTheWay;
-    Dependences D = analyseDependences(Finder.Loop, Finder.Function, {},
-                                       findConstructs(File, InTheWay), File);
+    const ConstructTree Tree = findConstructs(File, InTheWay);
+    Dependences D = DependenceAnalysis(Tree, File)
+                        .analyse(Finder.Loop, Finder.Function, {});
     std::vector<std::string> Roles;
     for (const ScalarRole &Role : D.Scalars) {
       const char *Kind =

@@ -10,6 +10,8 @@
 #define DEPRAGMA_ANALYSIS_DEPENDENCE_H
 
 #include "depragma/Frontend/Construct.h"
+#include <map>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -66,13 +68,28 @@ struct Dependences {
   std::vector<const clang::ValueDecl *> checkedVariables() const;
 };
 
-/// Takes any statement of `Function`, and reports nothing. `Private` has the
-/// variables that clauses make private or reduce.
-Dependences analyseDependences(const clang::Stmt *Loop,
-                               const clang::FunctionDecl *Function,
-                               llvm::ArrayRef<const clang::ValueDecl *> Private,
-                               const ConstructTree &Tree,
-                               const ParsedFile &File);
+namespace dependence {
+class Survey;
+} // namespace dependence
+
+/// Keeps what it learns of a function, for the function's other loops.
+class DependenceAnalysis {
+public:
+  DependenceAnalysis(const ConstructTree &Tree, const ParsedFile &File)
+      : Tree(Tree), File(File) {}
+
+  /// Takes any statement of `Function`, and reports nothing. `Private` has the
+  /// variables that clauses make private or reduce.
+  Dependences analyse(const clang::Stmt *Loop,
+                      const clang::FunctionDecl *Function,
+                      llvm::ArrayRef<const clang::ValueDecl *> Private);
+
+private:
+  const ConstructTree &Tree;
+  const ParsedFile &File;
+  std::map<const clang::FunctionDecl *, std::shared_ptr<dependence::Survey>>
+      Surveys;
+};
 
 } // namespace depragma
 

@@ -15,6 +15,7 @@
 #ifndef DEPRAGMA_ANALYSIS_KERNELS_H
 #define DEPRAGMA_ANALYSIS_KERNELS_H
 
+#include "depragma/Analysis/Dependence.h"
 #include "depragma/Analysis/Expressions.h"
 #include "depragma/Analysis/Plan.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -232,6 +233,8 @@ public:
 
   /// For a routine that a whole `Group` calls. Null if that would gain nothing.
   const Kernel *planTogether(const clang::FunctionDecl *Function, Level Group);
+
+  DependenceAnalysis &proverFor(const ConstructTree &Tree);
 
   /// Whether a launcher can evaluate `S`.
   bool isKnownOnHost(const Region &R, const clang::Stmt *S);

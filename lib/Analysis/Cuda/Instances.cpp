@@ -103,6 +103,17 @@ const FilePlan *Planner::plansFor(const FunctionDecl *Function) {
   return Own.Plans ? &*Own.Plans : nullptr;
 }
 
+DependenceAnalysis &Planner::proverFor(const ConstructTree &Tree) {
+  auto &[Written, Prover] = Known->Provers[&Tree];
+  if (Prover)
+    return *Prover;
+  // It must see as plain loops those that were given a construct.
+  for (auto [Marker, C] : Tree.ByMarker)
+    if (C->Marker != C->Body)
+      Written.ByMarker[Marker] = C;
+  return Prover.emplace(Written, File);
+}
+
 const Directive *Planner::routineOf(const FunctionDecl *Function) const {
   for (auto [Routine, Marked] : Plans.Routines)
     if (Routine->getCanonicalDecl() == Function->getCanonicalDecl())

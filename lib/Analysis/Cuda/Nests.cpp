@@ -43,16 +43,8 @@ const Dependences &prove(Planning &P, const Stmt *Loop,
       Private.push_back(Copy.Variable);
   if (!IsNew)
     return Entry->second;
-  // The analysis must see as plain loops those that were given a construct.
-  ConstructTree Written;
-  anyNode(Owner.Function->getBody(), [&](const Stmt *S) {
-    Construct *C = P.Plans.Tree.ByMarker.lookup(S);
-    if (C && C->Marker != C->Body)
-      Written.ByMarker[S] = C;
-    return false;
-  });
   Entry->second =
-      analyseDependences(Loop, Owner.Function, Private, Written, P.All.File);
+      P.All.proverFor(P.Plans.Tree).analyse(Loop, Owner.Function, Private);
   return Entry->second;
 }
 

@@ -91,11 +91,13 @@ static Dependences analyse(const Surroundings &Around,
 
 namespace depragma {
 
-Dependences analyseDependences(const Stmt *Loop, const FunctionDecl *Function,
-                               ArrayRef<const ValueDecl *> Private,
-                               const ConstructTree &Tree,
-                               const ParsedFile &File) {
-  return dependence::analyse({Loop, Function, Tree, File}, Private);
+Dependences DependenceAnalysis::analyse(const Stmt *Loop,
+                                        const FunctionDecl *Function,
+                                        ArrayRef<const ValueDecl *> Private) {
+  std::shared_ptr<dependence::Survey> &Whole = Surveys[Function];
+  if (!Whole)
+    Whole = std::make_shared<dependence::Survey>(Function, Tree, File);
+  return dependence::analyse({Loop, Function, Tree, File, *Whole}, Private);
 }
 
 std::vector<const ValueDecl *> Dependences::checkedVariables() const {

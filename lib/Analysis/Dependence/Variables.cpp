@@ -5,7 +5,6 @@
 #include "Calls.h"
 #include "depragma/Analysis/Expressions.h"
 #include "depragma/Analysis/Uses.h"
-#include "clang/Analysis/CFG.h"
 
 using namespace clang;
 
@@ -75,10 +74,10 @@ bool hasSkippedText(const Stmt *S, const ParsedFile &File) {
          });
 }
 
-Surroundings::Surroundings(const Stmt *Loop, const FunctionDecl *Function,
-                           const ConstructTree &Tree, const ParsedFile &File)
-    : Loop(Loop), Function(Function), Tree(Tree), File(File),
-      Written(writtenIn(Function->getBody(), Tree)) {
+Survey::Survey(const FunctionDecl *Function, const ConstructTree &Tree,
+               const ParsedFile &File)
+    : Written(writtenIn(Function->getBody(), Tree)), Function(Function),
+      Tree(Tree), File(File) {
   findExposed(Function->getBody());
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
     for (const CXXCtorInitializer *Initializer : Constructor->inits())
@@ -91,7 +90,7 @@ Surroundings::Surroundings(const Stmt *Loop, const FunctionDecl *Function,
 }
 
 /// A variable is exposed by any use but to read or write it, or a part of it.
-void Surroundings::findExposed(const Stmt *S) {
+void Survey::findExposed(const Stmt *S) {
   if (!S || isa<UnaryExprOrTypeTraitExpr>(S))
     return;
   if (const Construct *C = Tree.find(S))
@@ -111,7 +110,7 @@ void Surroundings::findExposed(const Stmt *S) {
 }
 
 /// In C++, `?:` and `std::max` pass on a reference to what is then read.
-void Surroundings::findExposedInRead(const Expr *E) {
+void Survey::findExposedInRead(const Expr *E) {
   E = E->IgnoreParens();
   if (const auto *Cast = dyn_cast<ImplicitCastExpr>(E);
       Cast && Cast->getCastKind() == CK_NoOp)
@@ -128,7 +127,7 @@ void Surroundings::findExposedInRead(const Expr *E) {
     findExposedInRead(Argument);
 }
 
-void Surroundings::findExposedInAccess(const Expr *E) {
+void Survey::findExposedInAccess(const Expr *E) {
   E = E->IgnoreParens();
   if (const auto *Ref = dyn_cast<DeclRefExpr>(E);
       Ref && !Ref->refersToEnclosingVariableOrCapture())
@@ -146,17 +145,84 @@ void Surroundings::findExposedInAccess(const Expr *E) {
   findExposed(E);
 }
 
+void Survey::followControl() {
+  // Mentions of variables that do not read them, and what statements overwrite.
+  llvm::DenseSet<const Stmt *> NotReads;
+  llvm::DenseMap<const Stmt *, Variable> Overwrites;
+  bool Catches = false;
+  forEachNode(Function->getBody(), Tree, [&](const Stmt *S) {
+    Catches |= isa<CXXTryStmt>(S);
+    const auto *Assignment = dyn_cast<BinaryOperator>(S);
+    if (!Assignment || Assignment->getOpcode() != BO_Assign)
+      return;
+    NotReads.insert(Assignment->getLHS()->IgnoreParens());
+    Overwrites[S] = variableAt(Assignment->getLHS()->IgnoreParens());
+  });
+
+  // With every edge kept, a marker's empty branch leads around its construct,
+  // whose writes may be to a copy.
+  CFG::BuildOptions Options;
+  Options.PruneTriviallyFalseEdges = false;
+  Options.setAllAlwaysAdd();
+  Graph = CFG::buildCFG(Function, Function->getBody(), &File.AST, Options);
+  if (!Graph || Catches)
+    return;
+  for (const CFGBlock *Block : *Graph)
+    if (const Construct *C = Tree.find(Block->getTerminatorStmt()))
+      NotReads.insert_range(privateItems(*C));
+  for (const CFGBlock *Block : *Graph) {
+    if (Block->getTerminatorStmt() && !Block->succ_empty())
+      Exits[Block->getTerminatorStmt()] = *Block->succ_rbegin();
+    for (const CFGElement &Element : *Block) {
+      std::optional<CFGStmt> Node = Element.getAs<CFGStmt>();
+      if (!Node)
+        continue;
+      const Stmt *S = Node->getStmt();
+      if (Variable V = variableAt(S); V && !NotReads.contains(S))
+        Reads[V].try_emplace(Block, true);
+      else if (Variable Overwritten = Overwrites.lookup(S))
+        Reads[Overwritten].try_emplace(Block, false);
+    }
+  }
+}
+
+/// Those from whose start a path reads `V` before it overwrites it.
+const Survey::Blocks &Survey::blocksThatNeed(Variable V) {
+  auto [Entry, IsNew] = Live.try_emplace(V);
+  Blocks &Found = Entry->second;
+  if (!IsNew)
+    return Found;
+  const auto &Mentions = Reads[V];
+  SmallVector<const CFGBlock *> Work;
+  for (auto [Block, ReadsFirst] : Mentions)
+    if (ReadsFirst)
+      Work.push_back(Block);
+  Found.insert_range(Work);
+  while (!Work.empty())
+    for (const CFGBlock *Before : Work.pop_back_val()->preds())
+      if (Before && !Mentions.contains(Before) && Found.insert(Before).second)
+        Work.push_back(Before);
+  return Found;
+}
+
+bool Survey::isLiveAfter(const Stmt *Loop, Variable V) {
+  if (!std::exchange(HasFollowedControl, true))
+    followControl();
+  const CFGBlock *Exit = Exits.lookup(Loop);
+  return !Exit || blocksThatNeed(V).contains(Exit);
+}
+
 bool Surroundings::isExposed(Variable V) const {
   const auto *Local = dyn_cast<VarDecl>(V);
   return !Local || !Local->hasLocalStorage() ||
          Local->getDeclContext() != Function ||
          Local->getType()->isReferenceType() || Local->hasAttr<CleanupAttr>() ||
-         Exposed.contains(V);
+         Whole.Exposed.contains(V);
 }
 
 bool Surroundings::isFixedParameter(Variable V) const {
   return isa_and_present<ParmVarDecl>(V) && !isExposed(V) &&
-         !Written.contains(V);
+         !Whole.Written.contains(V);
 }
 
 bool Surroundings::isVisible(Variable V) const {
@@ -178,54 +244,8 @@ bool Surroundings::isPerThread(Variable V) const {
 }
 
 bool Surroundings::isLiveAfter(Variable V) const {
-  if (isExposed(V) || Unseen.contains(V) || Function->isDependentContext())
-    return true;
-  // Mentions of `V` that do not read it, and statements that overwrite it.
-  llvm::DenseSet<const Stmt *> NotReads;
-  llvm::DenseSet<const Stmt *> Overwrites;
-  bool Catches = false;
-  for (const Construct &C : Tree.All)
-    NotReads.insert_range(privateItems(C));
-  forEachNode(Function->getBody(), Tree, [&](const Stmt *S) {
-    Catches |= isa<CXXTryStmt>(S);
-    const auto *Assignment = dyn_cast<BinaryOperator>(S);
-    if (Assignment && Assignment->getOpcode() == BO_Assign &&
-        variableAt(Assignment->getLHS()->IgnoreParens()) == V) {
-      NotReads.insert(Assignment->getLHS()->IgnoreParens());
-      Overwrites.insert(S);
-    }
-  });
-
-  // With every edge kept, a marker's empty branch leads around its construct,
-  // whose writes may be to a copy.
-  CFG::BuildOptions Options;
-  Options.PruneTriviallyFalseEdges = false;
-  Options.setAllAlwaysAdd();
-  std::unique_ptr<CFG> Graph =
-      CFG::buildCFG(Function, Function->getBody(), &File.AST, Options);
-  if (!Graph || Catches)
-    return true;
-  llvm::SetVector<const CFGBlock *> Reached;
-  for (const CFGBlock *Block : *Graph)
-    if (Block->getTerminatorStmt() == Loop && *Block->succ_rbegin())
-      Reached.insert(*Block->succ_rbegin());
-  for (size_t I = 0; I < Reached.size(); ++I) {
-    const CFGBlock *Block = Reached[I];
-    bool Overwritten = false;
-    for (const CFGElement &Element : *Block) {
-      std::optional<CFGStmt> Node = Element.getAs<CFGStmt>();
-      if (!Node || Overwritten)
-        continue;
-      const Stmt *S = Node->getStmt();
-      if (variableAt(S) == V && !NotReads.contains(S))
-        return true;
-      Overwritten = Overwrites.contains(S);
-    }
-    for (const CFGBlock *Next : Block->succs())
-      if (Next && !Overwritten)
-        Reached.insert(Next);
-  }
-  return Reached.empty();
+  return isExposed(V) || Whole.Unseen.contains(V) ||
+         Function->isDependentContext() || Whole.isLiveAfter(Loop, V);
 }
 
 } // namespace depragma::dependence

@@ -1,11 +1,11 @@
-//===- Variables.h - Where variables are written, exposed and live *- C++
-//-*-===//
+//===- Variables.h - Variables' writes, exposure and life -------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef DEPRAGMA_ANALYSIS_DEPENDENCE_VARIABLES_H
 #define DEPRAGMA_ANALYSIS_DEPENDENCE_VARIABLES_H
 
 #include "Iteration.h"
+#include "clang/Analysis/CFG.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace depragma::dependence {
@@ -28,12 +28,43 @@ std::vector<Variable> privatisedBy(const Construct &C);
 /// Whether the preprocessor skipped some of `S`. Another build may not.
 bool hasSkippedText(const clang::Stmt *S, const ParsedFile &File);
 
-/// What the rest of a function does with a loop's variables.
-class Surroundings {
+/// What a whole function does with its variables.
+class Survey {
 public:
-  Surroundings(const clang::Stmt *Loop, const clang::FunctionDecl *Function,
-               const ConstructTree &Tree, const ParsedFile &File);
+  Survey(const clang::FunctionDecl *Function, const ConstructTree &Tree,
+         const ParsedFile &File);
 
+  /// Whether the value that `Loop` leaves in the unexposed `V` may be read.
+  bool isLiveAfter(const clang::Stmt *Loop, Variable V);
+
+  VariableSet Exposed, Written;
+  /// Named in text that was never parsed.
+  llvm::DenseSet<const clang::NamedDecl *> Unseen;
+
+private:
+  using Blocks = llvm::DenseSet<const clang::CFGBlock *>;
+
+  void findExposed(const clang::Stmt *S);
+  void findExposedInRead(const clang::Expr *E);
+  void findExposedInAccess(const clang::Expr *E);
+  void followControl();
+  const Blocks &blocksThatNeed(Variable V);
+
+  const clang::FunctionDecl *const Function;
+  const ConstructTree &Tree;
+  const ParsedFile &File;
+
+  bool HasFollowedControl = false;
+  std::unique_ptr<clang::CFG> Graph;
+  /// The block after each loop. There are none if the flow is not known.
+  llvm::DenseMap<const clang::Stmt *, const clang::CFGBlock *> Exits;
+  /// The blocks that mention a variable, and whether they first read it.
+  llvm::DenseMap<Variable, llvm::DenseMap<const clang::CFGBlock *, bool>> Reads;
+  llvm::DenseMap<Variable, Blocks> Live;
+};
+
+/// What the rest of a function does with a loop's variables.
+struct Surroundings {
   /// Whether a pointer or a reference may lead to `V`.
   bool isExposed(Variable V) const;
   /// Whether `V` is a parameter that keeps the value it was given.
@@ -48,15 +79,7 @@ public:
   const clang::FunctionDecl *const Function;
   const ConstructTree &Tree;
   const ParsedFile &File;
-
-private:
-  void findExposed(const clang::Stmt *S);
-  void findExposedInRead(const clang::Expr *E);
-  void findExposedInAccess(const clang::Expr *E);
-
-  VariableSet Exposed, Written;
-  /// Named in text that was never parsed.
-  llvm::DenseSet<const clang::NamedDecl *> Unseen;
+  Survey &Whole;
 };
 
 } // namespace depragma::dependence

@@ -56,18 +56,13 @@ static Text compare(const Context &Cx, const AtomicForm &Form,
 
 /// OpenMP 5.2, section 15.8.4.
 StringRef defaultOrder(const Context &Cx, const Plan &P) {
-  for (const Construct &Other : llvm::concat<const Construct>(
-           Cx.Plans.Tree.All, Cx.Plans.Tree.Imported)) {
-    const Clause *Required = Other.Dir->named("atomic_default_mem_order");
-    if (!Required || P.Of->Dir->isOpenACC())
-      continue;
-    if (Required->Word != "acq_rel")
-      return Required->Word;
-    if (P.Atomic->Does == Action::Read)
-      return "acquire";
-    return P.Atomic->Captures == Captured::Nothing ? "release" : "acq_rel";
-  }
-  return "relaxed";
+  if (Cx.RequiredOrder.empty() || P.Of->Dir->isOpenACC())
+    return "relaxed";
+  if (Cx.RequiredOrder != "acq_rel")
+    return Cx.RequiredOrder;
+  if (P.Atomic->Does == Action::Read)
+    return "acquire";
+  return P.Atomic->Captures == Captured::Nothing ? "release" : "acq_rel";
 }
 
 Text lowerAtomic(const Context &Cx, const Plan &P) {

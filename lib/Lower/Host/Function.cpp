@@ -229,15 +229,16 @@ private:
   /// Repeats the warning switches that the user's function has set by now.
   Text withDiagnosticPragmas(const Text &Code) const {
     std::vector<Text> Levels(1);
-    for (const TokenLog::Entry &E :
-         Cx.File.Log.entries({P.Function.Begin, C.Statement.Begin})) {
-      auto [Tool, Switch] = StringRef(E.Pragma).split(" diagnostic ");
+    for (const TokenLog::Entry *E : Cx.DiagnosticPragmas) {
+      if (!Range{P.Function.Begin, C.Statement.Begin}.contains(E->Where.Begin))
+        continue;
+      auto [Tool, Switch] = StringRef(E->Pragma).split(" diagnostic ");
       if (Switch == "push")
         Levels.emplace_back();
       else if (Switch == "pop" && Levels.size() > 1)
         Levels.pop_back();
       else if (Tool == "GCC" && Switch != "pop" && !Switch.empty())
-        Levels.back().addLine("#pragma " + E.Pragma);
+        Levels.back().addLine("#pragma " + E->Pragma);
     }
     Text Switches = join(Levels, "\n");
     return Switches.empty() ? Code
