@@ -5,11 +5,14 @@
 #include "depragma/Edit/Print.h"
 #include "depragma/Expand/Expand.h"
 #include "depragma/Explain/Explain.h"
+#include "depragma/Frontend/Limits.h"
 #include "depragma/Observer.h"
 #include "depragma/Prepare/OneRegion.h"
 #include "depragma/Prepare/Prepare.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Program.h"
+#include <cstring>
 
 using namespace clang;
 
@@ -62,6 +65,14 @@ static std::vector<Inclusion> listInclusions(const ParsedFile &File) {
   return Result;
 }
 
+/// A name that cannot end the comment that it is put in.
+static std::string printable(StringRef Name) {
+  std::string Result = Name.str();
+  llvm::replace(Result, '\n', '?');
+  llvm::replace(Result, '\r', '?');
+  return Result;
+}
+
 namespace {
 
 /// A file on its way through the rounds.
@@ -86,10 +97,17 @@ public:
       : Request(Request), Current(Original), First(Original) {}
 
   std::optional<Translation> run(raw_ostream &Diagnostics) {
+    // Only kernels are printed with the values that the parse has found.
+    const auto Versions = [&](StringRef Path) -> const FileVersion * {
+      const auto *Found = Files.find(Path.str());
+      return Request.Kernels == Offload::Nothing || Found == Files.end()
+                 ? nullptr
+                 : &Found->second.Version;
+    };
     while (!Finished)
       if (!parse(
               Request, Current, Round > 0, Diagnostics,
-              [&](const ParsedFile &Main) { step(Main); }, Headers))
+              [&](const ParsedFile &Main) { step(Main); }, Headers, Versions))
         return std::nullopt;
     FileVersion &Main = Files.front().second.Version;
     Result.Changed = Main.Edited.has_value();
@@ -395,7 +413,7 @@ private:
           StringRef(Earlier).contains("extern \"C\" __device__");
     } else if (!Code.empty())
       Code.insert(0, "// The kernels of " +
-                         llvm::sys::path::filename(Request.Path).str() +
+                         printable(llvm::sys::path::filename(Request.Path)) +
                          ".\n\n#include <depragma/cuda.cuh>\n");
   }
 
@@ -436,14 +454,43 @@ private:
 
 } // namespace
 
+static void reportCrash(const TranslateRequest &Request, int Signal,
+                        raw_ostream &Out) {
+  Out << Request.Path << ": error: the parser crashed on this file ("
+      << strsignal(Signal) << ")\n"
+      << Request.Path << ": note: to reproduce that, run";
+  if (!Request.Directory.empty())
+    Out << " in '" << Request.Directory << "'";
+  std::vector<StringRef> Words = {"depragma", "check", Request.Path};
+  if (Request.Enabled.OpenMP)
+    Words.emplace_back("--openmp");
+  if (Request.Enabled.OpenACC)
+    Words.emplace_back("--openacc");
+  if (Request.Kernels != Offload::Nothing)
+    Words.emplace_back("--target=cuda");
+  Words.emplace_back("--");
+  llvm::append_range(Words, Request.Flags);
+  Out << ":";
+  for (StringRef Word : Words)
+    llvm::sys::printArg(Out << ' ', Word,
+                        Word.find_first_of("'&;|<>()*?#") != StringRef::npos);
+  Out << '\n';
+}
+
 static std::optional<Translation> translateText(TranslateRequest Request,
                                                 StringRef Contents,
                                                 raw_ostream &Diagnostics) {
+  if (const std::string Problem = refusalOf(Contents); !Problem.empty()) {
+    Diagnostics << Request.Path << ":1:1: error: " << Problem << '\n';
+    return std::nullopt;
+  }
   // The declarations in every header bear on the one region.
   if (Request.Only)
     Request.OwnsHeader = nullptr;
-  std::optional<Translation> Result =
-      Pipeline(Request, Contents).run(Diagnostics);
+  std::optional<Translation> Result;
+  if (const int Signal = runContained(
+          [&] { Result = Pipeline(Request, Contents).run(Diagnostics); }))
+    reportCrash(Request, Signal, Diagnostics);
   if (Result && !Result->Regions.empty() &&
       Request.Explains == Detail::DecisionsAndKernels &&
       Request.Kernels == Offload::Nothing)

@@ -13,6 +13,7 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/StringSaver.h"
+#include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 namespace fs = llvm::sys::fs;
@@ -61,6 +62,17 @@ static Words commandOf(const json::Object &Entry) {
           Command[1] == "launch"))
     Command.erase(Command.begin());
   return Command;
+}
+
+/// What the entry's flags depend on and is no longer there, if anything.
+static std::string missingFrom(const Configuration &Entry) {
+  if (!fs::is_directory(Entry.Directory))
+    return Entry.Directory;
+  // One that could be read has been expanded.
+  for (const StringRef Word : Entry.Command)
+    if (Word.starts_with("@"))
+      return resolve(Entry.Directory, Word.drop_front());
+  return "";
 }
 
 // Clang's own reader refuses keys that it does not know, and takes a file that
@@ -161,6 +173,15 @@ Error Configurations::loadAll(function_ref<Error()> Search) {
   if (Line->Databases.empty() && !Line->HasCompilerFlags)
     if (Error E = Search())
       return E;
+
+  for (const Configuration &Entry : Entries) {
+    if (const std::string Missing = missingFrom(Entry); !Missing.empty()) {
+      WithColor::warning(errs(), "depragma")
+          << "the compilation database is stale: the entry for '" << Entry.Path
+          << "' needs '" << Missing << "', which does not exist\n";
+      break;
+    }
+  }
 
   CompileCommand Together = *Flags;
   for (const Configuration &Entry : Entries) {

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Frontend/ParsedFile.h"
+#include "depragma/Frontend/Limits.h"
 #include "depragma/Frontend/Recorder.h"
 #include "depragma/Observer.h"
 #include "clang/AST/ASTConsumer.h"
@@ -65,7 +66,7 @@ public:
                      "lines that end in a carriage return alone are not "
                      "supported; convert the file's line ends");
     }
-    if (Report.failed())
+    if (Report.failed() || !checkDepth(AST, Unit, Report))
       return;
     if (Request.Watcher)
       Request.Watcher->parsed(AST, Unit);
@@ -160,8 +161,9 @@ class Action : public ASTFrontendAction {
 public:
   Action(const TranslateRequest &Request, const HeaderTexts &Headers,
          Reporter &Report, Printer &Output,
-         function_ref<void(const ParsedFile &)> Use)
-      : Request(Request), Headers(Headers), Report(Report), Use(Use) {
+         function_ref<void(const ParsedFile &)> Use, VersionFinder Versions)
+      : Request(Request), Headers(Headers), Report(Report), Use(Use),
+        Versions(Versions) {
     Output.Unit = &Unit;
     Output.Watcher = Request.Watcher;
   }
@@ -169,6 +171,8 @@ public:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef /*File*/) override {
     attachRecorder(CI.getPreprocessor(), Request, Headers, Unit, Report);
+    if (Versions)
+      keepLineNumbers(CI.getPreprocessor(), Versions);
     return std::make_unique<Consumer>(CI, Request, Unit, Report, Use);
   }
 
@@ -177,6 +181,7 @@ private:
   const HeaderTexts &Headers;
   Reporter &Report;
   function_ref<void(const ParsedFile &)> Use;
+  VersionFinder Versions;
   UnitRecord Unit;
 };
 
@@ -214,7 +219,7 @@ makeInvocation(const TranslateRequest &Request,
 
 bool parse(const TranslateRequest &Request, StringRef Contents, bool Repeat,
            raw_ostream &Diagnostics, function_ref<void(const ParsedFile &)> Use,
-           const HeaderTexts &Headers) {
+           const HeaderTexts &Headers, VersionFinder Versions) {
   // Threads share the process's current folder, so each parse has its own.
   IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk =
       llvm::vfs::createPhysicalFileSystem();
@@ -256,7 +261,7 @@ bool parse(const TranslateRequest &Request, StringRef Contents, bool Repeat,
   std::swap(Options.Warnings, ClangOptions.Warnings);
 
   Reporter Report(CI.getDiagnostics(), Repeat);
-  Action Run(Request, Headers, Report, Output, Use);
+  Action Run(Request, Headers, Report, Output, Use, Versions);
   return CI.ExecuteAction(Run) && !Report.failed();
 }
 

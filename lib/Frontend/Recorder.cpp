@@ -4,6 +4,7 @@
 #include "depragma/Frontend/Recorder.h"
 #include "FileTracker.h"
 #include "depragma/Directive/Parse.h"
+#include "depragma/Frontend/Limits.h"
 #include "depragma/Frontend/Marker.h"
 #include "clang/Lex/Pragma.h"
 
@@ -90,9 +91,16 @@ public:
   Recorder(Preprocessor &PP, Families Enabled, FileTracker &Files,
            UnitRecord &Unit, Reporter &Report)
       : PP(PP), SM(PP.getSourceManager()), Enabled(Enabled), Files(Files),
-        Unit(Unit), Report(Report) {}
+        Unit(Unit), Report(Report), Limits(Report) {}
+
+  void LexedFileChanged(FileID File, LexedFileChangeReason /*Reason*/,
+                        SrcMgr::CharacteristicKind /*Kind*/,
+                        FileID /*Previous*/, SourceLocation /*Loc*/) override {
+    Limits.checkFile(SM, File);
+  }
 
   void sawToken(const Token &Tok) {
+    Limits.count(Tok.getLocation());
     Files.sawToken(Tok);
     if (Enabled.OpenMP)
       refuseAttribute(Tok);
@@ -117,6 +125,7 @@ public:
 
   void MacroExpands(const Token &Name, const MacroDefinition &Definition,
                     SourceRange /*Range*/, const MacroArgs *Args) override {
+    Limits.count(Name.getLocation());
     if (!Files.current())
       return;
     PreprocessorRecord &Record = *Files.current();
@@ -206,6 +215,7 @@ private:
   FileTracker &Files;
   UnitRecord &Unit;
   Reporter &Report;
+  LimitWatch Limits;
   WrittenPragma Written;
   bool Installed = false;
   std::deque<DirectiveHandler> Handlers;

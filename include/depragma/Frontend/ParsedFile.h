@@ -102,13 +102,17 @@ struct ParsedFile {
 /// What to read in place of some headers, by their names in the parse.
 using HeaderTexts = std::map<std::string, std::string>;
 
+/// Gives the edits that have made the text of the file with this real path, or
+/// null. `__LINE__` then has the values that it has in the original.
+using VersionFinder = llvm::function_ref<const FileVersion *(llvm::StringRef)>;
+
 /// Parses `Contents` as `Request.Path` and, if it has no errors, calls `Use`
 /// with that file. Returns whether there is still no error after that. A
 /// `Repeat` parse shows no warnings.
 bool parse(const TranslateRequest &Request, llvm::StringRef Contents,
            bool Repeat, llvm::raw_ostream &Diagnostics,
            llvm::function_ref<void(const ParsedFile &)> Use,
-           const HeaderTexts &Headers = {});
+           const HeaderTexts &Headers = {}, VersionFinder Versions = nullptr);
 
 } // namespace depragma
 

@@ -13,6 +13,9 @@ void attachRecorder(clang::Preprocessor &PP, const TranslateRequest &Request,
                     const HeaderTexts &Headers, UnitRecord &Unit,
                     Reporter &Report);
 
+/// Makes `PP` number the lines of edited files as those of their originals.
+void keepLineNumbers(clang::Preprocessor &PP, VersionFinder Versions);
+
 } // namespace depragma
 
 #endif
