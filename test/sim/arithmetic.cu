@@ -52,6 +52,11 @@ __host__ __device__ void exact(uint64_t A, uint64_t B, uint64_t *Out) {
   *Out++ = EITHER(__clzll(A | 1), __builtin_clzll(A | 1));
   *Out++ = EITHER(__ffs(A), __builtin_ffs(A));
   *Out++ = EITHER(__byte_perm(A, 0, 0x0123), __builtin_bswap32(A));
+  *Out++ = EITHER(__dp2a_hi(int(A), int(B), 5),
+                  int16_t(A) * int8_t(B >> 16) +
+                      int16_t(A >> 16) * int8_t(B >> 24) + 5);
+  *Out++ = EITHER(__dp4a(unsigned(A), 0x02000001U, 0U),
+                  uint8_t(A) + uint8_t(A >> 24) * 2U);
 }
 
 template <typename T> __host__ __device__ void library(T X, double *&Out) {

@@ -46,6 +46,15 @@ static Bits multiply24(In I, Bits A, Bits B, Bits C) {
   return Narrow.extend(A) * Narrow.extend(B) + C;
 }
 
+/// Adds to `C` the products of the `Count` parts of `A` with bytes of `B`.
+template <unsigned Count> static Bits dotProduct(In I, Bits A, Bits B, Bits C) {
+  const Type Part = {I.Of.Kind, 32 / Count}, Byte = {I.From.Kind, 8};
+  B >>= I.Mode == 2 ? 16 : 0;
+  for (unsigned Index = 0; Index < Count; ++Index)
+    C += Part.extend(A >> Index * Part.Bits) * Byte.extend(B >> Index * 8);
+  return C;
+}
+
 // Division by zero does not trap on a GPU, and its result is unspecified.
 static Bits divide(In I, Bits A, Bits B, Bits) {
   return I.Of.extend(B) ? Bits(valueOf(I.Of, A) / valueOf(I.Of, B)) : ~Bits(0);
@@ -188,6 +197,10 @@ Handler selectInteger(Opcode &Op, Instruction &I) {
   }
   if (Op.is("mul24") || Op.is("mad24"))
     return Op.take("lo") ? lanewise<multiply24> : nullptr;
+  if (Op.is("dp2a") || Op.is("dp4a")) {
+    I.Mode = Op.takeOne({"lo", "hi"});
+    return Op.is("dp2a") ? lanewise<dotProduct<2>> : lanewise<dotProduct<4>>;
+  }
   if (Op.is("cvt"))
     I.Saturates = Op.take("sat");
   if (Op.is("bfind"))
