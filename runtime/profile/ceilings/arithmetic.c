@@ -13,6 +13,16 @@
 
 /// The compiler must compute the value, and then knows nothing of it.
 #define HIDE(value) __asm__ __volatile__("" : "+" VECTOR_REGISTER(value))
+
+// Each has the form that needs no copy of a register.
+#ifdef __aarch64__
+#define STEP(chain, factor, term)                                              \
+  HIDE(factor);                                                                \
+  chain += factor * term
+#else
+#define STEP(chain, factor, term) chain = chain * factor + term
+#endif
+
 #define UNROLL _Pragma("GCC unroll 64")
 
 #define DEFINE_SPIN(name, target, element, type)                               \
@@ -24,8 +34,7 @@
     UNROLL for (int i = 0; i < SPIN_CHAINS; i++) chains[i] = term;             \
     for (long round = 0; round < rounds; round++) {                            \
       UNROLL for (int i = 0; i < SPIN_CHAINS; i++) {                           \
-        HIDE(factor);                                                          \
-        chains[i] += factor * term;                                            \
+        STEP(chains[i], factor, term);                                         \
         HIDE(chains[i]);                                                       \
       }                                                                        \
     }                                                                          \
