@@ -123,7 +123,8 @@ static std::string changeCell(std::optional<double> Before, double Now) {
     return "-";
   if (*Before == Now)
     return "same";
-  return (Now > *Before ? "+" : "-") + percent(std::abs(Now / *Before - 1));
+  const double Change = std::abs(Now / *Before - 1);
+  return Change < 0.0005 ? "0%" : (Now > *Before ? "+" : "-") + percent(Change);
 }
 
 Table comparisonTable(const Report &Whole) {

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 # It is loaded into Clang, which has LLVM's symbols and no sanitizer.
+set(is_sanitized ${DEPRAGMA_ASAN})
 set(DEPRAGMA_ASAN OFF)
 set(sources Flatten.cpp Instrument.cpp Loops.cpp Plugin.cpp Traffic.cpp)
 add_library(depragma-count MODULE ${sources})
@@ -12,4 +13,7 @@ set_target_properties(depragma-count PROPERTIES
   UNITY_BUILD ${DEPRAGMA_UNITY}
   CXX_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/depragma-roofline")
-add_dependencies(depragma depragma-count)
+# The tests under AddressSanitizer profile nothing.
+if(NOT is_sanitized)
+  add_dependencies(depragma depragma-count)
+endif()
