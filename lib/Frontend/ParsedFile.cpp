@@ -34,7 +34,8 @@ void ParsedFile::visit(const PreprocessorRecord &Other,
   if (&Other == &Record)
     return Use(*this);
   SourceFile Written(SM.getBufferData(Other.Log.file()), AST.getLangOpts());
-  Use({AST, PP, SM, Written, Other, Other.Log, Report, Enabled, Unit});
+  Use({AST, PP, SM, Written, Other, Other.Log, Report, Enabled, Unit,
+       Semantics});
 }
 
 namespace {
@@ -73,7 +74,7 @@ public:
     const PreprocessorRecord &Main = Unit.Files.front();
     SourceFile Source(SM.getBufferData(Main.Log.file()), AST.getLangOpts());
     Use({AST, CI.getPreprocessor(), SM, Source, Main, Main.Log, Report,
-         Request.Enabled, Unit});
+         Request.Enabled, Unit, CI.getSema()});
   }
 
 private:

@@ -13,6 +13,10 @@
 #include <deque>
 #include <map>
 
+namespace clang {
+class Sema;
+} // namespace clang
+
 namespace depragma {
 
 /// What the preprocessor leaves no trace of in the AST, for one inclusion of
@@ -75,6 +79,7 @@ struct ParsedFile {
   Reporter &Report;
   Families Enabled;
   const UnitRecord &Unit;
+  clang::Sema &Semantics;
 
   bool isCxx() const { return AST.getLangOpts().CPlusPlus; }
   bool isHeader() const {
