@@ -172,6 +172,12 @@ std::string quoted(const NamedDecl *D) {
   return "'" + D->getNameAsString() + "'";
 }
 
-std::string quoted(QualType T) { return "'" + T.getAsString() + "'"; }
+std::string quoted(QualType T) {
+  // C++ needs no `struct` before the name.
+  if (const CXXRecordDecl *Class = T->getAsCXXRecordDecl())
+    return "'" + T.getAsString(Class->getASTContext().getPrintingPolicy()) +
+           "'";
+  return "'" + T.getAsString() + "'";
+}
 
 } // namespace depragma

@@ -3,6 +3,7 @@
 
 #include "Steps.h"
 #include "depragma/Analysis/Expressions.h"
+#include "depragma/Analysis/Rules.h"
 #include "depragma/Analysis/Structure.h"
 
 using namespace clang;
@@ -106,6 +107,13 @@ void analyse(FilePlan &Result, const ParsedFile &File, Obstacles &InTheWay) {
   for (const Construct &C : llvm::reverse(All))
     if (isExecuted(C) && !bindUses(A, Result[C]))
       return;
+  for (const Construct &C : All)
+    if (isExecuted(C) && checkMeaning(Result[C], Result, File))
+      checkClasses(Result[C], File);
+  for (const DeclaredReduction &R : Result.Reductions.declared())
+    checkDefaultInitialiser(R, File);
+  if (File.Report.failed())
+    return;
   // Until the constructs have their own text, which uses do is not yet known.
   if (!InTheWay.Macros.empty() || !InTheWay.Conditionals.empty())
     return;

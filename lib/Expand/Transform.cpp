@@ -11,6 +11,7 @@
 
 #include "Steps.h"
 #include "depragma/Analysis/Expressions.h"
+#include "depragma/Analysis/Rules.h"
 #include "depragma/Analysis/Structure.h"
 
 using namespace clang;

@@ -23,9 +23,6 @@ void checkGangLevels(const Construct &C, const ParsedFile &File);
 bool checkBranches(const Construct &C, const LoopNest *Loops,
                    const ConstructTree &Tree, Reporter &Report);
 
-/// Checks the types and constants that the clauses' expressions must have.
-bool checkClauseValues(const Construct &C, const ParsedFile &File);
-
 } // namespace depragma
 
 #endif
