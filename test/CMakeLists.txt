@@ -3,6 +3,9 @@
 
 add_subdirectory(unit)
 add_subdirectory(runtime)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_subdirectory(fuzz)
+endif()
 
 find_program(DEPRAGMA_TEST_GCC gcc REQUIRED)
 find_program(DEPRAGMA_TEST_GXX g++ REQUIRED)

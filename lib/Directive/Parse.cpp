@@ -30,6 +30,8 @@ public:
       if (!parseClause())
         return false;
     }
+    if (D.is(Leaf::DeclareSimd) && !keepParameterNames())
+      return false;
     selectDeviceType(D, ForGpu);
     settleAssociation();
     numberExpressions(D);
@@ -71,12 +73,25 @@ private:
   bool takeParenthesised(StringRef Owner, Tokens &Inside) {
     if (!atParenthesis())
       return Report.error(start(Rest), "expected '(' after '" + Owner + "'");
-    size_t Close = findOutermost(Rest.drop_front(), tok::r_paren) + 1;
-    if (Close == Rest.size())
-      return Report.error(start(Rest), "this '(' is never closed");
-    Inside = Rest.slice(1, Close - 1);
-    Rest = Rest.drop_front(Close + 1);
-    return true;
+    SmallVector<tok::TokenKind> Closers;
+    for (auto [I, T] : llvm::enumerate(Rest)) {
+      if (T.isOneOf(tok::l_paren, tok::l_square, tok::l_brace))
+        Closers.push_back(T.is(tok::l_paren)    ? tok::r_paren
+                          : T.is(tok::l_square) ? tok::r_square
+                                                : tok::r_brace);
+      if (!T.isOneOf(tok::r_paren, tok::r_square, tok::r_brace))
+        continue;
+      if (tok::TokenKind Wanted = Closers.pop_back_val(); T.isNot(Wanted))
+        return Report.error(
+            T.getLocation(),
+            "expected '" + Twine(tok::getPunctuatorSpelling(Wanted)) + "'");
+      if (Closers.empty()) {
+        Inside = Rest.slice(1, I - 1);
+        Rest = Rest.drop_front(I + 1);
+        return true;
+      }
+    }
+    return Report.error(start(Rest), "this '(' is never closed");
   }
 
   /// Parses what the directive's own name takes in parentheses.
@@ -120,16 +135,33 @@ private:
     Clause &C = D.Clauses.emplace_back();
     C.Name = D.Name;
     C.Location = start(Rest);
-    // The clauses of `declare simd` name parameters that are yet to come.
-    size_t Length = D.is(Leaf::DeclareSimd) ? Rest.size() : !Rest.empty();
-    C.Verbatim = expression(Rest.take_front(Length));
-    Tokens Taken = Rest.take_front(Length);
-    Rest = Rest.drop_front(Length);
-    return D.is(Leaf::DeclareSimd) ||
-           parseKeyword(
-               C,
-               {"", C.Kind, Syntax::Keyword, "parallel for sections taskgroup"},
-               Taken);
+    if (D.is(Leaf::DeclareSimd)) {
+      C.Verbatim = expression(Rest);
+      return true;
+    }
+    Tokens Taken = Rest.take_front();
+    Rest = Rest.drop_front(Taken.size());
+    return parseKeyword(
+        C, {"", C.Kind, Syntax::Keyword, "parallel for sections taskgroup"},
+        Taken);
+  }
+
+  /// The clauses of `declare simd` name parameters that are yet to come, so
+  /// Clang cannot resolve them. Each name is kept as a trait of its clause.
+  bool keepParameterNames() {
+    if (!validateClauses(D, Report))
+      return false;
+    for (const Clause &C : D.Clauses) {
+      for (const ListItem &Item : C.Items) {
+        Tokens Name = Item.Base.Tokens;
+        if (Name.size() != 1 || !Name[0].isOneOf(tok::identifier, tok::kw_this))
+          return Report.error(start(Name), "expected a parameter's name");
+        D.Clauses.front().Traits.push_back(
+            {C.Name, word(Name[0]).str(), {}, {}, {}});
+      }
+    }
+    D.Clauses.resize(1);
+    return true;
   }
 
   /// A name, which may be qualified, or a string, which keeps its quotes.
@@ -343,7 +375,9 @@ private:
     size_t Colon = findOutermost(Inside, tok::colon);
     Tokens List = Inside.take_front(Colon);
     bool IsLinear = C.Kind == ClauseKind::Linear;
-    if (IsLinear && (unwrap(List, "ref") || unwrap(List, "uval")))
+    bool OfParameter = D.is(Leaf::DeclareSimd);
+    if (IsLinear && (unwrap(List, "ref") || unwrap(List, "uval")) &&
+        !OfParameter)
       return Report.error(start(Inside),
                           "'ref' and 'uval' are only for 'declare simd'");
     if (IsLinear)
@@ -356,7 +390,7 @@ private:
         splitAt(Inside.drop_front(Colon + 1), tok::comma);
     for (Tokens Part : Parts) {
       if (IsLinear && Parts.size() > 1 && Part.size() == 1 &&
-          word(Part[0]) == "val")
+          listed(OfParameter ? "val ref uval" : "val", word(Part[0])))
         continue;
       if (C.Value)
         return Report.error(start(Part), "expected ')'");

@@ -125,6 +125,9 @@ static constexpr ClauseForm OpenMPClauses[] = {
     {"novariants", ClauseKind::Novariants, Syntax::Value},
     {"otherwise", ClauseKind::Selection, Syntax::Verbatim, "", "", "", true},
     {"when", ClauseKind::Selection, Syntax::Special},
+    {"inbranch", ClauseKind::Selection},
+    {"notinbranch", ClauseKind::Selection},
+    {"uniform", ClauseKind::Shared, Syntax::List},
 
     // Requirements, assumptions and messages.
     {"absent", ClauseKind::Advice, Syntax::Verbatim},
@@ -285,6 +288,11 @@ static std::optional<Leaf> openMPLeaf(omp::Directive D) {
       .Default(std::nullopt);
 }
 
+/// `begin metadirective` and `end metadirective`, which LLVM's tables lack.
+static bool isDelimiter(StringRef First, StringRef Second) {
+  return (First == "begin" || First == "end") && Second == "metadirective";
+}
+
 NameMatch matchDirectiveName(Family F, ArrayRef<StringRef> Words) {
   NameMatch Best;
   if (F == Family::OpenACC) {
@@ -296,6 +304,8 @@ NameMatch matchDirectiveName(Family F, ArrayRef<StringRef> Words) {
     }
     return Best;
   }
+  if (Words.size() > 1 && isDelimiter(Words[0], Words[1]))
+    return {join(Words.take_front(2), " "), 2};
   static const omp::DirectiveNameParser Parser;
   const auto *State = Parser.initial();
   for (size_t I = 0; I < Words.size(); ++I) {
@@ -312,6 +322,11 @@ NameMatch matchDirectiveName(Family F, ArrayRef<StringRef> Words) {
 bool classify(Directive &D) {
   if (D.isOpenACC()) {
     classifyOpenACC(D);
+    return true;
+  }
+  if (std::apply(isDelimiter, StringRef(D.Name).split(' '))) {
+    D.Leaves = {Leaf::Metadirective};
+    D.AppliesTo = Association::StandAlone;
     return true;
   }
   omp::Directive Id = omp::getOpenMPDirectiveKind(D.Name);
@@ -366,9 +381,11 @@ bool isAllowed(const Directive &D, StringRef ClauseName) {
   if (D.is(Leaf::Remark) && D.Name != "nothing" && D.Name != "end assumes")
     return is_contained({"absent", "contains", "holds"}, ClauseName) ||
            ClauseName.starts_with("no_");
-  if ((D.is(Leaf::Metadirective) && ClauseName == "default") ||
-      (D.is(Leaf::Scope) &&
-       is_contained({"allocate", "firstprivate"}, ClauseName)))
+  if (D.is(Leaf::Metadirective))
+    return D.Name != "end metadirective" &&
+           is_contained({"when", "otherwise", "default"}, ClauseName);
+  if (D.is(Leaf::Scope) &&
+      is_contained({"allocate", "firstprivate"}, ClauseName))
     return true;
   if (D.Name == "begin declare target")
     return ClauseName == "device_type" || ClauseName == "indirect";

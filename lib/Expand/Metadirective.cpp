@@ -10,6 +10,8 @@
 
 #include "Steps.h"
 #include "depragma/Analysis/Uses.h"
+#include "clang/AST/StmtCXX.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace clang;
 
@@ -67,8 +69,63 @@ static void expandOne(Expansion &X, const Construct &C) {
                                 Code));
 }
 
+/// Makes what is between `begin` and `end` the statement of a plain one.
+static void joinDelimited(Expansion &X, const Construct &Begin,
+                          const Construct &End) {
+  std::string Words = "metadirective";
+  for (const Clause &Each : Begin.Dir->Clauses)
+    Words += " " + X.spell(Each.Written);
+  ArrayRef<Stmt *> Block(Begin.Block->body_begin(), Begin.Block->body_end());
+  auto Find = [&](const Construct &C) {
+    return llvm::find_if(Block, [&](const Stmt *S) {
+      return S->stripLabelLikeStatements() == C.Marker;
+    });
+  };
+  ArrayRef<Stmt *> Between(Find(Begin) + 1, Find(End));
+  // A choice may be a loop's directive, which takes no braces.
+  bool IsLoop = Between.size() == 1 && *Find(End) == End.Marker &&
+                isa<ForStmt, CXXForRangeStmt>(Between.front());
+  X.InTheWay.Conditionals.insert_range(X.File.Source.straddling(
+      {Begin.DirectiveText.Begin, End.DirectiveText.End}));
+  X.replaceByLines(Begin.DirectiveText,
+                   pragma(Words).addLine(IsLoop ? "" : "{"));
+  X.replaceByLines(End.DirectiveText,
+                   IsLoop ? comment(End.Dir->Spelling) : Text("}"));
+}
+
+/// Returns whether there were any.
+static bool expandDelimited(Expansion &X) {
+  for (const Construct &C : X.Tree.LeftOut)
+    if (StringRef(C.Dir->Name).ends_with(" metadirective") &&
+        llvm::any_of(X.Tree.All, [&](const Construct &Chosen) {
+          return Chosen.OuterFunction == C.OuterFunction;
+        }))
+      return !X.File.Report.error(C.Dir->Location,
+                                  "a function with " + C.Dir->quoted() +
+                                      " is rewritten only with the whole file");
+  llvm::MapVector<const CompoundStmt *, SmallVector<const Construct *>> Open;
+  for (const Construct &C : X.Tree.All) {
+    if (C.Dir->Name == "begin metadirective")
+      Open[C.Block].push_back(&C);
+    else if (C.Dir->Name == "end metadirective" && !Open[C.Block].empty())
+      joinDelimited(X, *Open[C.Block].pop_back_val(), C);
+    else if (C.Dir->Name == "end metadirective")
+      X.File.Report.error(C.Dir->Location,
+                          "there is no 'omp begin metadirective' before this "
+                          "in its block");
+  }
+  for (const auto &Unclosed : llvm::make_second_range(Open))
+    for (const Construct *C : Unclosed)
+      X.File.Report.error(C->Dir->Location,
+                          "there is no 'omp end metadirective' after this in "
+                          "its block");
+  return !Open.empty();
+}
+
 /// The outer ones go first, since they make the inner ones' context.
 void expandMetadirectives(Expansion &X) {
+  if (expandDelimited(X))
+    return;
   for (const Construct &C : X.Tree.All)
     if (C.is(Leaf::Metadirective) &&
         !(C.Parent && C.Parent->nearest(Leaf::Metadirective)))

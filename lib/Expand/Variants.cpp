@@ -26,11 +26,51 @@ static const Decl *identity(const Decl *D) {
   return (Pattern ? Pattern : Function)->getCanonicalDecl();
 }
 
-static const Decl *baseFunction(const Construct &C) {
+static const Decl *declarationAfter(const Construct &C) {
   for (const Decl *D = C.Declarations.front(); D; D = D->getNextDeclInContext())
     if (!D->isImplicit() && !isa<TypeDecl>(D))
-      return identity(D);
+      return D;
   return nullptr;
+}
+
+static const Decl *baseFunction(const Construct &C) {
+  return identity(declarationAfter(C));
+}
+
+static bool fitsClause(QualType T, StringRef ClauseName) {
+  if (ClauseName == "uniform" || T->isDependentType() || T->isReferenceType())
+    return true;
+  return T->isPointerType() || (ClauseName == "linear" && T->isIntegerType());
+}
+
+/// The real compiler makes the vector variants, but would report what is wrong
+/// with their clauses in generated code.
+static bool checkSimdParameters(const Construct &C, Reporter &Report) {
+  const Decl *Next = declarationAfter(C);
+  if (!Next || isa<VarDecl, FieldDecl>(Next))
+    return Report.error(C.Dir->Location,
+                        C.Dir->quoted() + " must be followed by a function");
+  const FunctionDecl *Function = Next->getAsFunction();
+  const Clause &All = C.Dir->Clauses.front();
+  llvm::StringSet<> Classified;
+  for (const Trait &Each : All.Traits) {
+    if (!Function || Each.Name == "this")
+      continue;
+    const auto *Parameter =
+        llvm::find_if(Function->parameters(), [&](const ParmVarDecl *One) {
+          return One->getName() == Each.Name;
+        });
+    std::string Name = "'" + Each.Name + "' in '" + Each.Set + "'";
+    if (Parameter == Function->param_end())
+      return Report.error(All.Location,
+                          Name + " is no parameter of " + quoted(Function));
+    if (!fitsClause((*Parameter)->getType(), Each.Set))
+      return Report.error(All.Location, Name + " cannot have type " +
+                                            quoted((*Parameter)->getType()));
+    if (Each.Set != "aligned" && !Classified.insert(Each.Name).second)
+      return Report.error(All.Location, Name + " is already uniform or linear");
+  }
+  return true;
 }
 
 /// The call that a `dispatch` is for.
@@ -248,6 +288,9 @@ static void expandDispatch(Expansion &X, const Construct &C) {
 }
 
 void expandVariants(Expansion &X) {
+  for (const Construct &C : X.Tree.All)
+    if (C.is(Leaf::DeclareSimd))
+      checkSimdParameters(C, X.File.Report);
   CallRewriter Calls(X);
   for (const Construct &C : llvm::reverse(X.Tree.All))
     if (C.is(Leaf::Dispatch))
