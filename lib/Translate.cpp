@@ -144,12 +144,16 @@ private:
     const bool HasImports = llvm::any_of(Unit.Files, [](const auto &Each) {
       return llvm::any_of(Each.Directives, bearsOnOtherFiles);
     });
+    auto HasAttributes = [&](const PreprocessorRecord &Each) {
+      return Main.Enabled.OpenMP && hasDirectiveAttributes(Each.Log);
+    };
+    AttributesRemain = llvm::any_of(Unit.Files, HasAttributes);
     for (const PreprocessorRecord &Record : Unit.Files) {
       WorkingFile &Work = Files[Record.Path];
       const bool MayNeedGuards = Request.OwnsHeader && !Record.Skipped.empty();
       const bool MayChange =
           &Record == &Main.Record || !Record.Directives.empty() ||
-          MayNeedGuards ||
+          MayNeedGuards || (AttributesRemain && HasAttributes(Record)) ||
           (HasImports && !Main.SM.isInSystemHeader(
                              Main.SM.getLocForStartOfFile(Record.Log.file())));
       if (Request.Only ? isChosen(Main, Record) : MayChange)
@@ -312,6 +316,9 @@ private:
         !File.Record.Directives.empty())
       return File.Report.error(File.Record.Directives.front().Location,
                                "translated C++ needs C++11 or later");
+    // Another file's attributes may declare what this one needs.
+    if (AttributesRemain && !Request.Only && !hasDirectiveAttributes(File.Log))
+      return true;
     Obstacles InTheWay;
     ConstructTree Tree = findConstructs(File, InTheWay);
     // Directives that are spelt as attributes are written as pragmas first.
@@ -450,6 +457,8 @@ private:
   Translation Result;
   unsigned Round = 0;
   bool Finished = false;
+  /// Whether some file of this round has directives that are attributes.
+  bool AttributesRemain = false;
 };
 
 } // namespace

@@ -84,10 +84,10 @@ struct Attribute {
 };
 } // namespace
 
-static std::vector<Attribute> findAttributes(const ParsedFile &File) {
+static std::vector<Attribute> findAttributes(const TokenLog &Log) {
   std::vector<Attribute> Found;
-  for (Entries Rest = File.Enabled.OpenMP ? File.Log.entries() : Entries();
-       Rest.size() > 4; Rest = Rest.drop_front()) {
+  for (Entries Rest = Log.entries(); Rest.size() > 4;
+       Rest = Rest.drop_front()) {
     if (Rest[0].Tok.isNot(tok::l_square) || Rest[1].Tok.isNot(tok::l_square))
       continue;
     Entries Whole = Rest.take_front(bracketed(Rest));
@@ -107,7 +107,7 @@ static std::vector<Attribute> findAttributes(const ParsedFile &File) {
 
 void expandAttributes(Expansion &X) {
   const TokenLog &Log = X.File.Log;
-  for (auto [Whole, List] : findAttributes(X.File)) {
+  for (auto [Whole, List] : findAttributes(Log)) {
     std::vector<Entries> Directives;
     if (!readList(X.File, List, Directives))
       return;
@@ -130,9 +130,15 @@ void expandAttributes(Expansion &X) {
 
 } // namespace expand
 
+bool hasDirectiveAttributes(const TokenLog &Log) {
+  return !expand::findAttributes(Log).empty();
+}
+
 std::vector<Range> findDirectiveAttributes(const ParsedFile &File) {
   std::vector<Range> Found;
-  for (const expand::Attribute &Each : expand::findAttributes(File))
+  if (!File.Enabled.OpenMP)
+    return Found;
+  for (const expand::Attribute &Each : expand::findAttributes(File.Log))
     Found.push_back(
         {Each.Whole.front().Where.Begin, Each.Whole.back().Where.End});
   return Found;

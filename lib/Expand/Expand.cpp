@@ -85,7 +85,8 @@ static void expandRemarks(Expansion &X) {
 bool expandDirectives(const ParsedFile &File, const ConstructTree &Tree,
                       Obstacles &InTheWay, Edits &Out) {
   using namespace expand;
-  if (!File.Enabled.OpenMP || (Tree.All.empty() && File.isHeader()))
+  if (!File.Enabled.OpenMP || (Tree.All.empty() && File.isHeader() &&
+                               !hasDirectiveAttributes(File.Log)))
     return false;
   // The text of the constructs must be plain first, but attributes make more.
   bool WasPlain = !InTheWay.any();

@@ -18,6 +18,11 @@ public:
   /// The record of the file that is being read, if it has one.
   PreprocessorRecord *current() const { return Open.back(); }
   bool isForGpu() const { return Request.Kernels != Offload::Nothing; }
+  /// Whether the header that is being read can have its `[[omp::...]]` written
+  /// as pragmas before anything is analysed.
+  bool admitsAttributes() const {
+    return current() && !current()->IsNested && !Request.Only;
+  }
   void sawToken(const clang::Token &Tok);
   /// Whether a directive at `Site` is to be translated in this parse. If not,
   /// it is noted as missed or as outside.

@@ -199,9 +199,11 @@ private:
       --AttributeDepth;
     if (AttributeDepth == 2 && Sentinel.isValid() &&
         Tok.isOneOf(tok::coloncolon, tok::colon) &&
-        !SM.isWrittenInMainFile(SM.getExpansionLoc(Sentinel)))
+        !SM.isWrittenInMainFile(SM.getExpansionLoc(Sentinel)) &&
+        !Files.admitsAttributes())
       Report.unsupported(Sentinel,
-                         "the attribute spelling '[[omp::...]]' in a header");
+                         "the attribute spelling '[[omp::...]]', in a header "
+                         "that stays as it is or is included between braces,");
     bool IsSentinel = Tok.is(tok::identifier) &&
                       llvm::is_contained({"omp", "__omp__"},
                                          Tok.getIdentifierInfo()->getName());

@@ -22,6 +22,7 @@ bool expandDirectives(const ParsedFile &File, const ConstructTree &Tree,
 
 /// The text of each `[[omp::...]]`.
 std::vector<Range> findDirectiveAttributes(const ParsedFile &File);
+bool hasDirectiveAttributes(const TokenLog &Log);
 
 } // namespace depragma
 
