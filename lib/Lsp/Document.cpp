@@ -62,9 +62,12 @@ void Document::change(const protocol::DidChangeTextDocumentParams &Changes) {
 void Document::invalidate() {
   IsInspected = false;
   Inspecting.reset();
+}
+
+void Document::lookAgain() {
+  invalidate();
   // A database or a missing header may be there now.
-  if (How && How->Databases.empty() && !compiles())
-    How.reset();
+  MayHaveDatabase = How && How->Databases.empty();
   if (Headers && Headers->empty() && !compiles())
     Headers.reset();
 }
@@ -72,7 +75,8 @@ void Document::invalidate() {
 void Document::advance(bool IsInUse) {
   if (SettingUp || Inspecting)
     return;
-  if (!IsInspected && (!How || !areCurrent(How->Databases, {})))
+  if (!IsInspected &&
+      (!How || MayHaveDatabase || !areCurrent(How->Databases, {})))
     startSetup();
   else if (!IsInspected)
     startInspection(Home.drafts());
@@ -82,17 +86,19 @@ void Document::advance(bool IsInUse) {
 }
 
 void Document::startSetup() {
-  Headers.reset();
-  Precompiling.reset();
+  MayHaveDatabase = false;
   SettingUp = Home.Work.start(
       [&] { return Setup::find(File, Home.Line, Home.Flags); },
       [this](Expected<std::string> Bytes) {
         SettingUp.reset();
-        How.reset();
-        Latest.Used = {};
         if (!Bytes)
           return accept({.Obstacle = toString(Bytes.takeError())});
-        How = Setup::from(std::move(*Bytes));
+        if (How && *Bytes == HowAsFound)
+          return;
+        Headers.reset();
+        Precompiling.reset();
+        Latest.Used = {};
+        How = Setup::from(HowAsFound = std::move(*Bytes));
         if (!How->Problem.empty())
           Home.complain(How->Problem);
       });

@@ -42,8 +42,10 @@ public:
   bool mayAffect(const Document &Other) const;
 
   void change(const protocol::DidChangeTextDocumentParams &Changes);
-  /// Something that it may depend on has changed, in the editor or on disk.
+  /// Something that it may depend on has changed in the editor.
   void invalidate();
+  /// The same for a change on disk.
+  void lookAgain();
   void noteSave();
 
   /// Starts the next job, if one is due and can start. A preamble is worth
@@ -74,6 +76,9 @@ private:
   /// Whether a preamble has been tried since the latest inspection.
   bool IsSettled = false;
   std::optional<Setup> How;
+  /// The answer that `How` was made from.
+  std::string HowAsFound;
+  bool MayHaveDatabase = false;
   std::optional<Preamble> Headers;
   /// The latest inspection, and the latest that was complete.
   Inspection Latest, Good;

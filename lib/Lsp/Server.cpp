@@ -128,16 +128,12 @@ private:
     return &Documents.front();
   }
 
-  void disturb(function_ref<bool(const Document &)> IsAffected) {
+  void disturbAround(const Document &Changed) {
     for (Document &Each : Documents)
-      if (IsAffected(Each)) {
+      if (Changed.mayAffect(Each)) {
         Each.invalidate();
         Disturbed.insert(Each.file().Uri);
       }
-  }
-
-  void disturbAround(const Document &Changed) {
-    disturb([&](const Document &Other) { return Changed.mayAffect(Other); });
   }
 
   //--- Questions --------------------------------------------------------------
@@ -290,12 +286,16 @@ private:
   void didSave(const protocol::DidCloseTextDocumentParams &Params) {
     if (Document *Saved = touch(Params.textDocument.uri)) {
       Saved->noteSave();
-      Saved->invalidate();
+      Saved->lookAgain();
     }
   }
 
   void didChangeFiles(const AnyParams & /*Params*/) {
-    disturb([](const Document &) { return true; });
+    for (Document &Each : Documents) {
+      Each.noteSave();
+      Each.lookAgain();
+      Disturbed.insert(Each.file().Uri);
+    }
   }
 
   void forget(const protocol::URIForFile &Uri) {

@@ -294,6 +294,14 @@ class ServerTest(unittest.TestCase):
             "is not JSON", client.notice("window/showMessage")["message"]
         )
 
+    def test_a_database_that_comes_later(self) -> None:
+        client = self.start()
+        client.open(self.write("a.c", RACY), RACY)
+        self.assertEqual(len(client.diagnostics(self.source)), 1)
+        self.list_in_database("a.c", "-Wno-depragma-race")
+        client.notify("workspace/didChangeWatchedFiles", {"changes": []})
+        self.assertEqual(client.diagnostics(self.source), [])
+
     def test_a_header_that_needs_its_source(self) -> None:
         body = RACY.split("\n", 1)[1]
         header = self.write("total.h", body)
