@@ -1,5 +1,4 @@
-//===- Lanewise.h - Making a handler from a function of one lane -*- C++
-//-*-===//
+//===- Lanewise.h - A handler from a function of one lane -------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef DEPRAGMA_SIM_LANEWISE_H

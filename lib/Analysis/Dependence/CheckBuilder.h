@@ -1,5 +1,4 @@
-//===- CheckBuilder.h - Collects what must be checked at run time *- C++
-//-*-===//
+//===- CheckBuilder.h - What must be checked at run time --------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef DEPRAGMA_ANALYSIS_DEPENDENCE_CHECKBUILDER_H
