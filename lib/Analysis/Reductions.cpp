@@ -3,6 +3,7 @@
 
 #include "depragma/Analysis/Reductions.h"
 #include "depragma/Analysis/Expressions.h"
+#include "depragma/Directive/Vocabulary.h"
 #include "clang/AST/DeclCXX.h"
 
 using namespace clang;
@@ -143,9 +144,16 @@ std::optional<Reducer> ReductionTable::resolve(const Construct &C,
     Result.Builtin = Owner.Word;
   if (!Result.Builtin.empty() || !Result.Declared.empty())
     return Result;
-  File.Report.error(Item.Base.location(), "there is no reduction '" +
-                                              Owner.Word + "' for type " +
-                                              quoted(Type));
+  SmallVector<StringRef> Names = {"min", "max"};
+  for (const DeclaredReduction &R : Declared)
+    Names.push_back(R.clause().Word);
+  const bool IsKnown =
+      isBuiltin(Owner.Word) || llvm::is_contained(Names, Owner.Word);
+  const std::string Meant = IsKnown ? "" : nearest(Names, Owner.Word).str();
+  File.Report.error(Item.Base.location(),
+                    "there is no reduction '" + Owner.Word + "' for type " +
+                        quoted(Type) +
+                        (Meant.empty() ? "" : "; did you mean '" + Meant + "'?"));
   return std::nullopt;
 }
 

@@ -186,7 +186,12 @@ private:
                 }));
   }
 
+  /// Whether `E` is a counter, give or take what all iterations agree on.
   bool isCounter(const Expr *E) const {
+    if (Operation Op = asOperation(E);
+        Op.isBinary(OO_Plus) || Op.isBinary(OO_Minus))
+      return (isCounter(Op.Left) && isUniform(S, Op.Right, Team)) ||
+             (isCounter(Op.Right) && isUniform(S, Op.Left, Team));
     return llvm::is_contained(Counters, namedVariable(E));
   }
 

@@ -433,7 +433,8 @@ StringRef nearest(ArrayRef<StringRef> Candidates, StringRef Misspelt) {
   return Best;
 }
 
-/// The words that follow `Before` in some directive's name.
+/// What follows `Before` in some directive's name: the next word, and all the
+/// rest, in case that was written as one word.
 static std::vector<StringRef> nextWords(Family F, StringRef Before) {
   bool IsOpenMP = F == Family::OpenMP;
   std::vector<StringRef> Words;
@@ -448,7 +449,7 @@ static std::vector<StringRef> nextWords(Family F, StringRef Before) {
       continue;
     if (Before.empty() ||
         (Name.consume_front(Before) && Name.consume_front(" ")))
-      Words.push_back(Name.split(' ').first);
+      llvm::append_values(Words, Name.split(' ').first, Name);
   }
   return Words;
 }

@@ -181,7 +181,7 @@ private:
           !isDevicePointer(*Dispatch, Each)) {
         X.CallsRuntime = true;
         Value =
-            X.Write("(__typeof__(&*($pointer)))omp_get_mapped_ptr($pointer, "
+            X.Write("(__typeof__(*($pointer)) *)omp_get_mapped_ptr($pointer, "
                     "omp_get_default_device())",
                     Value);
       }

@@ -203,7 +203,7 @@ private:
 
 void guardConfigurations(const Context &Cx) { Guards(Cx).run(); }
 
-void guardPartialRewrite(const Context &Cx) {
+unsigned guardPartialRewrite(const Context &Cx) {
   const SourceFile &Source = Cx.File.Source;
   const auto *Guard =
       llvm::find_if(Source.conditionals(), [](const Conditional &Each) {
@@ -220,15 +220,17 @@ void guardPartialRewrite(const Context &Cx) {
       $error
       #endif /* $macro */)",
                                  TranslatingMacro, PartialError));
-  if (Cx.Plans.Tree.Only || !HasGuard)
-    return;
+  if (!HasGuard)
+    return Source.contentStart();
   Range Lines{Source.lineStart(Guard->where().Begin),
               Guard->Lines.back()->Next};
-  for (StringRef Blank : {"\n", "\r\n"})
-    if (Source[{Lines.End, Source.all().End}].starts_with(Blank))
-      return Cx.Out.replaceLines(
-          {Lines.Begin, Lines.End + static_cast<unsigned>(Blank.size())}, {});
+  const StringRef Rest = Source[{Lines.End, Source.all().End}];
+  Lines.End += Rest.starts_with("\n") ? 1 : Rest.starts_with("\r\n") ? 2 : 0;
+  if (Cx.Plans.Tree.Only)
+    return Lines.Begin == Source.contentStart() ? Lines.End
+                                                : Source.contentStart();
   Cx.Out.replaceLines(Lines, {});
+  return Source.contentStart();
 }
 
 } // namespace depragma

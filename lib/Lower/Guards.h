@@ -15,7 +15,8 @@ void guardConfigurations(const Context &Cx);
 
 /// Stops other compilers than ours for as long as a rewritten file has
 /// directives left. They would run those in another runtime, or ignore them.
-void guardPartialRewrite(const Context &Cx);
+/// Returns where other generated lines may start, so that this comes first.
+unsigned guardPartialRewrite(const Context &Cx);
 
 } // namespace depragma
 

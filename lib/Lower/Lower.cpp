@@ -141,7 +141,8 @@ static Text familyCheck(const Context &Cx) {
 }
 
 /// The include, and what the file needs declared once.
-static void addPrologue(const Context &Cx, const Text &Launchers) {
+static void addPrologue(const Context &Cx, unsigned Start,
+                        const Text &Launchers) {
   const ParsedFile &File = Cx.File;
   std::set<std::string> Locks;
   for (const Construct &C : Cx.Plans.Tree.All)
@@ -149,28 +150,29 @@ static void addPrologue(const Context &Cx, const Text &Launchers) {
         Name && C.is(Leaf::Critical))
       Locks.insert(Name->Word);
   // A file that was translated before may have some of this already.
-  auto Has = [&](const Text &Line) {
-    std::string Last = StringRef(Line.str()).rsplit('\n').second.str();
-    Last = Last.empty() ? Line.str() : Last;
-    return File.Unit.IncludesRuntime &&
-           llvm::any_of(File.Source.tokens(), [&](const RawToken &T) {
-             return File.Source[{T.Where.Begin, File.Source.all().End}]
-                 .starts_with(Last);
-           });
+  auto EndOf = [&](const Text &Lines) -> std::optional<unsigned> {
+    std::string Last = StringRef(Lines.str()).rsplit('\n').second.str();
+    Last = Last.empty() ? Lines.str() : Last;
+    if (File.Unit.IncludesRuntime)
+      for (const RawToken &T : File.Source.tokens())
+        if (File.Source[{T.Where.Begin, File.Source.all().End}].starts_with(
+                Last))
+          return T.Where.Begin + Last.size();
+    return std::nullopt;
   };
+  Text Declarations = Launchers;
+  for (const std::string &Name : Locks)
+    if (Text Definition = Cx.Write("DP_DEFINE_CRITICAL($name);", Name);
+        !EndOf(Definition))
+      Declarations.addLine(onceInUnit(Cx, Name, Definition));
   Text Prologue = Cx.Write(R"(
     #include <depragma/rt.h>
     $check)",
                            familyCheck(Cx));
-  if (Has(Prologue))
-    Prologue = Launchers.empty() ? "" : "#include <depragma/rt.h>";
-  Prologue.addLine(Launchers);
-  for (const std::string &Name : Locks)
-    if (Text Definition = Cx.Write("DP_DEFINE_CRITICAL($name);", Name);
-        !Has(Definition))
-      Prologue.addLine(Prologue.empty() ? "#include <depragma/rt.h>" : "")
-          .addLine(onceInUnit(Cx, Name, Definition));
-  Cx.Out.insertBefore(File.Source.contentStart(), Prologue);
+  if (const std::optional<unsigned> End = EndOf(Prologue))
+    Cx.Out.insertAfter(*End, Declarations);
+  else
+    Cx.Out.insertBefore(Start, Prologue.addLine(Declarations));
 }
 
 namespace {
@@ -277,7 +279,7 @@ KernelCode lower(const ParsedFile &File, const FilePlan &Plans, Edits &Out,
   KernelCode Result;
   if (Kernels != Offload::Nothing)
     Result = cuda::lowerKernels(Cx, Kernels);
-  guardPartialRewrite(Cx);
+  const unsigned Start = guardPartialRewrite(Cx);
   // A header cannot include the runtime's from between braces.
   auto NeedsHelp = [&](const PreprocessorRecord &Header) {
     return !File.isHeader() && Header.IsNested && !Header.Directives.empty();
@@ -285,7 +287,7 @@ KernelCode lower(const ParsedFile &File, const FilePlan &Plans, Edits &Out,
   if (!Plans.Tree.All.empty() || !Plans.ThreadLocalAt.empty() ||
       !Plans.Rewrites.empty() || !Plans.BoundCalls.empty() ||
       !Result.Declarations.empty() || llvm::any_of(File.Unit.Files, NeedsHelp))
-    addPrologue(Cx, Result.Declarations);
+    addPrologue(Cx, Start, Result.Declarations);
   makeSmallEdits(Cx);
   ConstructLowering(Cx, Result.Outcomes).run();
   return Result;

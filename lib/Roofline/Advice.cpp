@@ -108,6 +108,16 @@ static std::string onRefetching(const Region &R, const Report & /*Whole*/) {
       amount(Touched / R.Timed.calls(), "B"), figure(R.Memory / Touched));
 }
 
+static std::string onCache(const Region &R, const Report & /*Whole*/) {
+  if (!R.WaitsForCache)
+    return "";
+  return formatv("The bandwidth of {0} limits it before arithmetic does: it "
+                 "reads about {1} from there again, in {2} or more. Tile the "
+                 "loops, so that data is used again from a nearer cache.",
+                 R.Level, amount(R.Counted["resupplied"], "B"),
+                 amount(R.DataSeconds, "s"));
+}
+
 static std::string onReuse(const Region &R, const Report & /*Whole*/) {
   const double Uses = R.Requested / R.Memory;
   if (R.Requested == 0 || !R.isMemoryBound() || Uses >= 2)
@@ -124,7 +134,7 @@ static std::string onReuse(const Region &R, const Report & /*Whole*/) {
 static std::string onVectors(const Region &R, const Report & /*Whole*/) {
   // Vectors cannot help what already waits for its data.
   if (R.IsKernel ||
-      (R.isMemoryBound() && R.Seconds && R.DataSeconds > 0.7 * *R.Seconds))
+      ((R.isMemoryBound() || R.WaitsForCache) && R.Seconds && R.DataSeconds > 0.7 * *R.Seconds))
     return "";
   const std::pair<const std::string, LoopWork> *Worst = nullptr;
   for (const auto &Each : R.Counted.Loops)
@@ -190,6 +200,7 @@ std::vector<Advice> advise(const Region &R, const Report &Whole) {
                {"strided", onStrides, true},
                {"indirect", onIndirection, true},
                {"refetch", onRefetching, true},
+               {"cache", onCache, true},
                {"reuse", onReuse, true},
                {"not-vectorised", onVectors, true},
                {"uncoalesced", onCoalescing, false},

@@ -120,6 +120,21 @@ static void placeOnProcessor(Region &R, const Processor &Machine) {
   }
 }
 
+/// A call that sweeps its data many times may wait for the last-level cache,
+/// however little comes from memory.
+static void addResupply(Region &R, const Processor &Machine) {
+  if (Machine.Caches.empty())
+    return;
+  const double Seconds =
+      R.Counted["resupplied"] / 1e9 /
+      Machine.Caches.back().Bandwidth.on(std::max(1., R.Timed["threads"]));
+  if (Seconds <= R.DataSeconds)
+    return;
+  R.DataSeconds = Seconds;
+  R.Level = "L" + std::to_string(Machine.Caches.size());
+  R.WaitsForCache = Seconds > R.ComputeSeconds;
+}
+
 static void placeOnGpu(Region &R, const Gpu &Device) {
   setPeak(R, Device.peak(Device.DoubleLanes), Device.peak(Device.SingleLanes));
   R.Bandwidth = Device.Bandwidth;
@@ -172,10 +187,12 @@ static void addCounts(Region &R, const Record &Counted, Report &Result) {
     R.Memory += R.Counted[Source];
   // Each call reads the line that has its variables, so intensity is finite.
   R.Memory = std::max(R.Memory, 64 * R.Timed.calls());
-  if (R.IsKernel)
+  if (R.IsKernel) {
     placeOnGpu(R, Result.Device);
-  else
+  } else {
     placeOnProcessor(R, Result.Machine);
+    addResupply(R, Result.Machine);
+  }
   R.OnGpu = boundOn(Result.Device, R);
 }
 

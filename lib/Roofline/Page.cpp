@@ -84,7 +84,10 @@ static std::string summary(const Region &R, const Report &Whole) {
     Text = formatv("{0}, {1} of the time in regions. ", amount(*R.Seconds, "s"),
                    percent(*R.Seconds / Whole.seconds()));
   if (R.IsCounted)
-    Text += formatv("Bound by {0}, at {1} FLOP/B. ", R.bound(),
+    Text += formatv("Bound by {0}, at {1} FLOP/B. ",
+                    R.WaitsForCache && !R.isMemoryBound()
+                        ? "the " + R.Level + " cache"
+                        : R.bound().str(),
                     figure(R.intensity()));
   if (R.isPlaced())
     Text += formatv("{0} GFLOP/s is {1} of its roof, with data from {2}.",

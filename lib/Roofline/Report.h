@@ -51,6 +51,8 @@ struct Region {
   std::string Level;
   /// The least time for its arithmetic, and for its data from that level.
   double ComputeSeconds = 0, DataSeconds = 0;
+  /// Whether the longer is for what it reads again from the last-level cache.
+  bool WaitsForCache = false;
 
   GpuBound OnGpu;
   std::vector<Advice> Hints;

@@ -84,8 +84,9 @@ Table ceilingsTable(const Processor &Machine) {
 static std::string boundCell(const Region &R) {
   if (R.IsKernel)
     return R.bound().str() + " (GPU)";
-  return R.bound().str() +
-         (R.isMemoryBound() && R.Level != "memory" ? " (" + R.Level + ")" : "");
+  const bool NamesLevel =
+      R.WaitsForCache || (R.isMemoryBound() && R.Level != "memory");
+  return R.bound().str() + (NamesLevel ? " (" + R.Level + ")" : "");
 }
 
 Table regionsTable(const Report &Whole) {

@@ -1,9 +1,10 @@
 //===- taskloop.c - A loop's iterations as tasks --------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Only a runner for each thread is queued. Runners claim the loop's tasks, and
-// run each as a call. The tasks share one copy of the data, from which each
-// makes its own private variables. The last runner to end frees it.
+// Only a runner for each thread is queued. Each has one of the loop's tasks to
+// begin with, claims more, and runs them as calls. The tasks share one copy of
+// the data, from which each makes its own private variables. The last runner to
+// end frees it.
 
 #include "host/tasker.h"
 
@@ -23,7 +24,8 @@ typedef struct shared_loop {
   /// Each task has `grain` iterations, and the first `longer` have one more.
   dp_count grain, longer;
   char apart[DP_OWN_LINES];
-  _Atomic dp_count claimed; ///< Relaxed: it hands out numbers, and no data.
+  /// Relaxed: these hand out numbers, and no data.
+  _Atomic dp_count started, claimed;
   atomic_size_t users;
 } shared_loop;
 
@@ -115,7 +117,9 @@ static void run_parts(void *data) {
   shared_loop *loop = data;
   dp_tasker *self = dp_this_tasker();
   int64_t before = dp_nanoseconds();
-  for (dp_count batch = 1, next = 0; (batch = claim(loop, batch, &next));) {
+  dp_count next =
+      atomic_fetch_add_explicit(&loop->started, 1, memory_order_relaxed);
+  for (dp_count batch = 1; batch; batch = claim(loop, batch, &next)) {
     for (dp_count end = next + batch; next < end; next++) {
       if (self->may_cancel && dp_is_cancelled(dp_nearest_node(self)))
         return;
@@ -174,7 +178,10 @@ void dp_taskloop(void (*body)(void *), void *data, dp_task_flags how,
     loop->grain = loop->total / loop->parts;
     loop->longer = loop->total % loop->parts;
   }
-  for (int i = 0; i < dp_team_size() && (dp_count)i < loop->parts; i++)
+  dp_count runners = how & DP_UNDEFERRED ? 1 : (dp_count)dp_team_size();
+  runners = runners < loop->parts ? runners : loop->parts;
+  atomic_init(&loop->claimed, runners);
+  while (runners--)
     start_runner(self, loop, how);
   if (!(how & DP_NO_GROUP))
     dp_taskgroup_end();

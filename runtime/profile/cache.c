@@ -1,4 +1,4 @@
-//===- cache.c - The model of the last-level cache ------------------------===//
+//===- cache.c - The model of the caches ----------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // One set-associative cache with LRU replacement serves all threads. Only some
@@ -9,6 +9,9 @@
 // A call fetches a line when it first touches it, and again after an eviction.
 // A mark for each sampled line tells the two apart, and tells how long ago
 // another call used the line, and so which cache may still hold it.
+//
+// Each thread also has the level below to itself. What a call has fetched, and
+// then finds only in the shared cache, is counted as resupplied.
 
 #include "profile/profile.h"
 
@@ -24,7 +27,7 @@ enum {
   PROBES_BEFORE_THINNING = 1 << 15
 };
 
-typedef struct cache_set {
+typedef struct dp_cache_set {
   _Alignas(DP_OWN_LINES) atomic_bool is_locked;
   uint64_t lines[MOST_WAYS]; ///< The most recent first.
 } cache_set;
@@ -37,6 +40,7 @@ enum { TABLE_BITS = 24, TABLE_COUNT = 1 << (48 - DP_LINE_BITS - TABLE_BITS) };
 static struct {
   uint64_t sizes[DP_FROM_MEMORY]; ///< Zero where there is no such level.
   unsigned set_bits, ways, most_thinning;
+  unsigned own_set_bits, own_ways; ///< No ways if that is not modelled.
   uint64_t spread;
   cache_set *sets;
   _Atomic(_Atomic uint64_t *) *marks;
@@ -51,21 +55,34 @@ void dp_cache_advance(uint64_t bytes) {
     atomic_fetch_add(&now, bytes);
 }
 
+static unsigned set_bits_for(uint64_t lines) {
+  unsigned bits = 0;
+  while (lines >> bits > MOST_WAYS)
+    bits++;
+  return bits;
+}
+
 void dp_cache_start(const char *sizes) {
   uint64_t lines = *sizes ? 2 * FEWEST_WAYS : USUAL_BYTES / DP_LINE_BYTES;
+  uint64_t own_lines = 0;
   for (int level = 0; level < DP_FROM_MEMORY && *sizes; level++) {
     char *end;
     cache.sizes[level] = strtoull(sizes, &end, 10);
-    if (cache.sizes[level] / DP_LINE_BYTES > lines)
+    if (cache.sizes[level] / DP_LINE_BYTES > lines) {
+      own_lines = level ? lines : 0;
       lines = cache.sizes[level] / DP_LINE_BYTES;
+    }
     sizes = end + (*end == ',');
   }
-  while (lines >> cache.set_bits > MOST_WAYS)
-    cache.set_bits++;
+  cache.set_bits = set_bits_for(lines);
   cache.ways = (unsigned)(lines >> cache.set_bits);
   while (cache.most_thinning < MOST_THINNING &&
          cache.most_thinning + FEWEST_SAMPLED_SET_BITS < cache.set_bits)
     cache.most_thinning++;
+  // The sample must hold whole sets of both.
+  cache.own_set_bits = set_bits_for(own_lines);
+  if (cache.own_set_bits > 0 && cache.own_set_bits >= cache.most_thinning)
+    cache.own_ways = (unsigned)(own_lines >> cache.own_set_bits);
   // An odd factor permutes the sets, and the golden ratio spreads neighbours
   // evenly. The product has the set's new number in its top bits.
   unsigned rest = 64 - cache.set_bits;
@@ -100,9 +117,9 @@ static _Atomic uint64_t *mark_of(uint64_t line) {
 }
 
 /// Makes `line` the most recent in its set, and gives whether it was there.
-static bool use_line(cache_set *set, uint64_t line) {
+static bool use_line(cache_set *set, unsigned ways, uint64_t line) {
   uint64_t moved = line;
-  for (unsigned way = 0; way < cache.ways; way++) {
+  for (unsigned way = 0; way < ways; way++) {
     uint64_t next = set->lines[way];
     set->lines[way] = moved;
     if (next == line)
@@ -110,6 +127,15 @@ static bool use_line(cache_set *set, uint64_t line) {
     moved = next;
   }
   return false;
+}
+
+static bool use_own_line(dp_profiler *self, uint64_t line) {
+  if (!cache.own_ways)
+    return true;
+  if (DP_UNLIKELY(!self->own_sets))
+    self->own_sets = dp_profile_reserve(sizeof(cache_set) << cache.own_set_bits);
+  uint64_t set = line * cache.spread >> (64 - cache.own_set_bits);
+  return use_line(&self->own_sets[set], cache.own_ways, line);
 }
 
 /// The nearest level that can hold what has been touched since `last`.
@@ -126,11 +152,12 @@ static void simulate(dp_profiler *self, uint64_t line, uint64_t weight,
   uint64_t stamp = atomic_load_explicit(&self->stamp, memory_order_relaxed);
   _Atomic uint64_t *place = mark_of(line);
   cache_set *set = &cache.sets[line * cache.spread >> (64 - cache.set_bits)];
+  bool is_near = use_own_line(self, line);
   // Acquire and release: an ordinary lock.
   while (atomic_exchange_explicit(&set->is_locked, true, memory_order_acquire))
     dp_cpu_relax();
   uint64_t mark = atomic_load_explicit(place, memory_order_relaxed);
-  bool is_cached = use_line(set, line);
+  bool is_cached = use_line(set, cache.ways, line);
   if (mark >> FLAG_BITS < stamp) {
     self->current->fetched[source_of(mark >> FLAG_BITS, stamp)] += weight;
     self->footprint.touched += weight;
@@ -138,6 +165,8 @@ static void simulate(dp_profiler *self, uint64_t line, uint64_t weight,
     mark = stamp << FLAG_BITS;
   } else if (!is_cached) {
     self->current->fetched[DP_FROM_MEMORY] += weight;
+  } else if (!is_near) {
+    self->current->resupplied += weight;
   }
   if (writes && !(mark & WRITTEN)) {
     self->footprint.written += weight;

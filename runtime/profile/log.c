@@ -130,6 +130,7 @@ static void write_tally(FILE *log, const dp_tally *tally, double tick) {
       {"sum\tfrom_2", tally->fetched[1]},
       {"sum\tfrom_3", tally->fetched[2]},
       {"sum\tfrom_memory", tally->fetched[DP_FROM_MEMORY]},
+      {"sum\tresupplied", tally->resupplied},
       {"sum\ttouched", tally->footprint.touched},
       {"sum\tread", tally->footprint.read},
       {"sum\twritten", tally->footprint.written},

@@ -1,11 +1,11 @@
 //===- profile.h - The profiler inside a program --------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-//   region.c  the start and end of regions, in the timed run and the counted
-//   one kernel.c  CUDA kernels, timed with events cache.c   the model of the
-//   last-level cache log.c     settings, counters, and the log that is written
-//   at exit swap.c    a library of its own, which starts twins in place of
-//   programs
+// - region.c: the start and end of regions, in both runs.
+// - kernel.c: CUDA kernels, timed with events.
+// - cache.c: the model of the caches.
+// - log.c: settings, counters, and the log that is written at exit.
+// - swap.c: a library of its own, which starts twins in place of programs.
 //
 // A thread adds only to its own tallies, so regions share no line for this.
 
@@ -47,6 +47,7 @@ typedef struct dp_tally {
   // Of its own work in any call.
   uint64_t kernel_nanoseconds;
   uint64_t probes, fetched[DP_SOURCES];
+  uint64_t resupplied; ///< By the last-level cache, within a call.
   uint64_t *counters;
 } dp_tally;
 
@@ -64,6 +65,7 @@ typedef struct dp_profiler {
   _Alignas(DP_OWN_LINES) dp_tally *current; ///< Null outside regions.
   dp_tally **tallies;                       ///< By the region's index.
   size_t tally_count;
+  struct dp_cache_set *own_sets; ///< Of its core's cache, once it has used that.
   /// A stack, since a region's clauses may call a function that has another.
   const char *pending[DP_PENDING_PLACES];
   unsigned pending_count;

@@ -327,14 +327,15 @@ private:
               reducer(ElementType), ElementType, Storage, Original,
               Reduced.Subscripts, Reduced.Count));
     Text Whole = wholeFrom(Storage + ".data()", Reduced);
+    // Clang 22 crashes on the type of `&x`, where x is a template's static.
     if (Copy.OnlySection)
       Code.Declarations.addLine(
-          Write("DP_UNUSED __typeof__(&$original[0]) $name = "
-                "(__typeof__(&$original[0]))$whole;",
+          Write("DP_UNUSED __typeof__($original[0]) *$name = "
+                "(__typeof__($original[0]) *)$whole;",
                 Original, Name, Whole));
     else
       Code.Declarations.addLine(Write("DP_UNUSED __typeof__($original) &$name "
-                                      "= *(__typeof__(&$original))$whole;",
+                                      "= *(__typeof__($original) *)$whole;",
                                       Original, Name, Whole));
     finish(Write("$storage.$action($into);", Storage,
                  Alone ? "combine" : "reduce",

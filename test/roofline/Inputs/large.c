@@ -1,5 +1,5 @@
 // Kernels whose data is far beyond a cache of 1 MiB. See kernels.c.
-enum { N = 500000, SIDE = 700, WIDE = 500, ROWS = 8 };
+enum { N = 500000, SIDE = 700, WIDE = 500, ROWS = 8, SOME = 20000 };
 
 static double a[N], b[N], c[N];
 
@@ -38,5 +38,20 @@ int main(int count, char **words) {
 #pragma omp parallel for
   for (int i = 0; i < N; i += 8)
     a[i] += sum;
+
+  // Each thread's 160 kB fit the shared cache, and not its own.
+  // counts: 1, 40 * SOME, 960 * SOME; memory: 16 * SOME; advice: cache
+#pragma omp parallel
+  for (int again = 0; again < 40; again++)
+#pragma omp for
+    for (int i = 0; i < SOME; i++)
+      a[i] += b[i];
+
+  // counts: 1, 40 * SIDE, 960 * SIDE; advice: not cache
+#pragma omp parallel
+  for (int again = 0; again < 40; again++)
+#pragma omp for
+    for (int i = 0; i < SIDE; i++)
+      a[i] += b[i];
   return 0;
 }

@@ -225,7 +225,7 @@ DP_API void *dp_reduction_original(void *dp_whole);
 DP_API void *dp_reduction_partial(void *dp_part);
 
 #ifdef __cplusplus
-#define DP_POINTER_AS(like, pointer) static_cast<__typeof__(&*(like))>(pointer)
+#define DP_POINTER_AS(like, pointer) static_cast<__typeof__(*(like)) *>(pointer)
 #else
 #define DP_POINTER_AS(like, pointer) ((__typeof__(&*(like)))(pointer))
 #endif
