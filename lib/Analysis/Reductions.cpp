@@ -150,10 +150,10 @@ std::optional<Reducer> ReductionTable::resolve(const Construct &C,
   const bool IsKnown =
       isBuiltin(Owner.Word) || llvm::is_contained(Names, Owner.Word);
   const std::string Meant = IsKnown ? "" : nearest(Names, Owner.Word).str();
-  File.Report.error(Item.Base.location(),
-                    "there is no reduction '" + Owner.Word + "' for type " +
-                        quoted(Type) +
-                        (Meant.empty() ? "" : "; did you mean '" + Meant + "'?"));
+  File.Report.error(
+      Item.Base.location(),
+      "there is no reduction '" + Owner.Word + "' for type " + quoted(Type) +
+          (Meant.empty() ? "" : "; did you mean '" + Meant + "'?"));
   return std::nullopt;
 }
 

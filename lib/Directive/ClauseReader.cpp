@@ -111,6 +111,8 @@ bool ClauseReader::parseList(Clause &C, Tokens Run) {
 
 /// Peels the trailing subscripts off `Run`; the rest is the base.
 bool ClauseReader::parseItem(ListItem &Item, Tokens Run) {
+  if (Run.size() > 2 && Run[0].is(tok::l_paren) && Run[1].is(tok::l_square))
+    return Report.unsupported(start(Run), "array shaping");
   while (!Run.empty() && Run.back().is(tok::r_square)) {
     size_t Open = Run.size() - 1;
     for (int Depth = -1; Depth != 0 && Open > 0;)

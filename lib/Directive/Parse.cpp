@@ -44,6 +44,8 @@ private:
     if (Words.empty() || Words[0].empty())
       return Report.error(start(Rest), "expected a directive's name");
     NameMatch Match = matchDirectiveName(D.Language, Words);
+    if (Match.Length == 0 && !D.isOpenACC() && Words[0] == "split")
+      return Report.unsupported(start(Rest), "'omp split'");
     if (Match.Length == 0 && Words.size() > 1)
       if (StringRef Second =
               nearestDirectiveWord(D.Language, Words[0], Words[1]);
@@ -210,6 +212,10 @@ private:
       return Report.error(start(Rest), "expected a clause");
     const Token &NameToken = Rest.consume_front();
     StringRef Name = word(NameToken);
+    // LLVM's tables do not say where these belong.
+    if (!D.isOpenACC() && (Name == "apply" || Name == "induction"))
+      return Report.unsupported(NameToken.getLocation(),
+                                "clause '" + Name + "'");
     if (!isClauseName(D.Language, Name))
       return misspelt(NameToken,
                       "unknown clause '" + Name + "' on " + D.quoted(),

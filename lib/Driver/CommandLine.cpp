@@ -12,7 +12,7 @@ using namespace llvm;
 namespace depragma {
 
 StringRef helpText() {
-  return R"(depragma translates OpenMP directives to plain C and C++.
+  return R"(depragma translates OpenMP and OpenACC directives to plain C, C++ and CUDA.
 
 Usage:
   depragma translate PATH... [-o OUT | -i] [-- FLAGS]   rewrite files or trees
@@ -297,7 +297,7 @@ static Error checkOperands(StringRef ActionName, const CommandLine &Line) {
       return usageError("'config' takes no file, but was given '" +
                         Line.Operands.front() + "'");
     if (!Line.CompileFlags && !Line.LinkFlags && !Line.NvccFlags)
-      return usageError("'config' needs '--cflags', '--libs' or both");
+      return usageError("'config' needs '--cflags', '--libs' or '--nvccflags'");
     if (Line.NvccFlags && (Line.CompileFlags || Line.LinkFlags))
       return usageError("'--nvccflags' is for nvcc, so it goes with neither "
                         "'--cflags' nor '--libs'");

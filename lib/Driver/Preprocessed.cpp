@@ -90,6 +90,7 @@ private:
     if (Tokens.startsLine() || !Tokens.is(tok::string_literal))
       return;
     File = unquotePath(Tokens.text());
+    IsClang |= File == "<command line>";
     InSystemHeader = false;
     for (; !Tokens.startsLine(); Tokens.advance())
       InSystemHeader |= Tokens.text() == "3";
@@ -116,6 +117,11 @@ private:
   /// `[[using omp: name]]`.
   void readCode() {
     const StringRef Text = Tokens.text();
+    // Clang takes a raw string for one line, and makes up the rest later.
+    if (IsClang && Text.contains('\n')) {
+      currentLine();
+      Counted = Text.end();
+    }
     if (AttributeDepth == 0) {
       if (Tokens.is(tok::l_square) && AfterBracket)
         AttributeDepth = 1;
@@ -142,7 +148,7 @@ private:
   std::vector<SeenDirective> Found;
 
   std::string File;
-  bool InSystemHeader = false;
+  bool InSystemHeader = false, IsClang = false;
   /// `Line` is the line of the character at `Counted`.
   const char *Counted;
   unsigned Line = 1;

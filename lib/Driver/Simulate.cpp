@@ -79,6 +79,13 @@ static bool isUsersCode(const DILineInfo &Line) {
          !(File.contains("/targets/") && File.contains("/include/"));
 }
 
+/// Relocatable code has a prefix for each file's statics.
+static std::string kernelName(StringRef Symbol) {
+  if (Symbol.starts_with("__nv_static_") && Symbol.contains("__Z"))
+    Symbol = Symbol.substr(Symbol.find("__Z") + 1);
+  return demangle(Symbol);
+}
+
 /// The innermost line of the user's on the host's stack, if it can be found.
 static std::string hostPlace(const Fault &F) {
   symbolize::LLVMSymbolizer Symbolizer;
@@ -116,7 +123,7 @@ static void printBounces(const SimulatorLog &Log) {
     if (const uint64_t Bounces = Count.lookup("page_bounces"))
       printAt(Kernel.second, "note: managed pages bounce: " + Twine(Bounces) +
                                  " came back from the host for '" +
-                                 demangle(Kernel.first) + "', in " +
+                                 kernelName(Kernel.first) + "', in " +
                                  Twine(Count.lookup("launches")) + " launches");
 }
 
@@ -135,7 +142,7 @@ static std::string statistics(const SimulatorLog &Log) {
       for (const auto &Entry : Log.Kernels)
         JSON.object([&] {
           const auto [Symbol, Place] = Entry.first;
-          JSON.attribute("name", demangle(Symbol));
+          JSON.attribute("name", kernelName(Symbol));
           JSON.attribute("symbol", Symbol);
           JSON.attribute("location", json::isUTF8(Place)
                                          ? Place.str()

@@ -5,6 +5,7 @@
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/thread.h"
 #include <csignal>
 #include <mutex>
 
@@ -25,25 +26,30 @@ static void enableRecovery() {
   sigaction(SIGSEGV, &Action, nullptr);
 }
 
-int runContained(llvm::function_ref<void()> Work) {
-  static std::once_flag Once;
-  std::call_once(Once, enableRecovery);
-  static constexpr size_t SpareBytes = 128 << 10;
-  const auto Spare = std::make_unique_for_overwrite<char[]>(SpareBytes);
+static int runRecovering(llvm::function_ref<void()> Work) {
   auto Recovery = std::make_unique<llvm::CrashRecoveryContext>();
-  const auto WithSpareStack = [&] {
-    const stack_t Ours = {Spare.get(), 0, SpareBytes};
-    stack_t Earlier;
-    sigaltstack(&Ours, &Earlier);
-    Work();
-    sigaltstack(&Earlier, nullptr);
-  };
-  if (Recovery->RunSafelyOnThread(WithSpareStack, StackBytes))
+  if (Recovery->RunSafely(Work))
     return 0;
   // As a shell gives it.
   const int Signal = std::max(Recovery->RetCode - 128, 0);
   // Its destructor would run Clang's, which use what was on the lost stack.
   llvm::BuryPointer(std::move(Recovery));
+  return Signal;
+}
+
+int runContained(llvm::function_ref<void()> Work) {
+  static std::once_flag Once;
+  std::call_once(Once, enableRecovery);
+  static constexpr size_t SpareBytes = 128 << 10;
+  const auto Spare = std::make_unique_for_overwrite<char[]>(SpareBytes);
+  int Signal = 0;
+  llvm::thread(std::optional(StackBytes), [&] {
+    const stack_t Ours = {Spare.get(), 0, SpareBytes};
+    stack_t Earlier;
+    sigaltstack(&Ours, &Earlier);
+    Signal = runRecovering(Work);
+    sigaltstack(&Earlier, nullptr);
+  }).join();
   return Signal;
 }
 

@@ -133,8 +133,8 @@ static std::string onReuse(const Region &R, const Report & /*Whole*/) {
 
 static std::string onVectors(const Region &R, const Report & /*Whole*/) {
   // Vectors cannot help what already waits for its data.
-  if (R.IsKernel ||
-      ((R.isMemoryBound() || R.WaitsForCache) && R.Seconds && R.DataSeconds > 0.7 * *R.Seconds))
+  if (R.IsKernel || ((R.isMemoryBound() || R.WaitsForCache) && R.Seconds &&
+                     R.DataSeconds > 0.7 * *R.Seconds))
     return "";
   const std::pair<const std::string, LoopWork> *Worst = nullptr;
   for (const auto &Each : R.Counted.Loops)

@@ -133,7 +133,8 @@ static bool use_own_line(dp_profiler *self, uint64_t line) {
   if (!cache.own_ways)
     return true;
   if (DP_UNLIKELY(!self->own_sets))
-    self->own_sets = dp_profile_reserve(sizeof(cache_set) << cache.own_set_bits);
+    self->own_sets =
+        dp_profile_reserve(sizeof(cache_set) << cache.own_set_bits);
   uint64_t set = line * cache.spread >> (64 - cache.own_set_bits);
   return use_line(&self->own_sets[set], cache.own_ways, line);
 }

@@ -65,7 +65,8 @@ typedef struct dp_profiler {
   _Alignas(DP_OWN_LINES) dp_tally *current; ///< Null outside regions.
   dp_tally **tallies;                       ///< By the region's index.
   size_t tally_count;
-  struct dp_cache_set *own_sets; ///< Of its core's cache, once it has used that.
+  struct dp_cache_set
+      *own_sets; ///< Of its core's cache, once it has used that.
   /// A stack, since a region's clauses may call a function that has another.
   const char *pending[DP_PENDING_PLACES];
   unsigned pending_count;

@@ -29,7 +29,35 @@ static void sum_into(int *total, const int *a) {
     *total += a[i];
 }
 
+// A copy of the scalar would hide its changes from the pointer.
+static void scalars_by_address(void) {
+  int seen[N], count = 0, latest = 0;
+  const int *of_count = &count, *of_latest = &latest;
+#pragma acc kernels copy(count)
+  for (int i = 0; i < N; i++) {
+    count++;
+    seen[i] = *of_count;
+  }
+  CHECK_EACH(seen, N, at + 1);
+#pragma acc kernels copy(latest)
+  for (int i = 0; i < N; i++) {
+    latest = i;
+    seen[i] = *of_latest;
+  }
+  CHECK_EACH(seen, N, at);
+}
+
+static int global_sum;
+static void scalar_beside_array(const int *a) {
+#pragma acc kernels copyin(a[:N])
+  for (int i = 0; i < N; i++) {
+    global_sum += a[i];
+    who[i] = thread_id();
+  }
+}
+
 int main(void) {
+  scalars_by_address();
   int a[2 * N] = {0};
 #pragma acc data copy(a)
   {
@@ -43,6 +71,10 @@ int main(void) {
     CHECK_ONE_THREAD();
   }
   CHECK_EACH(a + N - 1, N, at < N - 1 ? at + 1 : 2);
+
+  scalar_beside_array(a + N - 1);
+  CHECK_SPREAD();
+  CHECK_EQ(global_sum, N * (N - 1) / 2 + 2);
 
   memset(a, 0, sizeof a);
 #pragma acc data copy(a)

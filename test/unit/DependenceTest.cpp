@@ -328,8 +328,8 @@ TEST_CASE("Dependence: C++") {
         "DP_APART(a, 0, n - 1, &n, 0, 0) && DP_APART(a, 0, n - 1, &a, 0, 0)");
   CHECK(InCxx("void f(int n) {" + each("double &e = x[i + 1]; e = x[i];") + "}")
             .Is == Verdict::Dependent);
-  CHECK(InCxx("void f(int n, double &s) {" + each("s += x[i];") + "}").Check ==
-        "DP_APART(&s, 0, 0, x, 0, n - 1)");
+  CHECK(InCxx("void f(int n, double &s) {" + each("s += x[i];") + "}").Is ==
+        Verdict::Unknown);
   CHECK(InCxx("void f(int n) {" + each("if (x[i]) throw 1;") + "}").Is ==
         Verdict::Unknown);
   CHECK(InCxx("template <class T> void f(T *a, int n) {" + each("a[i] = 0;") +

@@ -65,5 +65,6 @@ TEST_CASE("Wrong usage is explained", "[driver]") {
   CHECK_THAT(refusal("check a.c --opemp"), hasSubstring("mean '--openmp'"));
   CHECK_THAT(refusal("check a.c --openmp=5"), hasSubstring("takes no value"));
   CHECK_THAT(refusal("run a.c --target=gpu"), hasSubstring("'cpu' or 'cuda'"));
-  CHECK_THAT(refusal("config"), hasSubstring("'--cflags', '--libs' or both"));
+  CHECK_THAT(refusal("config"),
+             hasSubstring("'--cflags', '--libs' or '--nvccflags'"));
 }

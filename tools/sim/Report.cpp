@@ -39,6 +39,10 @@ std::string format(const char *Format, ...) {
 }
 
 std::string demangle(const std::string &Symbol) {
+  // Relocatable code has a prefix for each file's statics.
+  if (const size_t At = Symbol.find("__Z");
+      At != std::string::npos && Symbol.rfind("__nv_static_", 0) == 0)
+    return demangle(Symbol.substr(At + 1));
   // A plain name such as `f` would be read as a type.
   char *Text =
       Symbol.compare(0, 2, "_Z") == 0

@@ -34,6 +34,13 @@ public:
       : It(It), Symbols(It.Symbols), Around(Around), Builder(Builder) {}
 
   std::optional<Finding> run() {
+    // No check can help here: even one thread would work on a copy.
+    for (const Access &A : It.Accesses)
+      for (const Access &B : It.Accesses)
+        if (A.ByRole && conflict(A, B) && mayBeScalar(B.To, A.To))
+          return Finding{B.name() + " may lead to " + A.name() +
+                             ", which the loop sets",
+                         B.Where};
     for (const Access &A : It.Accesses)
       for (const Access &B : It.Accesses)
         if (conflict(A, B) && !addSpan(A))
@@ -72,6 +79,26 @@ private:
            !excludes(A.To, B.To) && !excludes(B.To, A.To);
   }
 
+  /// What moves through an array, or is some other member, is not a variable
+  /// that stands alone.
+  bool mayBeScalar(const Place &P, const Place &Scalar) const {
+    if (!isObject(Scalar) && !isOwnMember(Scalar))
+      return true;
+    const FieldDecl *Member = P.Path.empty() ? nullptr : P.Path.back().Member;
+    if (isOwnMember(P) || (Member && Member != Scalar.Root))
+      return false;
+    return Member || llvm::all_of(P.Path, [&](const Place::Step &Step) {
+             return Symbols.isInvariant(Step.Index);
+           });
+  }
+
+  /// Whether `B` is behind a pointer that is older than the variable `A`.
+  bool isYounger(const Place &A, const Place &B) const {
+    return cast<VarDecl>(A.Root)->hasLocalStorage() &&
+           A.Root->getDeclContext() == Around.Function &&
+           Around.isFixedParameter(pointerTo(B));
+  }
+
   /// Whether it is a variable with storage of its own.
   static bool isObject(const Place &P) {
     return P.Is == Place::Kind::Named && isa<VarDecl>(P.Root) &&
@@ -98,7 +125,7 @@ private:
     if (isOwnMember(A))
       return isOwnMember(B);
     if (isObject(A))
-      return isObject(B) ||
+      return isObject(B) || isYounger(A, B) ||
              (A.Root->getType().isConstant(Around.File.AST) &&
               !Around.File.AST.getBaseElementType(A.Root->getType())
                    ->isRecordType()) ||

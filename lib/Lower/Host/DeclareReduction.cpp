@@ -76,7 +76,7 @@ static Text classFor(const Context &Cx, const DeclaredReduction &R) {
     Initialise.addLine(spell(Cx, Initializer->Value) + ";");
   Text Class = Cx.Write(R"(
     struct $name {
-      using $alias = $type;
+      using $alias DP_UNUSED = $type;
       using type DP_UNUSED = $alias;
       DP_UNUSED static void combine($alias &omp_out, DP_UNUSED $alias &omp_in) {
         $combiner;

@@ -10,6 +10,7 @@
 
 namespace model {
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 std::deque<Thread> Threads;
 static thread_local Thread *Self;
 
