@@ -353,7 +353,8 @@ private:
       renameReserved(File, Changes);
     if (!Changes.empty())
       return false;
-    KernelCode Lowered = lower(File, Plans, Changes, Request.Kernels);
+    KernelCode Lowered =
+        lower(File, Plans, Changes, Request.Kernels, Request.IsForCompiler);
     Result.Explanation += explainLoops(Plans.Decisions, From);
     // A header that is included twice is explained once.
     if (Work.Regions && llvm::none_of(Result.Regions, [&](const auto &Each) {

@@ -63,6 +63,8 @@ struct TranslateRequest {
   Families Enabled;
   /// Maps every output line to its line in `Path`.
   bool LineDirectives = false;
+  /// Whether the text is compiled at once, and not kept.
+  bool IsForCompiler = false;
   Offload Kernels = Offload::Nothing;
   /// The folder that relative paths start from, if not the current one.
   std::string Directory;

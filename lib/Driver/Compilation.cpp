@@ -146,6 +146,7 @@ Error Compilation::translateInput(size_t Index) {
   Request.Flags = flagsForParse(Command, Command.Enabled, Defaults);
   Request.Enabled = Command.Enabled;
   Request.LineDirectives = true;
+  Request.IsForCompiler = true;
   Request.Kernels = CudaOptions(Command).kernels();
   std::optional<Translation> Result = translate(Request, errs());
   if (!Result)

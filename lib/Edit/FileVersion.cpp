@@ -132,7 +132,7 @@ private:
   }
 
   static bool isPrologue(StringRef Code) {
-    return Code.contains("<depragma/rt.h>") ||
+    return Code.contains("<depragma/rt.h>") || Code.contains("<depragma/rt/") ||
            Code.contains("DP_TRANSLATED_") ||
            Code.contains("DEPRAGMA_TRANSLATES") ||
            Code.contains("build with depragma-cc") ||

@@ -10,8 +10,8 @@
 #include "Cuda/Companion.h"
 #include "Guards.h"
 #include "Host/Host.h"
+#include "Prologue.h"
 #include "depragma/Frontend/MacroState.h"
-#include <set>
 
 using namespace clang;
 
@@ -92,87 +92,6 @@ static void makeSmallEdits(const Context &Cx) {
   }
   host::lowerBoundCalls(Cx);
   guardConfigurations(Cx);
-}
-
-/// Guards the definition of a lock, if a header may have the same.
-static Text onceInUnit(const Context &Cx, const std::string &Lock,
-                       const Text &Definition) {
-  const ParsedFile &File = Cx.File;
-  std::string Guard = "DP_DEFINE_CRITICAL_" + Lock;
-  if (!File.isHeader() && !Cx.Free.isUsers(Guard) &&
-      llvm::all_of(llvm::drop_begin(File.Unit.Files), [](const auto &Header) {
-        return Header.Directives.empty();
-      }))
-    return Definition;
-  return "#ifndef " + Guard + "\n#define " + Guard + "\n" + Definition +
-         "\n#endif /* " + Guard + " */";
-}
-
-/// Whether anything in the unit's directives or the file's text is about `F`.
-static bool involves(const ParsedFile &File, Family F) {
-  const StringRef Code = File.Source[File.Source.all()];
-  return Code.contains(F == Family::OpenMP ? "_OPENMP" : "_OPENACC") ||
-         llvm::any_of(File.Source.hashLines(File.Source.all()),
-                      [&](const HashLine &Line) {
-                        return Line.word(0) == "pragma" &&
-                               Line.word(1) == sentinel(F);
-                      }) ||
-         llvm::any_of(File.Unit.Files, [&](const PreprocessorRecord &Each) {
-           return llvm::any_of(Each.Directives, [&](const Directive &D) {
-             return D.Language == F;
-           });
-         });
-}
-
-/// What stops a build with other families. A file that is rewritten a region at
-/// a time keeps its build's flags, which the commands need not have been given.
-static Text familyCheck(const Context &Cx) {
-  const ParsedFile &File = Cx.File;
-  if (Cx.Plans.Tree.Only ||
-      File.Source[File.Source.all()].contains("DP_TRANSLATED_WITH("))
-    if (const bool HasOpenMP = involves(File, Family::OpenMP);
-        HasOpenMP != involves(File, Family::OpenACC))
-      return Cx.Write("DP_TRANSLATED_WITH($family);",
-                      HasOpenMP ? "DP_OPENMP" : "DP_OPENACC");
-  return Cx.Write("DP_TRANSLATED_FOR($families);",
-                  join({File.Enabled.OpenMP ? "DP_OPENMP" : "",
-                        File.Enabled.OpenACC ? "DP_OPENACC" : ""},
-                       " | "));
-}
-
-/// The include, and what the file needs declared once.
-static void addPrologue(const Context &Cx, unsigned Start,
-                        const Text &Launchers) {
-  const ParsedFile &File = Cx.File;
-  std::set<std::string> Locks;
-  for (const Construct &C : Cx.Plans.Tree.All)
-    if (const Clause *Name = C.Dir->find(ClauseKind::Argument);
-        Name && C.is(Leaf::Critical))
-      Locks.insert(Name->Word);
-  // A file that was translated before may have some of this already.
-  auto EndOf = [&](const Text &Lines) -> std::optional<unsigned> {
-    std::string Last = StringRef(Lines.str()).rsplit('\n').second.str();
-    Last = Last.empty() ? Lines.str() : Last;
-    if (File.Unit.IncludesRuntime)
-      for (const RawToken &T : File.Source.tokens())
-        if (File.Source[{T.Where.Begin, File.Source.all().End}].starts_with(
-                Last))
-          return T.Where.Begin + Last.size();
-    return std::nullopt;
-  };
-  Text Declarations = Launchers;
-  for (const std::string &Name : Locks)
-    if (Text Definition = Cx.Write("DP_DEFINE_CRITICAL($name);", Name);
-        !EndOf(Definition))
-      Declarations.addLine(onceInUnit(Cx, Name, Definition));
-  Text Prologue = Cx.Write(R"(
-    #include <depragma/rt.h>
-    $check)",
-                           familyCheck(Cx));
-  if (const std::optional<unsigned> End = EndOf(Prologue))
-    Cx.Out.insertAfter(*End, Declarations);
-  else
-    Cx.Out.insertBefore(Start, Prologue.addLine(Declarations));
 }
 
 namespace {
@@ -274,7 +193,7 @@ private:
 } // namespace
 
 KernelCode lower(const ParsedFile &File, const FilePlan &Plans, Edits &Out,
-                 Offload Kernels) {
+                 Offload Kernels, bool IsForCompiler) {
   Context Cx(File, Plans, Out);
   KernelCode Result;
   if (Kernels != Offload::Nothing)
@@ -287,7 +206,8 @@ KernelCode lower(const ParsedFile &File, const FilePlan &Plans, Edits &Out,
   if (!Plans.Tree.All.empty() || !Plans.ThreadLocalAt.empty() ||
       !Plans.Rewrites.empty() || !Plans.BoundCalls.empty() ||
       !Result.Declarations.empty() || llvm::any_of(File.Unit.Files, NeedsHelp))
-    addPrologue(Cx, Start, Result.Declarations);
+    addPrologue(Cx, Start, Result.Declarations,
+                IsForCompiler && Kernels == Offload::Nothing);
   makeSmallEdits(Cx);
   ConstructLowering(Cx, Result.Outcomes).run();
   return Result;
