@@ -275,8 +275,10 @@ private:
               (C.Dir->isOpenACC() ? "default(none)'" : "defaultmap(none)'"));
     if (How.Arrives == Transfer::Pointer && Writes &&
         (isMember(Variable) || (C.is(Leaf::Kernels) && !IsScratch)) &&
-        !findItem(P, Variable, /*Whole=*/false))
+        !findItem(P, Variable, /*Whole=*/false)) {
       How = {Transfer::Mapped, BothWays};
+      P.Data.push_back({Form::Written, MapMoves, nullptr, Variable});
+    }
     if (How.Arrives == Transfer::ByType && Writes &&
         (isMember(Variable) || C.is(Leaf::Kernels)))
       How.Arrives = Transfer::PointerOrMapped;

@@ -71,7 +71,8 @@ std::vector<DataReport> dataMoved(const ParsedFile &File, const Plan &P) {
   std::vector<DataReport> Reports;
   for (const DataItem &Item : P.Data) {
     // These only keep the pointers to another item right.
-    if (llvm::is_contained(
+    if ((Item.Flags & MapMoves) ||
+        llvm::is_contained(
             {Form::OwnerObject, Form::BasePointer, Form::Reattached}, Item.Is))
       continue;
     const Motion Moves = motionOf(*P.Of, Item.Flags);

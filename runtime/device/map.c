@@ -154,6 +154,14 @@ static void enter(const dp_offload *on, dp_region *region, bool structured) {
       copy_once(on, DP_TO_DEVICE, piece, &last);
   }
   DP_EACH_PIECE(piece, region) {
+    if (piece->kind & DP_MOVES) {
+      const dp_entry *holder =
+          dp_table_find(device, piece->pointer, sizeof(void *));
+      // One that was present before has the value that the program gave it.
+      piece->moves = holder && holder->made == device->calls;
+      if (!piece->moves)
+        continue;
+    }
     piece->attached = piece->pointer && dp_attach(on, piece);
   }
 }
@@ -307,6 +315,19 @@ static void finish_results(const dp_offload *on) {
     dp_finish_queued_work();
 }
 
+/// Waits for a queued region, since its data may be gone by the time it ends.
+static void follow_pointers(const dp_offload *on, const dp_region *region) {
+  DP_EACH_PIECE(piece, region) {
+    if (!piece->moves)
+      continue;
+    if (on->dp_queue != DP_SYNC)
+      dp_queue_wait(DP_SYNC, on->dp_queue);
+    dp_mutex_lock(&on->dp_memory->lock);
+    dp_follow_pointer(on, region, piece);
+    dp_mutex_unlock(&on->dp_memory->lock);
+  }
+}
+
 void dp_region_close(dp_offload *on) {
   if (on->dp_copies_out)
     finish_results(on);
@@ -315,8 +336,10 @@ void dp_region_close(dp_offload *on) {
   if (!region)
     return;
   on->dp_open = NULL;
-  if (on->dp_memory)
+  if (on->dp_memory) {
+    follow_pointers(on, region);
     leave(on, region, true);
+  }
   note_writes(on, region);
   DP_EACH_PIECE(piece, region) {
     if (piece->snapshot)

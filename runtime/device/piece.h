@@ -30,6 +30,7 @@ typedef struct dp_piece {
   dp_address snapshot; ///< Host memory to free, or 0.
   bool has_shift, counted, attached;
   bool shared; ///< It is in the managed heap, and so has no entry.
+  bool moves;  ///< It has DP_MOVES, and this directive copies its pointer.
 } dp_piece;
 
 typedef struct dp_region {

@@ -161,3 +161,34 @@ void dp_detach(const dp_offload *on, const dp_piece *piece) {
   set_pointer(on, dp_table_find(device, piece->pointer, sizeof(void *)),
               piece->pointer, dp_read_pointer(piece->pointer));
 }
+
+static dp_address host_address(const dp_device *device, const dp_region *region,
+                               dp_address value) {
+  // The base of a section may lie outside it.
+  DP_EACH_PIECE(piece, region) {
+    if (piece->has_shift && piece->base + piece->shift == value)
+      return piece->base;
+  }
+  const dp_entry *entry = dp_table_at_device(device, value);
+  // A pointer may be just past its array.
+  if (!entry && value)
+    entry = dp_table_at_device(device, value - 1);
+  return entry ? value - entry->shift : value;
+}
+
+void dp_follow_pointer(const dp_offload *on, const dp_region *region,
+                       const dp_piece *piece) {
+  dp_device *device = on->dp_memory;
+  const dp_entry *holder =
+      dp_table_find(device, piece->pointer, sizeof(void *));
+  if (!holder)
+    return;
+  dp_address value;
+  dp_set_place(on->dp_where);
+  device->driver->copy(DP_TO_HOST, (dp_address)&value,
+                       piece->pointer + holder->shift, sizeof value);
+  value = host_address(device, region, value);
+  dp_write_pointer(piece->pointer, value);
+  // The pointer's own map is yet to copy it out.
+  set_pointer(on, holder, piece->pointer, value);
+}

@@ -21,4 +21,9 @@ void dp_transfer_piece(const dp_offload *on, dp_direction direction,
 bool dp_attach(const dp_offload *on, const dp_piece *piece);
 void dp_detach(const dp_offload *on, const dp_piece *piece);
 
+/// Gives a pointer that `moves` the host's address of what its device copy now
+/// leads to. The region's code must have finished.
+void dp_follow_pointer(const dp_offload *on, const dp_region *region,
+                       const dp_piece *piece);
+
 #endif

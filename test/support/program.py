@@ -32,7 +32,7 @@ class Program:
     @property
     def cuda_flags(self) -> list[str]:
         """A region that has no kernel gets a warning."""
-        quiet = ["-Wno-error=depragma"] if self.cpu_regions else []
+        quiet = ["-Wno-error=depragma-no-kernel"] if self.cpu_regions else []
         return self.flags + quiet + ["--depragma-target=cuda"]
 
 

@@ -52,6 +52,7 @@ enum MapFlag : unsigned {
   MapSnapshot = 1 << 10,
   MapAttach = 1 << 11,
   MapDetach = 1 << 12,
+  MapMoves = 1 << 15,
 };
 
 struct DataItem {

@@ -31,7 +31,8 @@ static Text kindOf(unsigned Flags) {
       {MapReadOnly, "DP_READ_ONLY"},
       {MapSnapshot, "DP_FIRSTPRIVATE"},
       {MapAttach, "DP_ATTACH"},
-      {MapDetach, "DP_DETACH"}};
+      {MapDetach, "DP_DETACH"},
+      {MapMoves, "DP_MOVES"}};
   std::vector<Text> Words;
   for (auto [Flag, Name] : Names)
     if (Flags & Flag)
@@ -153,7 +154,7 @@ private:
         Data.Item ? ArrayRef(Data.Item->Subscripts) : ArrayRef<Subscript>();
     bool IsMember =
         Data.Owner && !C.is(Leaf::Update) && !(Data.Flags & MapSnapshot);
-    if (Data.Flags & (MapAttach | MapDetach))
+    if (Data.Flags & (MapAttach | MapDetach | MapMoves))
       return Write("DP_POINTER($kind, $pointer)", Kind, Base);
     if (Subscripts.empty())
       return IsMember ? Write("DP_MEMBER($kind, $owner, $member)", Kind,

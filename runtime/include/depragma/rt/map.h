@@ -38,6 +38,9 @@ typedef __UINTPTR_TYPE__ dp_address;
   (__builtin_classify_type(x) < 5 || __builtin_classify_type(x) == 8           \
        ? DP_SCALAR                                                             \
        : 0u)
+/* For DP_POINTER: the region may assign to this pointer, which another of its
+ * maps copies. It leads to the device's data there, and to the host's after. */
+#define DP_MOVES 0x8000u
 
 typedef struct dp_dimension {
   dp_size dp_element;
