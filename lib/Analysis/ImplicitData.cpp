@@ -175,6 +175,11 @@ Treatment treatmentOf(const Analysis &A, const Construct &C,
   return byDefault(A, C, Variable);
 }
 
+static bool isAssigned(ArrayRef<Use> Uses) {
+  return llvm::any_of(Uses,
+                      [](const Use &U) { return U.Kind == UseKind::Write; });
+}
+
 namespace {
 
 class ImplicitRules {
@@ -243,8 +248,7 @@ private:
   /// it starts at once.
   Transfer shareAmongThreads(const ValueDecl *Variable, Transfer Arrives,
                              ArrayRef<Use> Uses) {
-    bool Assigns = llvm::any_of(
-        Uses, [](const Use &U) { return U.Kind == UseKind::Write; });
+    bool Assigns = isAssigned(Uses);
     if (Arrives == Transfer::Pointer && Assigns &&
         !typeOf(Variable)->isVariablyModifiedType())
       return Transfer::SharedPointer;
@@ -273,8 +277,12 @@ private:
           Uses.front().Location,
           quoted(Variable) + " must be in a data clause, because of '" +
               (C.Dir->isOpenACC() ? "default(none)'" : "defaultmap(none)'"));
-    if (How.Arrives == Transfer::Pointer && Writes &&
-        (isMember(Variable) || (C.is(Leaf::Kernels) && !IsScratch)) &&
+    // A subscript on a template's parameter is only a possible write.
+    if ((How.Arrives == Transfer::Pointer
+             ? Writes
+             : How.Arrives == Transfer::ByType && isAssigned(Uses)) &&
+        (isMember(Variable) ||
+         (C.is(Leaf::Kernels) && (!IsScratch || outlives(A, C, Variable)))) &&
         !findItem(P, Variable, /*Whole=*/false)) {
       How = {Transfer::Mapped, BothWays};
       P.Data.push_back({Form::Written, MapMoves, nullptr, Variable});

@@ -76,6 +76,25 @@ bool isScratch(Analysis &A, const Construct &C, const ValueDecl *Variable) {
   return !Unseen && setsBeforeUse(A.Result, C.Body, Variable);
 }
 
+bool outlives(Analysis &A, const Construct &C, const ValueDecl *Variable) {
+  const auto *Local = dyn_cast<VarDecl>(Variable);
+  if (!Local || !Local->hasLocalStorage() ||
+      Local->getDeclContext() != C.Function ||
+      Local->getType()->isReferenceType() || A.facts(C).escapes(Local))
+    return true;
+  return llvm::any_of(collectAllUses(C.Function).Uses, [&](const Use &U) {
+    if (U.Decl != Variable || U.Kind == UseKind::Type ||
+        (U.Kind == UseKind::Write && !U.Updates))
+      return false;
+    const unsigned Offset = A.File.offsetOf(U.Location);
+    return llvm::none_of(A.Result.Tree.All, [&](const Construct &Other) {
+      return Other.is(Leaf::Target) && Other.Body &&
+             Other.Statement.Begin <= Offset && Offset < Other.Statement.End &&
+             isScratch(A, Other, Variable);
+    });
+  });
+}
+
 /// The operator with which a loop in `C` reduces into `Variable`, if one does.
 static const Clause *findInnerReduction(const Construct &C,
                                         const ValueDecl *Variable) {

@@ -91,6 +91,9 @@ bool applyImplicitRules(Analysis &A, Plan &P, llvm::ArrayRef<Use> Uses);
 /// Scratch.cpp: whether `C` plainly sets the scalar before each use of it.
 bool isScratch(Analysis &A, const Construct &C,
                const clang::ValueDecl *Variable);
+/// Scratch.cpp: whether other code may read what `C` leaves in the scalar.
+bool outlives(Analysis &A, const Construct &C,
+              const clang::ValueDecl *Variable);
 /// Scratch.cpp: for a loop in `kernels` that is said to be independent, gives
 /// each thread the scalars that the dependence analysis could not vouch for.
 void privatiseScratch(Analysis &A, Plan &P, llvm::ArrayRef<Use> Uses);

@@ -163,16 +163,24 @@ void dp_detach(const dp_offload *on, const dp_piece *piece) {
 }
 
 static dp_address host_address(const dp_device *device, const dp_region *region,
-                               dp_address value) {
+                               const dp_piece *pointer, dp_address value) {
   // The base of a section may lie outside it.
   DP_EACH_PIECE(piece, region) {
     if (piece->has_shift && piece->base + piece->shift == value)
       return piece->base;
   }
+  const dp_entry *own =
+      pointer->attached ? dp_table_resolve(device, pointer->base, true) : NULL;
+  dp_address offset = own ? value - own->shift - own->begin : 0;
+  size_t bytes = own ? own->end - own->begin : 0;
+  if (own && offset <= bytes)
+    return value - own->shift;
   const dp_entry *entry = dp_table_at_device(device, value);
-  // A pointer may be just past its array.
+  // A pointer may be just past an array, or have stepped off its own.
   if (!entry && value)
     entry = dp_table_at_device(device, value - 1);
+  if (!entry && own && offset + bytes <= 3 * bytes)
+    entry = own;
   return entry ? value - entry->shift : value;
 }
 
@@ -187,7 +195,7 @@ void dp_follow_pointer(const dp_offload *on, const dp_region *region,
   dp_set_place(on->dp_where);
   device->driver->copy(DP_TO_HOST, (dp_address)&value,
                        piece->pointer + holder->shift, sizeof value);
-  value = host_address(device, region, value);
+  value = host_address(device, region, piece, value);
   dp_write_pointer(piece->pointer, value);
   // The pointer's own map is yet to copy it out.
   set_pointer(on, holder, piece->pointer, value);

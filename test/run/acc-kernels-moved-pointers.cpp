@@ -51,6 +51,48 @@ static void found() {
   CHECK_EQ(largest - values, 7);
 }
 
+static void only_set() {
+  int values[N] = {0};
+  int *chosen = nullptr;
+#pragma acc kernels
+  {
+    chosen = values + 1;
+    *chosen = 4;
+  }
+  CHECK_EQ(chosen - values, 1);
+  CHECK_EQ(values[1], 4);
+}
+
+static void off_its_section() {
+  int values[N] = {0};
+  int *next = values + 15;
+#pragma acc kernels copy(values[8 : 8])
+  for (int i = 0; i < 8; i++)
+    *next-- = 1;
+  CHECK_EQ(next - values, 7);
+  CHECK_EACH(values, N, at / 8 == 1);
+}
+
+static void touch(int *place) { *place = 9; }
+static void touch(int) {}
+
+template <class Position> static Position stepped(Position at) {
+#pragma acc kernels
+  {
+    at++;
+    touch(at);
+  }
+  return at;
+}
+
+static void by_template() {
+  int values[N] = {0};
+#pragma acc data copy(values)
+  CHECK_EQ(stepped(&values[0]) - values, 1);
+  CHECK_EQ(values[1], 9);
+  CHECK_EQ(stepped(5), 6);
+}
+
 // The branch that is skipped might assign to it.
 static void untouched() {
   int values[N] = {0};
@@ -107,6 +149,9 @@ int main() {
   swapped();
   advanced();
   found();
+  only_set();
+  off_its_section();
+  by_template();
   untouched();
   with_no_kernel();
   member();

@@ -154,6 +154,8 @@ private:
         Data.Item ? ArrayRef(Data.Item->Subscripts) : ArrayRef<Subscript>();
     bool IsMember =
         Data.Owner && !C.is(Leaf::Update) && !(Data.Flags & MapSnapshot);
+    if ((Data.Flags & MapMoves) && !typeOf(Data.Variable)->isPointerType())
+      return byType("map_if_pointer", Base, Kind);
     if (Data.Flags & (MapAttach | MapDetach | MapMoves))
       return Write("DP_POINTER($kind, $pointer)", Kind, Base);
     if (Subscripts.empty())

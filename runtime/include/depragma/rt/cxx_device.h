@@ -134,6 +134,15 @@ DP_CXX_INLINE dp_map map_unless_pointer(Type &dp_object, const char *dp_name,
                      dp_maps, 0, 0);
 }
 
+/* DP_POINTER for a pointer, and an empty map for the rest. */
+template <class Type>
+DP_CXX_INLINE dp_map map_if_pointer(Type &dp_object, const char *dp_name,
+                                    unsigned dp_kind) {
+  constexpr bool dp_maps = detail::is_data_pointer<plain<Type>>::value;
+  return DP_FLAT_MAP(dp_maps ? dp_kind | DP_THROUGH_POINTER : DP_ALLOC, dp_name,
+                     dp_maps ? DP_PLACE_OF(dp_object) : 0, 0, 0, 0, 0, 0);
+}
+
 /* For `present`: an object, or where a pointer points. */
 template <class Type, class = typename detail::only_if<
                           !detail::is_data_pointer<plain<Type>>::value>::type>
