@@ -56,7 +56,7 @@ std::vector<Tokens> splitAt(Tokens Run, tok::TokenKind Separator, bool InType) {
 
 bool unwrap(Tokens &Run, StringRef Name) {
   if (Run.size() < 3 || word(Run[0]) != Name || Run[1].isNot(tok::l_paren) ||
-      Run.back().isNot(tok::r_paren))
+      findOutermost(Run.drop_front(2), tok::r_paren) != Run.size() - 3)
     return false;
   Run = Run.drop_front(2).drop_back();
   return true;
