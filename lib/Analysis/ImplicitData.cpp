@@ -278,9 +278,9 @@ private:
           quoted(Variable) + " must be in a data clause, because of '" +
               (C.Dir->isOpenACC() ? "default(none)'" : "defaultmap(none)'"));
     // A subscript on a template's parameter is only a possible write.
-    if ((How.Arrives == Transfer::Pointer
-             ? Writes
-             : How.Arrives == Transfer::ByType && isAssigned(Uses)) &&
+    bool MayMove = (How.Arrives == Transfer::Pointer && Writes) ||
+                   (How.Arrives == Transfer::ByType && isAssigned(Uses));
+    if (MayMove &&
         (isMember(Variable) ||
          (C.is(Leaf::Kernels) && (!IsScratch || outlives(A, C, Variable)))) &&
         !findItem(P, Variable, /*Whole=*/false)) {

@@ -89,8 +89,7 @@ bool outlives(Analysis &A, const Construct &C, const ValueDecl *Variable) {
     const unsigned Offset = A.File.offsetOf(U.Location);
     return llvm::none_of(A.Result.Tree.All, [&](const Construct &Other) {
       return Other.is(Leaf::Target) && Other.Body &&
-             Other.Statement.Begin <= Offset && Offset < Other.Statement.End &&
-             isScratch(A, Other, Variable);
+             Other.Statement.contains(Offset) && isScratch(A, Other, Variable);
     });
   });
 }

@@ -176,9 +176,10 @@ static dp_address host_address(const dp_device *device, const dp_region *region,
   if (own && offset <= bytes)
     return value - own->shift;
   const dp_entry *entry = dp_table_at_device(device, value);
-  // A pointer may be just past an array, or have stepped off its own.
+  // A pointer may be just past an array.
   if (!entry && value)
     entry = dp_table_at_device(device, value - 1);
+  // Or it has stepped off its own, by at most that one's length either way.
   if (!entry && own && offset + bytes <= 3 * bytes)
     entry = own;
   return entry ? value - entry->shift : value;
