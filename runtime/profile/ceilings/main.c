@@ -118,8 +118,12 @@ static size_t working_set(int level, int all) {
   size_t before = 0;
   for (int inner = 0; inner < level; inner++)
     before = share_of(inner, all) ? share_of(inner, all) : before;
+  size_t unit = SWEEP_BYTES;
   double bytes;
   if (level == MEMORY) {
+    // The triad's arrays lie whole pages apart, as large ones from malloc do.
+    // Another distance changes the figure by up to 8%.
+    unit = 3 * dp_page_size();
     double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)dp_page_size();
     bytes = fmin(fmax(8. * (double)before, 512e6 / threads_for(all)),
                  installed / 8 / threads_for(all));
@@ -129,7 +133,7 @@ static size_t working_set(int level, int all) {
     if (before && bytes > 0)
       bytes = fmin((double)before + bytes, 8. * (double)before);
   }
-  return (size_t)bytes / SWEEP_BYTES * SWEEP_BYTES;
+  return (size_t)bytes / unit * unit;
 }
 
 static void plan(const instruction_set *set, int all) {
