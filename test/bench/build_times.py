@@ -14,8 +14,8 @@ from typing import NamedTuple, Union
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 TREE_SIZES = (100, 1000)
-# The C++ files take seconds, so more rounds would only add minutes.
-MOST_ROUNDS = 7
+# A C file takes a tenth of the time, and so needs more rounds to be steady.
+C_ROUNDS_FACTOR = 10
 
 CXX_SOURCE = """
 #include <algorithm>
@@ -93,6 +93,7 @@ def report_file(
         else [clang, "-fsyntax-only", "-idirafter", headers, *flags],
         [ours, "-c", *flags],
     ]
+    rounds *= C_ROUNDS_FACTOR if is_c else 1
     times = [[measure(c).seconds for c in commands] for _ in range(rounds)]
     costs = "".join(f"{1000 * median(column):10.0f}" for column in zip(*times))
     share = median(mine / (native + more) for native, more, mine in times)
@@ -116,7 +117,7 @@ def report(build_dir: Path, folder: Path, rounds: int) -> None:
     columns = ("native", "allowance", "depragma", "of both")
     print(" " * 24 + "".join(f"{name:>10}" for name in columns))
     for title, source in write_sources(folder).items():
-        report_file(build_dir, title, source, min(rounds, MOST_ROUNDS))
+        report_file(build_dir, title, source, rounds)
 
     print(f"\n{'Rewriting a tree':24}{'seconds':>10}{'ms a file':>10}", end="")
     print(f"{'peak MB':>10}")
