@@ -7,11 +7,16 @@ target_link_libraries(depragma PRIVATE depragma-lib)
 # The programs look for the runtime beside themselves.
 add_dependencies(depragma depragma-runtime)
 
+# These only start `depragma`, which is less work than loading the C library.
+check_linker_flag(CXX -static DEPRAGMA_HAVE_STATIC_LIBC)
 foreach(name depragma-cc depragma-c++)
   add_executable(${name} depragma/Compiler.cpp)
   depragma_translator_target(${name})
   target_compile_definitions(${name} PRIVATE "DEPRAGMA_ROLE=\"${name}\"")
   target_link_options(${name} PRIVATE LINKER:--as-needed)
+  if(DEPRAGMA_HAVE_STATIC_LIBC AND NOT DEPRAGMA_ASAN)
+    target_link_options(${name} PRIVATE -static)
+  endif()
   add_dependencies(${name} depragma)
 endforeach()
 

@@ -17,6 +17,7 @@
 #include "llvm/Support/Signals.h"
 #include <csignal>
 #include <cstdlib>
+#include <malloc.h>
 
 using namespace llvm;
 
@@ -42,6 +43,15 @@ static Error limitNesting() {
   return Error::success();
 }
 
+/// The parse has a thread of its own, whose heap the C library would extend a
+/// page at a time. No other thread runs, so they can share one.
+static void shareOneHeap() {
+#ifdef M_ARENA_MAX
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_TOP_PAD, 4 << 20);
+#endif
+}
+
 static Error wrapCompiler(Expected<RealCompiler> Compiler,
                           ArrayRef<std::string> Args) {
   if (!Compiler)
@@ -56,14 +66,14 @@ static Error wrapCompiler(Expected<RealCompiler> Compiler,
     return Compiler->takeOver(Args);
   if (Error E = checkComplete(*Command))
     return E;
+  shareOneHeap();
   if (Command->last({roofline::ProfileFlag}))
     return roofline::buildProfiled(*Compiler, *Command);
 
   Compilation Job(std::move(*Compiler), std::move(*Command));
   if (Error E = Job.translateSources())
     return E;
-  return Job.withScratch(
-      [&](const ScratchFolder &Scratch) { return Job.compile(Scratch); });
+  return Job.compileAndLeave();
 }
 
 static Error launch(ArrayRef<std::string> Command) {

@@ -65,36 +65,28 @@ Compilation::preprocess(size_t Index) const {
     append_values(Arguments, "-x", Source.Language);
   Arguments.push_back(Source.value().str());
 
+  ProcessOptions Options;
+  std::optional<MemoryFile> Input;
+  if (isStandardInput(Source)) {
+    Expected<MemoryFile> File = MemoryFile::create(Translated.text(Index));
+    if (!File)
+      return File.takeError();
+    Options.Input = Input.emplace(std::move(*File)).path();
+  }
+  Words Probing = {"-v", "-include", probeHeader()};
+  // It serves only diagnostics, and is an eighth of the time.
+  if (Compiler.looksLikeGCC())
+    Probing.emplace_back("-ftrack-macro-expansion=0");
+  append_range(Probing, Arguments);
+
   Preprocessing Result;
-  if (Error E = ScratchFolder::with([&](const ScratchFolder &Scratch) -> Error {
-        ProcessOptions Options = {.Output = Scratch.path("output"),
-                                  .Unset = {"DEPENDENCIES_OUTPUT"}};
-        if (isStandardInput(Source)) {
-          if (Error E = Scratch.write("input", Translated.text(Index)))
-            return E;
-          Options.Input = Scratch.path("input");
-        }
-        if (Error E = Scratch.write("probe.h", DefaultsProbe))
-          return E;
-        Words Probing = {"-v", "-include", Scratch.path("probe.h")};
-        // It serves only diagnostics, and is an eighth of the time.
-        if (Compiler.looksLikeGCC())
-          Probing.emplace_back("-ftrack-macro-expansion=0");
-        append_range(Probing, Arguments);
-        const std::string Log = Scratch.path("log");
-        // Errors are shown by a second run, with no log around them.
-        if (errorToBool(Compiler.run(
-                Probing, Scratch,
-                {Options.Input, Options.Output, Log, quietEnvironment()})))
-          if (Error E = Compiler.run(Arguments, Scratch, Options))
-            return E;
-        if (Error E = readFile(Scratch.path("output")).moveInto(Result.Text))
-          return E;
-        Result.Defaults = readProbe(
-            Result.Text, expectedToOptional(readFile(Log)).value_or(""),
-            runtimeHeaderFolder());
-        return Error::success();
-      }))
+  if (auto Told = Compiler.ask(Probing, Options)) {
+    Result.Defaults = readProbe(Told->Output, Told->Log, runtimeHeaderFolder());
+    Result.Text = std::move(Told->Output);
+    return Result;
+  }
+  // Errors are shown by a second run, with no log around them.
+  if (Error E = Compiler.read(Arguments, Options).moveInto(Result.Text))
     return E;
   return Result;
 }
@@ -286,9 +278,17 @@ Error Compilation::compile(const ScratchFolder &Scratch,
   if (Error E = Kernels.prepare(Arguments))
     return E;
   // A compile that fails may have written dependencies all the same.
-  Error Result = Compiler.run(Arguments, Scratch, Staged.Process);
+  Error Result = Compiler.run(Arguments, Staged.Process);
   Result = joinErrors(std::move(Result), Kernels.finish(Compiler));
   return joinErrors(restorePaths(Staged), std::move(Result));
+}
+
+Error Compilation::compileAndLeave() const {
+  if (!Translated.empty() || CudaOptions(Command).Enabled)
+    return withScratch(
+        [&](const ScratchFolder &Scratch) { return compile(Scratch); });
+  Expected<Words> Arguments = arguments({});
+  return Arguments ? Compiler.takeOver(*Arguments) : Arguments.takeError();
 }
 
 } // namespace depragma

@@ -150,8 +150,7 @@ Error CudaBuild::merge(const RealCompiler &Compiler, size_t Index) const {
     if (const std::error_code EC = sys::fs::copy_file(Output, Host))
       return fileError("read", Output, EC);
     if (Error E = Compiler.run(
-            {"-r", "-nostdlib", Objects.at(Index), Host, "-o", Merged},
-            Scratch))
+            {"-r", "-nostdlib", Objects.at(Index), Host, "-o", Merged}))
       return E;
     Expected<std::string> Bytes = readFile(Merged);
     if (!Bytes)

@@ -77,6 +77,8 @@ Words runtimeLinkFlags(const CompileCommand &Command) {
 
 std::string runtimeHeaderFolder() { return installed("include/depragma-rt"); }
 
+std::string probeHeader() { return installed("share/depragma/probe.inc"); }
+
 Error addRuntimeSources(StringRef Folder, Families Enabled,
                         std::vector<OutputFile> &Files) {
   const std::string Sources = installed("share/depragma/runtime");

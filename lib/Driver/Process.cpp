@@ -14,6 +14,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -103,6 +104,32 @@ Error ScratchFolder::write(const Twine &Name, StringRef Text) const {
   return EC ? fileError("write", Path, EC) : Error::success();
 }
 
+Expected<MemoryFile> MemoryFile::create(StringRef Text) {
+  MemoryFile File(memfd_create("depragma", MFD_CLOEXEC));
+  std::error_code EC;
+  if (File.Descriptor == -1) {
+    EC = errnoAsErrorCode();
+  } else if (!Text.empty()) {
+    raw_fd_ostream Stream(File.Descriptor, /*shouldClose=*/false,
+                          /*unbuffered=*/true);
+    Stream << Text;
+    EC = Stream.error();
+    Stream.clear_error();
+  }
+  if (EC)
+    return inputError("cannot create a file in memory: " + EC.message());
+  return File;
+}
+
+MemoryFile::~MemoryFile() {
+  if (Descriptor != -1)
+    close(Descriptor);
+}
+
+std::string MemoryFile::path() const {
+  return "/proc/self/fd/" + std::to_string(Descriptor);
+}
+
 static SmallVector<StringRef> environmentWithout(ArrayRef<StringRef> Names) {
   SmallVector<StringRef> Environment;
   for (char **Entry = environ; *Entry; ++Entry)
@@ -116,6 +143,7 @@ Error runProcess(ArrayRef<std::string> Command, const ProcessOptions &Options) {
   const SmallVector<StringRef> Environment = environmentWithout(Options.Unset);
   const std::array<std::optional<StringRef>, 3> Redirects = {
       Options.Input, Options.Output, Options.Errors};
+  const DeferredSignals Deferred;
   std::string Reason;
   const sys::ProcessInfo Child = sys::ExecuteNoWait(
       Command.front(), Arguments, Environment, Redirects, 0, &Reason);

@@ -99,12 +99,15 @@ Words RealCompiler::commandLine(ArrayRef<std::string> Arguments) const {
   return Command;
 }
 
+static bool fitsSystemLimits(ArrayRef<std::string> Command) {
+  return sys::commandLineFitsWithinSystemLimits(
+      Command.front(), SmallVector<StringRef>(Command));
+}
+
 Error RealCompiler::run(ArrayRef<std::string> Arguments,
-                        const ScratchFolder &Scratch,
                         const ProcessOptions &Options) const {
   const Words Command = commandLine(Arguments);
-  if (sys::commandLineFitsWithinSystemLimits(
-          Command.front(), SmallVector<StringRef>(ArrayRef(Command))))
+  if (fitsSystemLimits(Command))
     return runProcess(Command, Options);
 
   std::string Text;
@@ -113,13 +116,45 @@ Error RealCompiler::run(ArrayRef<std::string> Arguments,
     sys::printArg(OS, Word, /*Quote=*/true);
     OS << '\n';
   }
-  if (Error E = Scratch.write("arguments", Text))
+  return ScratchFolder::with([&](const ScratchFolder &Scratch) -> Error {
+    if (Error E = Scratch.write("arguments", Text))
+      return E;
+    return runProcess(commandLine({"@" + Scratch.path("arguments")}), Options);
+  });
+}
+
+Expected<std::string> RealCompiler::read(ArrayRef<std::string> Arguments,
+                                         ProcessOptions Options) const {
+  Expected<MemoryFile> Output = MemoryFile::create();
+  if (!Output)
+    return Output.takeError();
+  Options.Output = Output->path();
+  // A question must leave no dependencies behind.
+  Options.Unset.emplace_back("DEPENDENCIES_OUTPUT");
+  if (Error E = run(Arguments, Options))
     return E;
-  return runProcess(commandLine({"@" + Scratch.path("arguments")}), Options);
+  return readFile(Output->path());
+}
+
+std::optional<RealCompiler::Answer>
+RealCompiler::ask(ArrayRef<std::string> Arguments,
+                  ProcessOptions Options) const {
+  const std::optional<MemoryFile> Log =
+      expectedToOptional(MemoryFile::create());
+  if (!Log)
+    return std::nullopt;
+  Options.Errors = Log->path();
+  append_values(Options.Unset, "LANG", "LANGUAGE", "LC_ALL", "LC_MESSAGES");
+  Answer Result;
+  if (errorToBool(read(Arguments, Options).moveInto(Result.Output)) ||
+      errorToBool(readFile(Log->path()).moveInto(Result.Log)))
+    return std::nullopt;
+  return Result;
 }
 
 Error RealCompiler::takeOver(ArrayRef<std::string> Arguments) const {
-  return replaceProcess(commandLine(Arguments));
+  const Words Command = commandLine(Arguments);
+  return fitsSystemLimits(Command) ? replaceProcess(Command) : run(Arguments);
 }
 
 bool RealCompiler::looksLikeGCC() const {
@@ -188,16 +223,17 @@ CompilerDefaults readCompilerDefaults(StringRef Macros, StringRef Log) {
 
 std::optional<CompilerDefaults> readProbe(StringRef Output, StringRef Log,
                                           StringRef FirstSystemFolder) {
-  SmallVector<StringRef> Names, Values;
-  SplitString(DefaultsProbe.split(';').first, Names);
-  SplitString(Output.substr(Output.find(Names.front())).split(';').first,
-              Values);
-  if (Values.size() != Names.size())
+  SmallVector<StringRef> Pairs;
+  SplitString(Output.split("depragma_probe").second.split(';').first, Pairs);
+  if (Pairs.empty() || Pairs.size() % 2 != 0)
     return std::nullopt;
   std::string Macros;
-  for (const auto [Name, Value] : zip_equal(Names, Values))
-    if (Name != Value)
-      Macros += ("#define " + Name + " " + Value + "\n").str();
+  for (size_t I = 0; I < Pairs.size(); I += 2) {
+    if (!Pairs[I].starts_with("\"__"))
+      return std::nullopt;
+    if (const StringRef Name = Pairs[I].trim('"'); Name != Pairs[I + 1])
+      Macros += ("#define " + Name + " " + Pairs[I + 1] + "\n").str();
+  }
 
   CompilerDefaults Defaults = readCompilerDefaults(Macros, Log);
   Words &Folders = Defaults.IncludeFolders;
@@ -207,10 +243,6 @@ std::optional<CompilerDefaults> readProbe(StringRef Output, StringRef Log,
   Defaults.UserFolders.assign(Folders.begin(), First);
   Folders.erase(Folders.begin(), First);
   return Defaults;
-}
-
-std::vector<StringRef> quietEnvironment() {
-  return {"DEPENDENCIES_OUTPUT", "LANG", "LANGUAGE", "LC_ALL", "LC_MESSAGES"};
 }
 
 CompilerDefaults CompilerDefaults::guess(const CompileArgument &Source) {
@@ -254,19 +286,8 @@ RealCompiler::askDefaults(const CompileCommand &Command,
     if (Error E = Scratch.write(Name, ""))
       return E;
     Arguments.push_back(Scratch.path(Name));
-    std::vector<StringRef> Unset = quietEnvironment();
-    Unset.emplace_back("CPATH");
-    if (Error E = run(Arguments, Scratch,
-                      {.Input = "",
-                       .Output = Scratch.path("macros"),
-                       .Errors = Scratch.path("log"),
-                       .Unset = Unset}))
-      return E;
-    std::string Macros, Log;
-    if (Error E = joinErrors(readFile(Scratch.path("macros")).moveInto(Macros),
-                             readFile(Scratch.path("log")).moveInto(Log)))
-      return E;
-    Defaults = readCompilerDefaults(Macros, Log);
+    if (const auto Told = ask(Arguments, {.Input = "", .Unset = {"CPATH"}}))
+      Defaults = readCompilerDefaults(Told->Output, Told->Log);
     return Error::success();
   }));
   return Defaults;

@@ -34,6 +34,9 @@ public:
   /// Runs the real compiler, with `Extra` after the user's arguments.
   llvm::Error compile(const ScratchFolder &Scratch,
                       llvm::ArrayRef<std::string> Extra = {}) const;
+  /// The same, as this process's last act. If nothing will have to be put right
+  /// or removed afterwards, the process becomes the compiler.
+  llvm::Error compileAndLeave() const;
 
 private:
   struct Preprocessing {

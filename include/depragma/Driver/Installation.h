@@ -30,6 +30,8 @@ Words runtimeLinkFlags(const CompileCommand &Command);
 
 /// The folder that holds `depragma/rt.h`.
 std::string runtimeHeaderFolder();
+/// The header that `readProbe` needs.
+std::string probeHeader();
 
 /// Adds the files that build the runtime in `Folder`, as a part of a project.
 llvm::Error addRuntimeSources(llvm::StringRef Folder, Families Enabled,

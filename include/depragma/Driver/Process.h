@@ -6,6 +6,7 @@
 
 #include "depragma/Driver/CompileCommand.h"
 #include <optional>
+#include <utility>
 
 namespace depragma {
 
@@ -36,6 +37,23 @@ public:
 private:
   explicit ScratchFolder(llvm::StringRef Root) : Root(Root) {}
   std::string Root;
+};
+
+/// A file that is on no disk, for one of another program's standard streams.
+/// It costs far less than a scratch folder, and a kill leaves nothing behind.
+class MemoryFile {
+public:
+  static llvm::Expected<MemoryFile> create(llvm::StringRef Text = "");
+  MemoryFile(MemoryFile &&Other) noexcept
+      : Descriptor(std::exchange(Other.Descriptor, -1)) {}
+  ~MemoryFile();
+
+  /// Its name for `readFile` and `ProcessOptions`. No other program can use it.
+  std::string path() const;
+
+private:
+  explicit MemoryFile(int Descriptor) : Descriptor(Descriptor) {}
+  int Descriptor;
 };
 
 struct ProcessOptions {

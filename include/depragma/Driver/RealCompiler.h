@@ -30,20 +30,12 @@ struct CompilerDefaults {
 CompilerDefaults readCompilerDefaults(llvm::StringRef Macros,
                                       llvm::StringRef Log);
 
-/// A header that makes a run under `-E -v` tell the same, and saves a run.
-inline constexpr llvm::StringLiteral DefaultsProbe =
-    "depragma_probe __cplusplus __clang__ __STDC__ __STDC_VERSION__ "
-    "__STRICT_ANSI__ ;\n";
-
-/// Reads such a run, whose first `-isystem` was `FirstSystemFolder`. Gives
-/// nothing if the compiler did not answer as GCC and Clang do.
+/// Reads a run under `-E -v` that included `probeHeader()`, and whose first
+/// `-isystem` was `FirstSystemFolder`. That tells the same, and saves a run.
+/// Gives nothing if the compiler did not answer as GCC and Clang do.
 std::optional<CompilerDefaults> readProbe(llvm::StringRef Output,
                                           llvm::StringRef Log,
                                           llvm::StringRef FirstSystemFolder);
-
-/// The variables to unset, so that a compiler's log is in English and it writes
-/// no dependencies.
-std::vector<llvm::StringRef> quietEnvironment();
 
 /// Whether `Program` takes a compiler as its first argument, as `ccache` does.
 bool isLauncher(llvm::StringRef Program);
@@ -62,13 +54,23 @@ public:
   static llvm::Expected<RealCompiler>
   consumeFrom(llvm::ArrayRef<std::string> &Command);
 
-  /// Runs it, through a response file in `Scratch` if `Arguments` are too long.
+  /// Runs it, through a response file if `Arguments` are too long.
   llvm::Error run(llvm::ArrayRef<std::string> Arguments,
-                  const ScratchFolder &Scratch,
                   const ProcessOptions &Options = {}) const;
+  /// Runs it, and gives its standard output.
+  llvm::Expected<std::string> read(llvm::ArrayRef<std::string> Arguments,
+                                   ProcessOptions Options) const;
+
+  struct Answer {
+    std::string Output, Log;
+  };
+  /// Runs it with its log in English. Shows nothing, even if it fails.
+  std::optional<Answer> ask(llvm::ArrayRef<std::string> Arguments,
+                            ProcessOptions Options) const;
+
   /// Its own words, and then `Arguments`.
   Words commandLine(llvm::ArrayRef<std::string> Arguments) const;
-  /// Turns this process into it. Returns only if that cannot be done.
+  /// Turns this process into it, or runs it if `Arguments` are too long.
   llvm::Error takeOver(llvm::ArrayRef<std::string> Arguments) const;
 
   /// A guess from its file's name, for what only saves time.

@@ -3,8 +3,7 @@
 //
 // Clang can be told to read one file for another. GCC cannot, so it gets
 // copies: of each file that changes, and of each file on the way to one, with
-// its
-// `#include` lines pointed at the copies.
+// its `#include` lines pointed at the copies.
 //
 //===----------------------------------------------------------------------===//
 
@@ -42,6 +41,7 @@ public:
   llvm::Error add(size_t Index, const Translation &Result,
                   llvm::ArrayRef<EnteredFile> Entered, bool CompilerIsClang);
 
+  bool empty() const { return Sources.empty(); }
   /// The headers that the real compiler will not read, though they count.
   const std::set<std::string> &inlined() const { return Inlined; }
 
