@@ -61,6 +61,10 @@ static bool sanitizesThreads(const CompileCommand &Command) {
 Words runtimeLinkFlags(const CompileCommand &Command) {
   const std::string Folder = installed("lib");
   Words Flags = {"-L" + Folder};
+  // CMake finds the libraries by splitting what `-v` prints as a shell would,
+  // and GCC quotes nothing there. The linker passes over this second spelling.
+  if (Command.last({"-v"}) && StringRef(Folder).contains(' '))
+    Flags.push_back("-L\"" + Folder + "\"");
   // A static PIE that has a run path crashes as it starts.
   if (!Command.linksStatically()) {
     if (StringRef(Folder).contains(','))
