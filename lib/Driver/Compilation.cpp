@@ -222,11 +222,22 @@ Expected<Words> Compilation::arguments(const Staging &Staged) const {
   return Arguments;
 }
 
+static bool isStandardOutput(StringRef Path) {
+  return is_contained({"-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"},
+                      Path);
+}
+
+static bool printsPreprocessed(const CompileCommand &Command) {
+  const CompileArgument *Output = Command.last({"-o"});
+  return Command.Stage == CompileStage::Preprocess &&
+         (!Output || isStandardOutput(Output->value()));
+}
+
 /// Passes the file at `Path`, if there is one, through `Restore`.
 static Error
 restoreFile(StringRef Path, ArrayRef<PathAlias> Aliases,
             function_ref<std::string(StringRef, ArrayRef<PathAlias>)> Restore) {
-  if (!sys::fs::is_regular_file(Path))
+  if (isStandardOutput(Path) || !sys::fs::is_regular_file(Path))
     return Error::success();
   Expected<std::string> Text = readFile(Path);
   if (!Text)
@@ -252,7 +263,11 @@ Error Compilation::restorePaths(const Staging &Staged) const {
     Expected<std::string> Text = readFile(*Staged.Process.Output);
     if (!Text)
       return Text.takeError();
-    return writeStandardOutput(restoreInPreprocessed(*Text, Staged.Aliases));
+    if (Error E = writeStandardOutput(
+            printsPreprocessed(Command)
+                ? restoreInPreprocessed(*Text, Staged.Aliases)
+                : RestoreRule(*Text, Staged.Aliases)))
+      return E;
   }
   const CompileArgument *Output = Command.last({"-o"});
   if (Output && Command.Stage == CompileStage::Preprocess)
@@ -265,9 +280,9 @@ Error Compilation::compile(const ScratchFolder &Scratch,
   Staging Staged;
   if (Error E = Translated.stage(Command, Scratch).moveInto(Staged))
     return E;
-  const CompileArgument *Output = Command.last({"-o"});
-  if (Command.Stage == CompileStage::Preprocess && !Staged.Aliases.empty() &&
-      (!Output || Output->value() == "-"))
+  if (!Staged.Aliases.empty() &&
+      (printsPreprocessed(Command) ||
+       any_of(dependencyFiles(Command), isStandardOutput)))
     Staged.Process.Output = Scratch.path("output");
 
   Words Arguments;

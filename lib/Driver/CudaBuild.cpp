@@ -3,6 +3,7 @@
 
 #include "depragma/Driver/Cuda.h"
 #include "depragma/Driver/Failure.h"
+#include "depragma/Driver/Relocation.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -40,7 +41,7 @@ Error CudaBuild::runNvcc(Words Arguments) const {
   if (!Nvcc)
     return Nvcc.takeError();
   Arguments.insert(Arguments.begin(), *Nvcc);
-  ProcessOptions Process = {.Unset = {"DEPENDENCIES_OUTPUT"}};
+  ProcessOptions Process = {.Unset = ArrayRef(DependencyVariables).vec()};
   if (Options.NvccFlags.empty())
     Process.Errors = Scratch.path("nvcc.log");
   Error Result = runProcess(Arguments, Process);

@@ -143,6 +143,8 @@ Error runProcess(ArrayRef<std::string> Command, const ProcessOptions &Options) {
   const SmallVector<StringRef> Environment = environmentWithout(Options.Unset);
   const std::array<std::optional<StringRef>, 3> Redirects = {
       Options.Input, Options.Output, Options.Errors};
+  // While this is ignored, as a caller may leave it, a child has no status.
+  std::signal(SIGCHLD, SIG_DFL);
   const DeferredSignals Deferred;
   std::string Reason;
   const sys::ProcessInfo Child = sys::ExecuteNoWait(

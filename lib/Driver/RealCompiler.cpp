@@ -3,6 +3,7 @@
 
 #include "depragma/Driver/RealCompiler.h"
 #include "depragma/Driver/Failure.h"
+#include "depragma/Driver/Relocation.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
@@ -130,7 +131,7 @@ Expected<std::string> RealCompiler::read(ArrayRef<std::string> Arguments,
     return Output.takeError();
   Options.Output = Output->path();
   // A question must leave no dependencies behind.
-  Options.Unset.emplace_back("DEPENDENCIES_OUTPUT");
+  append_range(Options.Unset, DependencyVariables);
   if (Error E = run(Arguments, Options))
     return E;
   return readFile(Output->path());

@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 
 using namespace llvm;
 namespace tok = clang::tok;
@@ -154,6 +155,9 @@ static std::string withExtension(StringRef Path, StringRef Extension) {
 
 Words dependencyFiles(const CompileCommand &Command) {
   Words Files;
+  for (const StringRef Variable : DependencyVariables)
+    if (const auto Value = sys::Process::GetEnv(Variable))
+      Files.push_back(Value->substr(0, Value->find(' ')));
   if (!Command.has(ArgumentRole::Dependency))
     return Files;
   for (const CompileArgument &A : Command.Arguments) {
