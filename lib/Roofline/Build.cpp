@@ -13,6 +13,7 @@
 #include "depragma/Driver/Failure.h"
 #include "depragma/Driver/Installation.h"
 #include "depragma/Driver/ParseFlags.h"
+#include "depragma/Driver/Relocation.h"
 #include "depragma/Edit/Print.h"
 #include "depragma/Roofline/Roofline.h"
 #include "llvm/Config/llvm-config.h"
@@ -21,6 +22,7 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/WithColor.h"
+#include <cstdio>
 #include <cstdlib>
 
 using namespace llvm;
@@ -95,7 +97,8 @@ static Error addTwin(StringRef Output, Error Built, const std::string &Twin,
 
 /// Runs a drop-in compile in a process of its own, which can be kept quiet.
 static Error launchQuietly(Words Compiler, const Words &Arguments,
-                           const ScratchFolder &Scratch) {
+                           const ScratchFolder &Scratch,
+                           const std::string &Input = "") {
   std::string Response;
   for (const std::string &Word : Arguments) {
     raw_string_ostream OS(Response);
@@ -106,10 +109,10 @@ static Error launchQuietly(Words Compiler, const Words &Arguments,
     return E;
   Compiler.insert(Compiler.begin(), {installed("bin/depragma"), "launch"});
   Compiler.push_back("@" + Scratch.path("arguments"));
-  return runProcess(Compiler, {.Input = "",
+  return runProcess(Compiler, {.Input = Input,
                                .Output = "",
                                .Errors = Scratch.path("log"),
-                               .Unset = {"DEPENDENCIES_OUTPUT"}});
+                               .Unset = ArrayRef(DependencyVariables).vec()});
 }
 
 static Words twinFlags(const CompileCommand &Command,
@@ -143,6 +146,19 @@ static Words twinFlags(const CompileCommand &Command,
   return Flags;
 }
 
+/// Copies standard input to a file, which takes its place, and gives its path.
+static Expected<std::string> saveStandardInput(const ScratchFolder &Scratch) {
+  Expected<std::string> Text = readFile("-");
+  if (!Text)
+    return Text.takeError();
+  if (Error E = Scratch.write("input", *Text))
+    return E;
+  std::string Path = Scratch.path("input");
+  if (!std::freopen(Path.c_str(), "r", stdin))
+    return fileError("read", Path, errnoAsErrorCode());
+  return Path;
+}
+
 /// `Command` has `-c`, and no input but `Source`.
 static Error compileWithTwin(const RealCompiler &Compiler,
                              const CompileCommand &Command,
@@ -156,6 +172,10 @@ static Error compileWithTwin(const RealCompiler &Compiler,
             : (sys::path::stem(Source.value()) + ".o").str();
   const CompilerDefaults Defaults = Compiler.askDefaults(Command, Source);
   return ScratchFolder::with([&](const ScratchFolder &Scratch) -> Error {
+    std::string Input;
+    if (Source.value() == "-")
+      if (Error E = saveStandardInput(Scratch).moveInto(Input))
+        return E;
     Words Extra = remarkFlags(Defaults.IsClang, Scratch.path("said"));
     Extra.push_back(profileMacro(""));
     if (Defaults.IsClang)
@@ -172,9 +192,7 @@ static Error compileWithTwin(const RealCompiler &Compiler,
     Words Flags = twinFlags(Command, Defaults);
     append_values(Flags, "-c", Source.value().str(), "-o",
                   Scratch.path("twin.o"));
-    Error Built = Source.value() == "-"
-                      ? fromStatus(ExitBadInput)
-                      : launchQuietly({*Clang}, Flags, Scratch);
+    Error Built = launchQuietly({*Clang}, Flags, Scratch, Input);
     return addTwin(Output, std::move(Built), Scratch.path("twin.o"),
                    Scratch.path("log"),
                    "Clang cannot compile '" + Source.value() + "' again");

@@ -98,7 +98,8 @@ static Error profile(const CommandLine &Line, const CompileCommand &Flags,
       .Simulate = Line.Simulate || (CudaOptions(Flags).Enabled &&
                                     errorToBool(findGpu("device").takeError())),
       .KeepOutputClear =
-          option(Line, "--json") == "-" || option(Line, "--html") == "-"};
+          option(Line, "--json") == "-" || option(Line, "--html") == "-",
+      .IsPrebuilt = Line.Exec};
   Expected<Profile> Runs = runTwice(Program, Whole.Machine, Options, Scratch);
   if (!Runs)
     return Runs.takeError();

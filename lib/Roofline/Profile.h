@@ -71,6 +71,8 @@ struct RunOptions {
   bool Simulate = false;
   /// Whether the program's output goes to standard error.
   bool KeepOutputClear = false;
+  /// Whether the user built the program, and so may have left a flag out.
+  bool IsPrebuilt = false;
 };
 
 /// Run.cpp: runs `Command` twice. Fails unless some region was counted.

@@ -37,7 +37,7 @@ static std::string gccRemarks(StringRef Text, bool IsThrifty) {
 
 static std::string clangRemarks(StringRef Text) {
   const Regex Place("File: +['\"]?([^'\"]*)['\"]?,[ \n]+Line: +([0-9]+)");
-  const Regex Reason("loop not vectorized: ('\n +- String: +')?([^'.\n]+)");
+  const Regex Reason("loop not vectorized: ('\n +- String: +'?)?([^'.\n]+)");
   std::string Result;
   for (const StringRef Record : split(Text, "--- !")) {
     SmallVector<StringRef> Where, Why;
@@ -62,9 +62,13 @@ std::optional<std::string> readRemarks(bool IsClang, StringRef Path,
   const std::optional<std::string> Text = expectedToOptional(readFile(Path));
   if (Command.last({"-flto", "-flto="}) || (!Text && MayTry))
     return std::nullopt;
-  return IsClang ? clangRemarks(Text.value_or(""))
-                 : gccRemarks(Text.value_or(""),
-                              !is_contained({"-O3", "-O4", "-Ofast"}, Flag));
+  const bool IsHighest = is_contained({"-O3", "-O4", "-Ofast"}, Flag);
+  std::string Remarks = IsClang ? clangRemarks(Text.value_or(""))
+                                : gccRemarks(Text.value_or(""), !IsHighest);
+  // An empty list says that a higher level would have tried.
+  if (Remarks.empty() && (IsHighest || (IsClang && MayTry)))
+    return std::nullopt;
+  return Remarks;
 }
 
 } // namespace depragma::roofline

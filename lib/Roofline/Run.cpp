@@ -139,7 +139,7 @@ static Error swapIfStatic(std::string &Program, const ScratchFolder &Scratch) {
 }
 
 static Error checkTimed(const std::string &Name, const Ending &How,
-                        const Run &Timed) {
+                        const Run &Timed, bool IsPrebuilt) {
   if (How.isCrash())
     return make_error<Failure>(How.Status, Name + " crashed: it " +
                                                How.describe() +
@@ -154,7 +154,7 @@ static Error checkTimed(const std::string &Name, const Ending &How,
     return inputError(Name + " ended without calling 'exit', so its regions "
                              "were not logged");
   return inputError(Name + " ran no regions, so there is nothing to report" +
-                    (Timed.Started > 0
+                    (Timed.Started > 0 || !IsPrebuilt
                          ? ""
                          : ": it has none, or was not compiled and linked with "
                            "'--depragma-profile'"));
@@ -177,7 +177,7 @@ static Error timedRun(Words Command, RunOptions Options,
     return How.takeError();
   if (Error E = readLogs(Scratch.path("timed"), false).moveInto(Result.Timed))
     return E;
-  if (Error E = checkTimed(Name, *How, Result.Timed))
+  if (Error E = checkTimed(Name, *How, Result.Timed, Options.IsPrebuilt))
     return E;
   Result.Status = How->Status;
   if (How->Status != 0)

@@ -172,6 +172,14 @@ void FunctionCounter::add(Value *Counter, Value *Amount) {
   New->setMetadata(LLVMContext::MD_tbaa, Shared.CounterTag);
 }
 
+/// Whether the source itself computes with vectors here, as by intrinsics.
+static bool hasVectorArithmetic(const BasicBlock &Block) {
+  return any_of(Block, [](const Instruction &I) {
+    return isa<BinaryOperator, IntrinsicInst>(I) && I.getType()->isVectorTy() &&
+           I.getType()->isFPOrFPVectorTy();
+  });
+}
+
 Value *FunctionCounter::count(json::Object Meaning, Value *Amount) {
   const Loop *L = Loops.getLoopFor(B.GetInsertBlock());
   while (L && L->getParentLoop() && !Vectorised.whyScalar(*L))
@@ -180,7 +188,8 @@ Value *FunctionCounter::count(json::Object Meaning, Value *Amount) {
       !Place.empty()) {
     Meaning["loop"] = json::fixUTF8(Place);
     if (const StringRef Reason = Vectorised.whyScalar(*L).value_or("");
-        !Reason.empty())
+        !Reason.empty() && (Meaning.get("fp64") || Meaning.get("fp32")) &&
+        !hasVectorArithmetic(*B.GetInsertBlock()))
       Meaning["scalar"] = json::fixUTF8(Reason);
   }
   Value *Counter = B.CreateConstGEP1_64(B.getInt64Ty(), Counters,
