@@ -3,13 +3,14 @@
 """The table `build`: single files over GCC, and trees of growing size."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 from typing import NamedTuple, Union
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
@@ -77,13 +78,27 @@ def write_sources(folder: Path) -> dict[str, Path]:
     }
 
 
+def compilers(build_dir: Path, is_c: bool) -> tuple[str, Path]:
+    if is_c:
+        return "gcc", build_dir / "bin/depragma-cc"
+    return "g++", build_dir / "bin/depragma-c++"
+
+
+def summarise(ratios: Sequence[float]) -> str:
+    """The median, and the range of the middle half."""
+    text = f"{median(ratios):10.2f}"
+    if len(ratios) < 2:
+        return text
+    low, _, high = quantiles(ratios, n=4, method="inclusive")
+    return f"{text} ({low:.2f} to {high:.2f})"
+
+
 def report_file(
     build_dir: Path, title: str, source: Path, rounds: int
 ) -> None:
     is_c = source.suffix == ".c"
-    gcc = "gcc" if is_c else "g++"
+    gcc, ours = compilers(build_dir, is_c)
     flags: Command = ["-O2", "-fopenmp", source, "-o", os.devnull]
-    ours = build_dir / ("bin/depragma-cc" if is_c else "bin/depragma-c++")
     clang = shutil.which("clang-22") or "clang"
     headers = build_dir / "include/depragma-rt"
     commands: list[Command] = [
@@ -96,8 +111,20 @@ def report_file(
     rounds *= C_ROUNDS_FACTOR if is_c else 1
     times = [[measure(c).seconds for c in commands] for _ in range(rounds)]
     costs = "".join(f"{1000 * median(column):10.0f}" for column in zip(*times))
-    share = median(mine / (native + more) for native, more, mine in times)
-    print(f"{title:24}{costs}{share:10.2f}", flush=True)
+    shares = [mine / (native + more) for native, more, mine in times]
+    print(f"{title:24}{costs}{summarise(shares)}", flush=True)
+
+
+def report_project(build_dir: Path, arguments: str, rounds: int) -> None:
+    """Compiles and links the sources that `arguments` name."""
+    flags = [*shlex.split(arguments), "-fopenmp", "-o", os.devnull]
+    is_c = any(flag.endswith(".c") for flag in flags)
+    native, ours = compilers(build_dir, is_c)
+    ratios = [
+        measure([ours, *flags]).seconds / measure([native, *flags]).seconds
+        for _ in range(rounds)
+    ]
+    print(f"\n{'The project, over native':24}{summarise(ratios)}")
 
 
 def measure_tree(build_dir: Path, folder: Path, size: int) -> Cost:
@@ -110,7 +137,7 @@ def measure_tree(build_dir: Path, folder: Path, size: int) -> Cost:
     return measure([build_dir / "bin/depragma", "translate", "-i", tree])
 
 
-def report(build_dir: Path, folder: Path, rounds: int) -> None:
+def report(build_dir: Path, folder: Path, rounds: int, project: str) -> None:
     os.environ.update(DEPRAGMA_CC="gcc", DEPRAGMA_CXX="g++")
     print("\nCompiling at -O2, in milliseconds. The allowance is one")
     print("clang -fsyntax-only, or with no directive one gcc -E.")
@@ -118,6 +145,8 @@ def report(build_dir: Path, folder: Path, rounds: int) -> None:
     print(" " * 24 + "".join(f"{name:>10}" for name in columns))
     for title, source in write_sources(folder).items():
         report_file(build_dir, title, source, rounds)
+    if project:
+        report_project(build_dir, project, rounds)
 
     print(f"\n{'Rewriting a tree':24}{'seconds':>10}{'ms a file':>10}", end="")
     print(f"{'peak MB':>10}")
