@@ -214,6 +214,8 @@ int programMain(int Argc, char **Argv) {
   // A closed standard stream would be taken by the first file that is opened.
   if (sys::Process::FixupStandardFileDescriptors())
     return ExitBadUsage;
+  // While this is ignored, as a caller may leave it, a child has no status.
+  std::signal(SIGCHLD, SIG_DFL);
   const Words Args(Argv + std::min(Argc, 1), Argv + Argc);
   const StringRef Role = Argc > 0 ? Argv[0] : "";
   const bool ForCXX = Role == "depragma-c++";

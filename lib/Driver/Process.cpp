@@ -104,6 +104,19 @@ Error ScratchFolder::write(const Twine &Name, StringRef Text) const {
   return EC ? fileError("write", Path, EC) : Error::success();
 }
 
+Expected<std::string>
+ScratchFolder::writeResponseFile(ArrayRef<std::string> Arguments) const {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  for (const std::string &Word : Arguments) {
+    sys::printArg(OS, Word, /*Quote=*/true);
+    OS << '\n';
+  }
+  if (Error E = write("arguments", Text))
+    return E;
+  return "@" + path("arguments");
+}
+
 Expected<MemoryFile> MemoryFile::create(StringRef Text) {
   MemoryFile File(memfd_create("depragma", MFD_CLOEXEC));
   std::error_code EC;
@@ -143,8 +156,6 @@ Error runProcess(ArrayRef<std::string> Command, const ProcessOptions &Options) {
   const SmallVector<StringRef> Environment = environmentWithout(Options.Unset);
   const std::array<std::optional<StringRef>, 3> Redirects = {
       Options.Input, Options.Output, Options.Errors};
-  // While this is ignored, as a caller may leave it, a child has no status.
-  std::signal(SIGCHLD, SIG_DFL);
   const DeferredSignals Deferred;
   std::string Reason;
   const sys::ProcessInfo Child = sys::ExecuteNoWait(

@@ -110,17 +110,9 @@ Error RealCompiler::run(ArrayRef<std::string> Arguments,
   const Words Command = commandLine(Arguments);
   if (fitsSystemLimits(Command))
     return runProcess(Command, Options);
-
-  std::string Text;
-  raw_string_ostream OS(Text);
-  for (const std::string &Word : Arguments) {
-    sys::printArg(OS, Word, /*Quote=*/true);
-    OS << '\n';
-  }
-  return ScratchFolder::with([&](const ScratchFolder &Scratch) -> Error {
-    if (Error E = Scratch.write("arguments", Text))
-      return E;
-    return runProcess(commandLine({"@" + Scratch.path("arguments")}), Options);
+  return ScratchFolder::with([&](const ScratchFolder &Scratch) {
+    Expected<std::string> File = Scratch.writeResponseFile(Arguments);
+    return File ? runProcess(commandLine(*File), Options) : File.takeError();
   });
 }
 

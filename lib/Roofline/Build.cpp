@@ -99,16 +99,11 @@ static Error addTwin(StringRef Output, Error Built, const std::string &Twin,
 static Error launchQuietly(Words Compiler, const Words &Arguments,
                            const ScratchFolder &Scratch,
                            const std::string &Input = "") {
-  std::string Response;
-  for (const std::string &Word : Arguments) {
-    raw_string_ostream OS(Response);
-    sys::printArg(OS, Word, /*Quote=*/true);
-    OS << '\n';
-  }
-  if (Error E = Scratch.write("arguments", Response))
-    return E;
+  Expected<std::string> File = Scratch.writeResponseFile(Arguments);
+  if (!File)
+    return File.takeError();
   Compiler.insert(Compiler.begin(), {installed("bin/depragma"), "launch"});
-  Compiler.push_back("@" + Scratch.path("arguments"));
+  Compiler.push_back(*File);
   return runProcess(Compiler, {.Input = Input,
                                .Output = "",
                                .Errors = Scratch.path("log"),

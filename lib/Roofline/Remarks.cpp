@@ -3,6 +3,8 @@
 
 #include "Twin.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Remarks/Remark.h"
+#include "llvm/Remarks/RemarkParser.h"
 #include "llvm/Support/Regex.h"
 
 using namespace llvm;
@@ -35,21 +37,36 @@ static std::string gccRemarks(StringRef Text, bool IsThrifty) {
   return Result;
 }
 
+/// One line for a remark that tells whether a loop vectorised, or nothing.
+static std::string clangRemark(const remarks::Remark &Said) {
+  if (!Said.Loc)
+    return "";
+  const StringRef File = Said.Loc->SourceFilePath;
+  const std::string Line = std::to_string(Said.Loc->SourceLine);
+  if (Said.RemarkType == remarks::Type::Passed &&
+      Said.RemarkName == "Vectorized")
+    return remark(File, Line, "");
+  const std::string Message = Said.getArgsAsMsg();
+  const StringRef Reason = StringRef(Message)
+                               .split("loop not vectorized: ")
+                               .second.take_until([](char C) {
+                                 return StringRef("'.\n").contains(C);
+                               });
+  if (!Reason.empty())
+    return remark(File, Line, ("Clang says: " + Reason).str());
+  return Said.RemarkName == "VectorizationNotBeneficial"
+             ? remark(File, Line, "Clang expects no gain")
+             : "";
+}
+
 static std::string clangRemarks(StringRef Text) {
-  const Regex Place("File: +['\"]?([^'\"]*)['\"]?,[ \n]+Line: +([0-9]+)");
-  const Regex Reason("loop not vectorized: ('\n +- String: +'?)?([^'.\n]+)");
+  const auto Parser = expectedToOptional(
+      remarks::createRemarkParser(remarks::Format::YAML, Text));
   std::string Result;
-  for (const StringRef Record : split(Text, "--- !")) {
-    SmallVector<StringRef> Where, Why;
-    if (!Place.match(Record, &Where))
-      continue;
-    if (Record.starts_with("Passed") && Record.contains(" Vectorized\n"))
-      Result += remark(Where[1], Where[2], "");
-    else if (Reason.match(Record, &Why))
-      Result += remark(Where[1], Where[2], ("Clang says: " + Why[2]).str());
-    else if (Record.contains(" VectorizationNotBeneficial\n"))
-      Result += remark(Where[1], Where[2], "Clang expects no gain");
-  }
+  // The end of the file is an error too.
+  if (Parser)
+    while (const auto Said = expectedToOptional((*Parser)->next()))
+      Result += clangRemark(**Said);
   return Result;
 }
 

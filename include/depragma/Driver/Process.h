@@ -33,6 +33,9 @@ public:
   std::string path(const llvm::Twine &Name) const;
   /// Creates the file `Name`, and the folders on the way to it.
   llvm::Error write(const llvm::Twine &Name, llvm::StringRef Text) const;
+  /// Writes `Arguments` to a file, and gives the word that stands for them.
+  llvm::Expected<std::string>
+  writeResponseFile(llvm::ArrayRef<std::string> Arguments) const;
 
 private:
   explicit ScratchFolder(llvm::StringRef Root) : Root(Root) {}
