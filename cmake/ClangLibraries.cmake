@@ -1,4 +1,5 @@
-# Finds the Clang and LLVM libraries, as the target Clang::Libraries.
+# Finds the Clang and LLVM libraries, as the target Clang::Libraries. Its part
+# Clang::Options is enough to read a compiler's arguments.
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #
 # This asks llvm-config because Clang's own CMake package fails unless every
@@ -68,21 +69,32 @@ if(DEPRAGMA_STATIC_LLVM AND DEPRAGMA_HAVE_LLD AND NOT DEPRAGMA_ASAN)
   find_archives(archives)
 endif()
 
+add_library(Clang::Options INTERFACE IMPORTED)
 add_library(Clang::Libraries INTERFACE IMPORTED)
-target_include_directories(Clang::Libraries INTERFACE "${LLVM_INCLUDE_DIR}")
+target_link_libraries(Clang::Libraries INTERFACE Clang::Options)
+target_include_directories(Clang::Options INTERFACE "${LLVM_INCLUDE_DIR}")
+set(DEPRAGMA_LINKS_ARCHIVES OFF)
 if(archives)
+  set(DEPRAGMA_LINKS_ARCHIVES ON)
+  set(option_archives ${archives})
+  list(FILTER option_archives INCLUDE REGEX
+    "/lib(clangOptions|LLVM(Option|TargetParser|Support|Demangle))\\.a$")
+  list(REMOVE_ITEM archives ${option_archives})
+  target_link_libraries(Clang::Options INTERFACE ${option_archives})
   target_link_libraries(Clang::Libraries INTERFACE ${archives})
-  # With fixed addresses there is nothing to relocate as it starts.
-  target_link_options(Clang::Libraries INTERFACE -no-pie LINKER:--gc-sections)
+  # With fixed addresses there is nothing to relocate as it starts, and with the
+  # constructors side by side there are fewer pages to map.
+  target_link_options(Clang::Options INTERFACE -no-pie LINKER:--gc-sections
+    LINKER:-z,keep-text-section-prefix)
   check_linker_flag(CXX -static-libstdc++ DEPRAGMA_HAVE_STATIC_LIBSTDCXX)
   if(DEPRAGMA_HAVE_STATIC_LIBSTDCXX)
-    target_link_options(Clang::Libraries INTERFACE
+    target_link_options(Clang::Options INTERFACE
       -static-libstdc++ -static-libgcc)
   endif()
 else()
-  target_link_libraries(Clang::Libraries
+  target_link_libraries(Clang::Options
     INTERFACE "${DEPRAGMA_CLANG_LIBRARY}" "${DEPRAGMA_LLVM_LIBRARY}")
 endif()
 if(NOT LLVM_HAS_RTTI)
-  target_compile_options(Clang::Libraries INTERFACE -fno-rtti)
+  target_compile_options(Clang::Options INTERFACE -fno-rtti)
 endif()

@@ -25,17 +25,27 @@ string(REPLACE "@SCRIPT@" "${page_script}" page "${page}")
 file(CONFIGURE OUTPUT "${generated_dir}/depragma/PreviewPage.inc"
   CONTENT "R\"page(@page@)page\"\n" @ONLY)
 
+# What the drop-in compilers need of it, which includes no parser.
+file(GLOB toolchain_sources CONFIGURE_DEPENDS Toolchain/*.cpp)
+add_library(depragma-toolchain STATIC ${toolchain_sources})
+depragma_translator_target(depragma-toolchain)
+depragma_compile_by_folder(depragma-toolchain ${toolchain_sources})
+target_include_directories(depragma-toolchain
+  PUBLIC "${PROJECT_SOURCE_DIR}/include")
+target_compile_definitions(depragma-toolchain PUBLIC
+  "DEPRAGMA_CLANG_RESOURCE_DIR=\"${DEPRAGMA_CLANG_RESOURCE_DIR}\"")
+target_link_libraries(depragma-toolchain PUBLIC Clang::Options)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources ${toolchain_sources})
 add_library(depragma-lib STATIC ${sources} "${runtime_names}")
 depragma_translator_target(depragma-lib)
 depragma_compile_by_folder(depragma-lib ${sources})
 set_target_properties(depragma-lib PROPERTIES OUTPUT_NAME depragma)
-target_include_directories(depragma-lib
-  PUBLIC "${PROJECT_SOURCE_DIR}/include" "${generated_dir}")
+target_include_directories(depragma-lib PUBLIC "${generated_dir}")
 target_compile_definitions(depragma-lib PUBLIC
-  "DEPRAGMA_CLANG_RESOURCE_DIR=\"${DEPRAGMA_CLANG_RESOURCE_DIR}\""
   "DEPRAGMA_VERSION=\"${PROJECT_VERSION}\"")
-target_link_libraries(depragma-lib PUBLIC Clang::Libraries)
+target_link_libraries(depragma-lib PUBLIC depragma-toolchain Clang::Libraries)
 
 # With Clang, CMake adds -fpch-instantiate-templates.
 target_precompile_headers(depragma-lib PRIVATE Precompiled.h)

@@ -147,14 +147,6 @@ struct Translation {
 std::optional<Translation> translate(const TranslateRequest &Request,
                                      llvm::raw_ostream &Diagnostics);
 
-/// Defined while the drop-in compilers read a file. One that is rewritten in
-/// part refuses to compile without it.
-inline constexpr llvm::StringLiteral TranslatingMacro = "DEPRAGMA_TRANSLATES";
-inline constexpr const char *TranslatingFlag = "-DDEPRAGMA_TRANSLATES";
-
-/// Whether `Code` has the words that open a directive, if only in a comment.
-bool mentionsDirective(llvm::StringRef Code);
-
 } // namespace depragma
 
 #endif

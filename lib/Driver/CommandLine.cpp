@@ -3,7 +3,7 @@
 
 #include "depragma/Driver/CommandLine.h"
 #include "depragma/Driver/Cuda.h"
-#include "depragma/Driver/Failure.h"
+#include "depragma/Toolchain/Failure.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 

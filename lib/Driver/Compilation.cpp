@@ -3,11 +3,11 @@
 
 #include "depragma/Driver/Compilation.h"
 #include "depragma/Driver/Cuda.h"
-#include "depragma/Driver/Failure.h"
-#include "depragma/Driver/Installation.h"
 #include "depragma/Driver/OutputFiles.h"
 #include "depragma/Driver/ParseFlags.h"
 #include "depragma/Driver/Preprocessed.h"
+#include "depragma/Toolchain/Failure.h"
+#include "depragma/Toolchain/Installation.h"
 #include "depragma/Translate.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"

@@ -3,9 +3,9 @@
 
 #include "depragma/Driver/Configurations.h"
 #include "depragma/Driver/Cuda.h"
-#include "depragma/Driver/Failure.h"
 #include "depragma/Driver/ParseFlags.h"
 #include "depragma/Driver/Relocation.h"
+#include "depragma/Toolchain/Failure.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"

@@ -2,8 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/Cuda.h"
-#include "depragma/Driver/Failure.h"
 #include "depragma/Driver/Relocation.h"
+#include "depragma/Toolchain/Failure.h"
+#include "depragma/Toolchain/RealCompiler.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

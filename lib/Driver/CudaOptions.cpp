@@ -2,9 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/Cuda.h"
-#include "depragma/Driver/Failure.h"
-#include "depragma/Driver/Installation.h"
-#include "depragma/Driver/Process.h"
+#include "depragma/Toolchain/Failure.h"
+#include "depragma/Toolchain/Installation.h"
+#include "depragma/Toolchain/Process.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"

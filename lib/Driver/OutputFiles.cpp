@@ -2,9 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/OutputFiles.h"
-#include "depragma/Driver/Failure.h"
-#include "depragma/Driver/Process.h"
 #include "depragma/Driver/Relocation.h"
+#include "depragma/Toolchain/Failure.h"
+#include "depragma/Toolchain/Process.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"

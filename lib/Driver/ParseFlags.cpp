@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/ParseFlags.h"
-#include "depragma/Driver/Installation.h"
+#include "depragma/Toolchain/Installation.h"
 #include "depragma/Translate.h"
 #include "clang/Basic/LangStandard.h"
 #include "llvm/ADT/STLExtras.h"

@@ -3,6 +3,7 @@
 
 #include "depragma/Driver/Relocation.h"
 #include "depragma/Driver/RawTokens.h"
+#include "depragma/Toolchain/RealCompiler.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

@@ -7,10 +7,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "depragma/Driver/Commands.h"
-#include "depragma/Driver/Failure.h"
-#include "depragma/Driver/Installation.h"
 #include "depragma/Driver/OutputFiles.h"
-#include "depragma/Driver/Process.h"
+#include "depragma/Toolchain/Failure.h"
+#include "depragma/Toolchain/Installation.h"
+#include "depragma/Toolchain/Process.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/DebugInfo/Symbolize/Symbolize.h"

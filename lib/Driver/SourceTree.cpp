@@ -3,8 +3,8 @@
 
 #include "depragma/Driver/SourceTree.h"
 #include "depragma/Driver/Commands.h"
-#include "depragma/Driver/Failure.h"
 #include "depragma/Driver/Relocation.h"
+#include "depragma/Toolchain/Failure.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

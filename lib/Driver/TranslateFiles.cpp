@@ -4,11 +4,11 @@
 #include "depragma/Check/Sarif.h"
 #include "depragma/Driver/Commands.h"
 #include "depragma/Driver/Cuda.h"
-#include "depragma/Driver/Failure.h"
-#include "depragma/Driver/Installation.h"
 #include "depragma/Driver/Relocation.h"
 #include "depragma/Driver/TreeTranslation.h"
 #include "depragma/Preview/Command.h"
+#include "depragma/Toolchain/Failure.h"
+#include "depragma/Toolchain/Installation.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -16,6 +16,31 @@
 using namespace llvm;
 
 namespace depragma {
+
+/// Adds the files that build the runtime in `Folder`, as a part of a project.
+static Error addRuntimeSources(StringRef Folder, Families Enabled,
+                               std::vector<OutputFile> &Files) {
+  const std::string Sources = installed("share/depragma/runtime");
+  for (const auto &[From, To] :
+       {std::pair(Sources, ""), {runtimeHeaderFolder(), "/include"}}) {
+    std::error_code EC;
+    for (sys::fs::recursive_directory_iterator Each(From, EC), End;
+         !EC && Each != End; Each.increment(EC))
+      if (sys::fs::is_regular_file(Each->path()))
+        Files.push_back({(Folder + To + Each->path().substr(From.size())).str(),
+                         "", Each->path(), OutputFile::Kind::Copy});
+    if (EC)
+      return fileError("read", From, EC);
+  }
+  std::string Settings = "# The flags that this tree was translated for.\n"
+                         "set(DEPRAGMA_FLAGS";
+  for (const std::string &Flag : runtimeCompileFlags(Enabled))
+    if (!StringRef(Flag).contains("include/") && Flag != "-isystem")
+      Settings += " " + Flag;
+  Files.push_back({(Folder + "/flags.cmake").str(), Settings + ")\n",
+                   Sources + "/CMakeLists.txt"});
+  return Error::success();
+}
 
 Expected<CompileArgument> findSource(StringRef Path,
                                      const CompileCommand &Flags) {

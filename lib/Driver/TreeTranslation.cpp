@@ -2,10 +2,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/TreeTranslation.h"
-#include "depragma/Driver/Failure.h"
 #include "depragma/Driver/RawTokens.h"
 #include "depragma/Driver/TranslationQueue.h"
 #include "depragma/Driver/Unreached.h"
+#include "depragma/Toolchain/Failure.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"

@@ -7,17 +7,6 @@ using namespace clang;
 
 namespace depragma {
 
-bool mentionsDirective(StringRef Code) {
-  // The end of `#pragma` and of `_Pragma`.
-  static constexpr StringRef Keyword = "ragma";
-  for (size_t At = 0; (At = Code.find(Keyword)) != StringRef::npos;) {
-    Code = Code.drop_front(At + Keyword.size()).ltrim(" \t\\\r\n(\"");
-    if (Code.starts_with("omp") || Code.starts_with("acc"))
-      return true;
-  }
-  return false;
-}
-
 FileTracker::FileTracker(Preprocessor &PP, const TranslateRequest &Request,
                          const HeaderTexts &Headers, UnitRecord &Unit)
     : PP(PP), SM(PP.getSourceManager()), Request(Request), Unit(Unit) {

@@ -2,8 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Document.h"
-#include "depragma/Driver/Process.h"
 #include "depragma/Driver/Unreached.h"
+#include "depragma/Toolchain/Process.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;

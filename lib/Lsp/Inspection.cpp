@@ -3,8 +3,8 @@
 
 #include "Inspection.h"
 #include "depragma/Check/Sarif.h"
-#include "depragma/Driver/Process.h"
 #include "depragma/Frontend/ParsedFile.h"
+#include "depragma/Toolchain/Process.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"

@@ -4,9 +4,9 @@
 #include "depragma/Preview/Command.h"
 #include "Formats.h"
 #include "depragma/Driver/Cuda.h"
-#include "depragma/Driver/Failure.h"
-#include "depragma/Driver/Process.h"
 #include "depragma/Driver/Relocation.h"
+#include "depragma/Toolchain/Failure.h"
+#include "depragma/Toolchain/Process.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 

@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Formats.h"
-#include "depragma/Driver/Failure.h"
+#include "depragma/Toolchain/Failure.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/YAMLParser.h"
 

@@ -4,8 +4,8 @@
 #include "Report.h"
 #include "depragma/Driver/Commands.h"
 #include "depragma/Driver/Cuda.h"
-#include "depragma/Driver/Failure.h"
 #include "depragma/Roofline/Roofline.h"
+#include "depragma/Toolchain/Failure.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 

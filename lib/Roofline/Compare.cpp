@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Report.h"
-#include "depragma/Driver/Failure.h"
+#include "depragma/Toolchain/Failure.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;

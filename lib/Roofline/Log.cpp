@@ -7,7 +7,7 @@
 
 #include "Profile.h"
 #include "Twin.h"
-#include "depragma/Driver/Failure.h"
+#include "depragma/Toolchain/Failure.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FileSystem.h"

@@ -2,9 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Machine.h"
-#include "depragma/Driver/Failure.h"
-#include "depragma/Driver/Installation.h"
-#include "depragma/Driver/Process.h"
+#include "depragma/Toolchain/Failure.h"
+#include "depragma/Toolchain/Installation.h"
+#include "depragma/Toolchain/Process.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -5,7 +5,7 @@
 #define DEPRAGMA_LIB_ROOFLINE_PROFILE_H
 
 #include "Machine.h"
-#include "depragma/Driver/Process.h"
+#include "depragma/Toolchain/Process.h"
 #include <map>
 
 namespace depragma::roofline {

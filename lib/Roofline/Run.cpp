@@ -3,8 +3,8 @@
 
 #include "Profile.h"
 #include "Twin.h"
-#include "depragma/Driver/Failure.h"
-#include "depragma/Driver/Installation.h"
+#include "depragma/Toolchain/Failure.h"
+#include "depragma/Toolchain/Installation.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/FileSystem.h"

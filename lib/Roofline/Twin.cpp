@@ -3,8 +3,8 @@
 
 #include "Twin.h"
 #include "depragma/Driver/Cuda.h"
-#include "depragma/Driver/Failure.h"
 #include "depragma/Driver/OutputFiles.h"
+#include "depragma/Toolchain/Failure.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/Archive.h"
 #include "llvm/Object/ArchiveWriter.h"

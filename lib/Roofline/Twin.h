@@ -10,7 +10,7 @@
 #ifndef DEPRAGMA_LIB_ROOFLINE_TWIN_H
 #define DEPRAGMA_LIB_ROOFLINE_TWIN_H
 
-#include "depragma/Driver/Process.h"
+#include "depragma/Toolchain/Process.h"
 
 namespace depragma::roofline {
 

@@ -4,7 +4,7 @@
 #ifndef TEST_UNIT_DRIVERTESTSUPPORT_H
 #define TEST_UNIT_DRIVERTESTSUPPORT_H
 
-#include "depragma/Driver/CompileCommand.h"
+#include "depragma/Toolchain/CompileCommand.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace depragma {

@@ -9,7 +9,7 @@
 #ifndef DEPRAGMA_DRIVER_COMMANDLINE_H
 #define DEPRAGMA_DRIVER_COMMANDLINE_H
 
-#include "depragma/Driver/CompileCommand.h"
+#include "depragma/Toolchain/CompileCommand.h"
 #include <map>
 #include <optional>
 

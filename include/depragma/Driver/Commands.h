@@ -5,7 +5,7 @@
 #define DEPRAGMA_DRIVER_COMMANDS_H
 
 #include "depragma/Driver/CommandLine.h"
-#include "depragma/Driver/RealCompiler.h"
+#include "depragma/Toolchain/RealCompiler.h"
 
 namespace depragma {
 

@@ -10,9 +10,9 @@
 #ifndef DEPRAGMA_DRIVER_COMPILATION_H
 #define DEPRAGMA_DRIVER_COMPILATION_H
 
-#include "depragma/Driver/CompileCommand.h"
-#include "depragma/Driver/RealCompiler.h"
 #include "depragma/Driver/StandIns.h"
+#include "depragma/Toolchain/CompileCommand.h"
+#include "depragma/Toolchain/RealCompiler.h"
 
 namespace depragma {
 

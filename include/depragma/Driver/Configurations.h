@@ -4,8 +4,8 @@
 #ifndef DEPRAGMA_DRIVER_CONFIGURATIONS_H
 #define DEPRAGMA_DRIVER_CONFIGURATIONS_H
 
-#include "depragma/Driver/RealCompiler.h"
 #include "depragma/Driver/SourceTree.h"
+#include "depragma/Toolchain/RealCompiler.h"
 #include "depragma/Translate.h"
 
 namespace depragma {

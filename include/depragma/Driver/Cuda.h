@@ -10,7 +10,7 @@
 #define DEPRAGMA_DRIVER_CUDA_H
 
 #include "depragma/Driver/OutputFiles.h"
-#include "depragma/Driver/RealCompiler.h"
+#include "depragma/Toolchain/RealCompiler.h"
 #include "depragma/Translate.h"
 #include <map>
 

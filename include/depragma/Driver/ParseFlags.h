@@ -10,8 +10,8 @@
 #ifndef DEPRAGMA_DRIVER_PARSEFLAGS_H
 #define DEPRAGMA_DRIVER_PARSEFLAGS_H
 
-#include "depragma/Driver/CompileCommand.h"
-#include "depragma/Driver/RealCompiler.h"
+#include "depragma/Toolchain/CompileCommand.h"
+#include "depragma/Toolchain/RealCompiler.h"
 
 namespace depragma {
 

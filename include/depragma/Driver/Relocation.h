@@ -12,8 +12,7 @@
 #ifndef DEPRAGMA_DRIVER_RELOCATION_H
 #define DEPRAGMA_DRIVER_RELOCATION_H
 
-#include "depragma/Driver/CompileCommand.h"
-#include <array>
+#include "depragma/Toolchain/CompileCommand.h"
 #include <map>
 
 namespace depragma {
@@ -62,10 +61,6 @@ std::string addToMakeRule(llvm::StringRef Text, llvm::StringRef Path,
 /// Undoes `Aliases` in a preprocessor's output.
 std::string restoreInPreprocessed(llvm::StringRef Text,
                                   llvm::ArrayRef<PathAlias> Aliases);
-
-/// Each names a file, and then perhaps a target, for GCC's dependencies.
-inline constexpr std::array<llvm::StringRef, 2> DependencyVariables = {
-    "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"};
 
 /// Every file to which GCC or Clang may write dependencies under `Command`.
 Words dependencyFiles(const CompileCommand &Command);

@@ -11,8 +11,8 @@
 #define DEPRAGMA_DRIVER_STANDINS_H
 
 #include "depragma/Driver/Preprocessed.h"
-#include "depragma/Driver/Process.h"
 #include "depragma/Driver/Relocation.h"
+#include "depragma/Toolchain/Process.h"
 #include <map>
 #include <set>
 

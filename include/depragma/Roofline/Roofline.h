@@ -13,7 +13,7 @@
 #define DEPRAGMA_ROOFLINE_ROOFLINE_H
 
 #include "depragma/Driver/CommandLine.h"
-#include "depragma/Driver/RealCompiler.h"
+#include "depragma/Toolchain/RealCompiler.h"
 
 namespace depragma::roofline {
 

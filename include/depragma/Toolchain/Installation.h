@@ -6,11 +6,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef DEPRAGMA_DRIVER_INSTALLATION_H
-#define DEPRAGMA_DRIVER_INSTALLATION_H
+#ifndef DEPRAGMA_TOOLCHAIN_INSTALLATION_H
+#define DEPRAGMA_TOOLCHAIN_INSTALLATION_H
 
-#include "depragma/Driver/CompileCommand.h"
-#include "depragma/Driver/OutputFiles.h"
+#include "depragma/Toolchain/CompileCommand.h"
 
 namespace depragma {
 
@@ -32,10 +31,6 @@ Words runtimeLinkFlags(const CompileCommand &Command);
 std::string runtimeHeaderFolder();
 /// The header that `readProbe` needs.
 std::string probeHeader();
-
-/// Adds the files that build the runtime in `Folder`, as a part of a project.
-llvm::Error addRuntimeSources(llvm::StringRef Folder, Families Enabled,
-                              std::vector<OutputFile> &Files);
 
 /// The folder that has Clang's own headers under `include`.
 std::string clangResourceFolder();

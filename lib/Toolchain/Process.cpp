@@ -1,8 +1,8 @@
 //===- Process.cpp - Other programs and their scratch files ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "depragma/Driver/Process.h"
-#include "depragma/Driver/Failure.h"
+#include "depragma/Toolchain/Process.h"
+#include "depragma/Toolchain/Failure.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"

@@ -1,8 +1,8 @@
 //===- Failure.h - Why a command stops --------------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef DEPRAGMA_DRIVER_FAILURE_H
-#define DEPRAGMA_DRIVER_FAILURE_H
+#ifndef DEPRAGMA_TOOLCHAIN_FAILURE_H
+#define DEPRAGMA_TOOLCHAIN_FAILURE_H
 
 #include "llvm/Support/Error.h"
 #include <string>

@@ -1,11 +1,12 @@
 //===- RealCompiler.h - The compiler that makes the code --------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef DEPRAGMA_DRIVER_REALCOMPILER_H
-#define DEPRAGMA_DRIVER_REALCOMPILER_H
+#ifndef DEPRAGMA_TOOLCHAIN_REALCOMPILER_H
+#define DEPRAGMA_TOOLCHAIN_REALCOMPILER_H
 
-#include "depragma/Driver/CompileCommand.h"
-#include "depragma/Driver/Process.h"
+#include "depragma/Toolchain/CompileCommand.h"
+#include "depragma/Toolchain/Process.h"
+#include <array>
 
 namespace depragma {
 
@@ -36,6 +37,10 @@ CompilerDefaults readCompilerDefaults(llvm::StringRef Macros,
 std::optional<CompilerDefaults> readProbe(llvm::StringRef Output,
                                           llvm::StringRef Log,
                                           llvm::StringRef FirstSystemFolder);
+
+/// Each names a file, and then perhaps a target, for GCC's dependencies.
+inline constexpr std::array<llvm::StringRef, 2> DependencyVariables = {
+    "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"};
 
 /// Whether `Program` takes a compiler as its first argument, as `ccache` does.
 bool isLauncher(llvm::StringRef Program);

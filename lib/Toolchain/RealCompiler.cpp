@@ -1,9 +1,8 @@
 //===- RealCompiler.cpp - The compiler that makes the code ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "depragma/Driver/RealCompiler.h"
-#include "depragma/Driver/Failure.h"
-#include "depragma/Driver/Relocation.h"
+#include "depragma/Toolchain/RealCompiler.h"
+#include "depragma/Toolchain/Failure.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"

@@ -1,10 +1,10 @@
 //===- Process.h - Other programs and their scratch files -------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef DEPRAGMA_DRIVER_PROCESS_H
-#define DEPRAGMA_DRIVER_PROCESS_H
+#ifndef DEPRAGMA_TOOLCHAIN_PROCESS_H
+#define DEPRAGMA_TOOLCHAIN_PROCESS_H
 
-#include "depragma/Driver/CompileCommand.h"
+#include "depragma/Toolchain/CompileCommand.h"
 #include <optional>
 #include <utility>
 

@@ -1,7 +1,7 @@
 //===- Failure.cpp - Why a command stops ----------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "depragma/Driver/Failure.h"
+#include "depragma/Toolchain/Failure.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;

@@ -1,8 +1,7 @@
 //===- Installation.cpp - What translated code builds with ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "depragma/Driver/Installation.h"
-#include "depragma/Driver/Failure.h"
+#include "depragma/Toolchain/Installation.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -82,30 +81,6 @@ Words runtimeLinkFlags(const CompileCommand &Command) {
 std::string runtimeHeaderFolder() { return installed("include/depragma-rt"); }
 
 std::string probeHeader() { return installed("share/depragma/probe.inc"); }
-
-Error addRuntimeSources(StringRef Folder, Families Enabled,
-                        std::vector<OutputFile> &Files) {
-  const std::string Sources = installed("share/depragma/runtime");
-  for (const auto &[From, To] :
-       {std::pair(Sources, ""), {runtimeHeaderFolder(), "/include"}}) {
-    std::error_code EC;
-    for (sys::fs::recursive_directory_iterator Each(From, EC), End;
-         !EC && Each != End; Each.increment(EC))
-      if (sys::fs::is_regular_file(Each->path()))
-        Files.push_back({(Folder + To + Each->path().substr(From.size())).str(),
-                         "", Each->path(), OutputFile::Kind::Copy});
-    if (EC)
-      return fileError("read", From, EC);
-  }
-  std::string Settings = "# The flags that this tree was translated for.\n"
-                         "set(DEPRAGMA_FLAGS";
-  for (const std::string &Flag : runtimeCompileFlags(Enabled))
-    if (!StringRef(Flag).contains("include/") && Flag != "-isystem")
-      Settings += " " + Flag;
-  Files.push_back({(Folder + "/flags.cmake").str(), Settings + ")\n",
-                   Sources + "/CMakeLists.txt"});
-  return Error::success();
-}
 
 std::string clangResourceFolder() {
   const std::string Copy = installed("lib/depragma-clang");

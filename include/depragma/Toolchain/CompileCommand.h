@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef DEPRAGMA_DRIVER_COMPILECOMMAND_H
-#define DEPRAGMA_DRIVER_COMPILECOMMAND_H
+#ifndef DEPRAGMA_TOOLCHAIN_COMPILECOMMAND_H
+#define DEPRAGMA_TOOLCHAIN_COMPILECOMMAND_H
 
 #include "depragma/Directive/Family.h"
 #include "llvm/ADT/ArrayRef.h"

@@ -1,8 +1,8 @@
 //===- CompileCommand.cpp - A compiler's arguments, sorted ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "depragma/Driver/CompileCommand.h"
-#include "depragma/Driver/Failure.h"
+#include "depragma/Toolchain/CompileCommand.h"
+#include "depragma/Toolchain/Failure.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVectorExtras.h"
