@@ -146,132 +146,157 @@ typedef struct omp_alloctrait_t {
 #define DP_ALLOCATOR omp_allocator_handle_t
 #endif
 
-/* Not nothrow: Clang would warn of a program's own declarations. */
-#define DP_OMP(result, name, parameters)                                       \
-  extern DP_EXPORT result name parameters __asm__("dp_" #name)
+/* A macro for these would make the header half as slow again to compile. They
+ * are not nothrow: Clang would warn of a program's own declarations. */
+#pragma GCC visibility push(default)
 
 /* Teams */
-DP_OMP(void, omp_set_num_threads, (int));
-DP_OMP(int, omp_get_num_threads, (void));
-DP_OMP(int, omp_get_max_threads, (void));
-DP_OMP(int, omp_get_thread_num, (void));
-DP_OMP(int, omp_get_num_procs, (void));
-DP_OMP(int, omp_in_parallel, (void));
-DP_OMP(void, omp_set_dynamic, (int));
-DP_OMP(int, omp_get_dynamic, (void));
-DP_OMP(int, omp_get_thread_limit, (void));
-DP_OMP(int, omp_get_cancellation, (void));
-DP_OMP(int, omp_in_final, (void));
-DP_OMP(void, omp_set_schedule, (omp_sched_t, int));
-DP_OMP(void, omp_get_schedule, (omp_sched_t *, int *));
+void omp_set_num_threads(int) __asm__("dp_omp_set_num_threads");
+int omp_get_num_threads(void) __asm__("dp_omp_get_num_threads");
+int omp_get_max_threads(void) __asm__("dp_omp_get_max_threads");
+int omp_get_thread_num(void) __asm__("dp_omp_get_thread_num");
+int omp_get_num_procs(void) __asm__("dp_omp_get_num_procs");
+int omp_in_parallel(void) __asm__("dp_omp_in_parallel");
+void omp_set_dynamic(int) __asm__("dp_omp_set_dynamic");
+int omp_get_dynamic(void) __asm__("dp_omp_get_dynamic");
+int omp_get_thread_limit(void) __asm__("dp_omp_get_thread_limit");
+int omp_get_cancellation(void) __asm__("dp_omp_get_cancellation");
+int omp_in_final(void) __asm__("dp_omp_in_final");
+void omp_set_schedule(omp_sched_t, int) __asm__("dp_omp_set_schedule");
+void omp_get_schedule(omp_sched_t *, int *) __asm__("dp_omp_get_schedule");
 
 /* Tasks */
-DP_OMP(int, omp_in_explicit_task, (void));
-DP_OMP(int, omp_get_max_task_priority, (void));
-DP_OMP(void, omp_fulfill_event, (omp_event_handle_t));
+int omp_in_explicit_task(void) __asm__("dp_omp_in_explicit_task");
+int omp_get_max_task_priority(void) __asm__("dp_omp_get_max_task_priority");
+void omp_fulfill_event(omp_event_handle_t) __asm__("dp_omp_fulfill_event");
 
 /* Nesting */
-DP_OMP(void, omp_set_nested, (int));
-DP_OMP(int, omp_get_nested, (void));
-DP_OMP(int, omp_get_supported_active_levels, (void));
-DP_OMP(void, omp_set_max_active_levels, (int));
-DP_OMP(int, omp_get_max_active_levels, (void));
-DP_OMP(int, omp_get_level, (void));
-DP_OMP(int, omp_get_active_level, (void));
-DP_OMP(int, omp_get_ancestor_thread_num, (int));
-DP_OMP(int, omp_get_team_size, (int));
+void omp_set_nested(int) __asm__("dp_omp_set_nested");
+int omp_get_nested(void) __asm__("dp_omp_get_nested");
+int omp_get_supported_active_levels(void) __asm__(
+    "dp_omp_get_supported_active_levels");
+void omp_set_max_active_levels(int) __asm__("dp_omp_set_max_active_levels");
+int omp_get_max_active_levels(void) __asm__("dp_omp_get_max_active_levels");
+int omp_get_level(void) __asm__("dp_omp_get_level");
+int omp_get_active_level(void) __asm__("dp_omp_get_active_level");
+int omp_get_ancestor_thread_num(int) __asm__("dp_omp_get_ancestor_thread_num");
+int omp_get_team_size(int) __asm__("dp_omp_get_team_size");
 
 /* Places */
-DP_OMP(omp_proc_bind_t, omp_get_proc_bind, (void));
-DP_OMP(int, omp_get_num_places, (void));
-DP_OMP(int, omp_get_place_num_procs, (int));
-DP_OMP(void, omp_get_place_proc_ids, (int, int *));
-DP_OMP(int, omp_get_place_num, (void));
-DP_OMP(int, omp_get_partition_num_places, (void));
-DP_OMP(void, omp_get_partition_place_nums, (int *));
-DP_OMP(void, omp_set_affinity_format, (const char *));
-DP_OMP(__SIZE_TYPE__, omp_get_affinity_format, (char *, __SIZE_TYPE__));
-DP_OMP(void, omp_display_affinity, (const char *));
-DP_OMP(__SIZE_TYPE__, omp_capture_affinity,
-       (char *, __SIZE_TYPE__, const char *));
+omp_proc_bind_t omp_get_proc_bind(void) __asm__("dp_omp_get_proc_bind");
+int omp_get_num_places(void) __asm__("dp_omp_get_num_places");
+int omp_get_place_num_procs(int) __asm__("dp_omp_get_place_num_procs");
+void omp_get_place_proc_ids(int, int *) __asm__("dp_omp_get_place_proc_ids");
+int omp_get_place_num(void) __asm__("dp_omp_get_place_num");
+int omp_get_partition_num_places(void) __asm__(
+    "dp_omp_get_partition_num_places");
+void omp_get_partition_place_nums(int *) __asm__(
+    "dp_omp_get_partition_place_nums");
+void omp_set_affinity_format(const char *) __asm__(
+    "dp_omp_set_affinity_format");
+__SIZE_TYPE__
+omp_get_affinity_format(char *,
+                        __SIZE_TYPE__) __asm__("dp_omp_get_affinity_format");
+void omp_display_affinity(const char *) __asm__("dp_omp_display_affinity");
+__SIZE_TYPE__
+omp_capture_affinity(char *, __SIZE_TYPE__,
+                     const char *) __asm__("dp_omp_capture_affinity");
 
 /* Locks */
-DP_OMP(void, omp_init_lock, (omp_lock_t *));
-DP_OMP(void, omp_init_lock_with_hint, (omp_lock_t *, omp_sync_hint_t));
-DP_OMP(void, omp_destroy_lock, (omp_lock_t *));
-DP_OMP(void, omp_set_lock, (omp_lock_t *));
-DP_OMP(void, omp_unset_lock, (omp_lock_t *));
-DP_OMP(int, omp_test_lock, (omp_lock_t *));
-DP_OMP(void, omp_init_nest_lock, (omp_nest_lock_t *));
-DP_OMP(void, omp_init_nest_lock_with_hint,
-       (omp_nest_lock_t *, omp_sync_hint_t));
-DP_OMP(void, omp_destroy_nest_lock, (omp_nest_lock_t *));
-DP_OMP(void, omp_set_nest_lock, (omp_nest_lock_t *));
-DP_OMP(void, omp_unset_nest_lock, (omp_nest_lock_t *));
-DP_OMP(int, omp_test_nest_lock, (omp_nest_lock_t *));
+void omp_init_lock(omp_lock_t *) __asm__("dp_omp_init_lock");
+void omp_init_lock_with_hint(omp_lock_t *, omp_sync_hint_t) __asm__(
+    "dp_omp_init_lock_with_hint");
+void omp_destroy_lock(omp_lock_t *) __asm__("dp_omp_destroy_lock");
+void omp_set_lock(omp_lock_t *) __asm__("dp_omp_set_lock");
+void omp_unset_lock(omp_lock_t *) __asm__("dp_omp_unset_lock");
+int omp_test_lock(omp_lock_t *) __asm__("dp_omp_test_lock");
+void omp_init_nest_lock(omp_nest_lock_t *) __asm__("dp_omp_init_nest_lock");
+void omp_init_nest_lock_with_hint(omp_nest_lock_t *, omp_sync_hint_t) __asm__(
+    "dp_omp_init_nest_lock_with_hint");
+void omp_destroy_nest_lock(omp_nest_lock_t *) __asm__(
+    "dp_omp_destroy_nest_lock");
+void omp_set_nest_lock(omp_nest_lock_t *) __asm__("dp_omp_set_nest_lock");
+void omp_unset_nest_lock(omp_nest_lock_t *) __asm__("dp_omp_unset_nest_lock");
+int omp_test_nest_lock(omp_nest_lock_t *) __asm__("dp_omp_test_nest_lock");
 
 /* Leagues */
-DP_OMP(int, omp_get_num_teams, (void));
-DP_OMP(int, omp_get_team_num, (void));
-DP_OMP(void, omp_set_num_teams, (int));
-DP_OMP(int, omp_get_max_teams, (void));
-DP_OMP(void, omp_set_teams_thread_limit, (int));
-DP_OMP(int, omp_get_teams_thread_limit, (void));
+int omp_get_num_teams(void) __asm__("dp_omp_get_num_teams");
+int omp_get_team_num(void) __asm__("dp_omp_get_team_num");
+void omp_set_num_teams(int) __asm__("dp_omp_set_num_teams");
+int omp_get_max_teams(void) __asm__("dp_omp_get_max_teams");
+void omp_set_teams_thread_limit(int) __asm__("dp_omp_set_teams_thread_limit");
+int omp_get_teams_thread_limit(void) __asm__("dp_omp_get_teams_thread_limit");
 
 /* Devices */
-DP_OMP(int, omp_get_num_devices, (void));
-DP_OMP(int, omp_get_device_num, (void));
-DP_OMP(int, omp_get_initial_device, (void));
-DP_OMP(int, omp_is_initial_device, (void));
-DP_OMP(void, omp_set_default_device, (int));
-DP_OMP(int, omp_get_default_device, (void));
+int omp_get_num_devices(void) __asm__("dp_omp_get_num_devices");
+int omp_get_device_num(void) __asm__("dp_omp_get_device_num");
+int omp_get_initial_device(void) __asm__("dp_omp_get_initial_device");
+int omp_is_initial_device(void) __asm__("dp_omp_is_initial_device");
+void omp_set_default_device(int) __asm__("dp_omp_set_default_device");
+int omp_get_default_device(void) __asm__("dp_omp_get_default_device");
 
 /* Device memory */
-DP_OMP(void *, omp_target_alloc, (__SIZE_TYPE__, int));
-DP_OMP(void, omp_target_free, (void *, int));
-DP_OMP(int, omp_target_is_present, (const void *, int));
-DP_OMP(int, omp_target_is_accessible, (const void *, __SIZE_TYPE__, int));
-DP_OMP(void *, omp_get_mapped_ptr, (const void *, int));
-DP_OMP(void *, omp_target_memset, (void *, int, __SIZE_TYPE__, int));
-DP_OMP(int, omp_target_memcpy,
-       (void *, const void *, __SIZE_TYPE__, __SIZE_TYPE__, __SIZE_TYPE__, int,
-        int));
-DP_OMP(int, omp_target_memcpy_rect,
-       (void *, const void *, __SIZE_TYPE__, int, const __SIZE_TYPE__ *,
-        const __SIZE_TYPE__ *, const __SIZE_TYPE__ *, const __SIZE_TYPE__ *,
-        const __SIZE_TYPE__ *, int, int));
-DP_OMP(int, omp_target_memcpy_async,
-       (void *, const void *, __SIZE_TYPE__, __SIZE_TYPE__, __SIZE_TYPE__, int,
-        int, int, omp_depend_t *));
-DP_OMP(int, omp_target_memcpy_rect_async,
-       (void *, const void *, __SIZE_TYPE__, int, const __SIZE_TYPE__ *,
-        const __SIZE_TYPE__ *, const __SIZE_TYPE__ *, const __SIZE_TYPE__ *,
-        const __SIZE_TYPE__ *, int, int, int, omp_depend_t *));
-DP_OMP(int, omp_target_associate_ptr,
-       (const void *, const void *, __SIZE_TYPE__, __SIZE_TYPE__, int));
-DP_OMP(int, omp_target_disassociate_ptr, (const void *, int));
+void *omp_target_alloc(__SIZE_TYPE__, int) __asm__("dp_omp_target_alloc");
+void omp_target_free(void *, int) __asm__("dp_omp_target_free");
+int omp_target_is_present(const void *,
+                          int) __asm__("dp_omp_target_is_present");
+int omp_target_is_accessible(const void *, __SIZE_TYPE__,
+                             int) __asm__("dp_omp_target_is_accessible");
+void *omp_get_mapped_ptr(const void *, int) __asm__("dp_omp_get_mapped_ptr");
+void *omp_target_memset(void *, int, __SIZE_TYPE__,
+                        int) __asm__("dp_omp_target_memset");
+int omp_target_memcpy(void *, const void *, __SIZE_TYPE__, __SIZE_TYPE__,
+                      __SIZE_TYPE__, int, int) __asm__("dp_omp_target_memcpy");
+int omp_target_memcpy_rect(void *, const void *, __SIZE_TYPE__, int,
+                           const __SIZE_TYPE__ *, const __SIZE_TYPE__ *,
+                           const __SIZE_TYPE__ *, const __SIZE_TYPE__ *,
+                           const __SIZE_TYPE__ *, int,
+                           int) __asm__("dp_omp_target_memcpy_rect");
+int omp_target_memcpy_async(
+    void *, const void *, __SIZE_TYPE__, __SIZE_TYPE__, __SIZE_TYPE__, int, int,
+    int, omp_depend_t *) __asm__("dp_omp_target_memcpy_async");
+int omp_target_memcpy_rect_async(
+    void *, const void *, __SIZE_TYPE__, int, const __SIZE_TYPE__ *,
+    const __SIZE_TYPE__ *, const __SIZE_TYPE__ *, const __SIZE_TYPE__ *,
+    const __SIZE_TYPE__ *, int, int, int,
+    omp_depend_t *) __asm__("dp_omp_target_memcpy_rect_async");
+int omp_target_associate_ptr(const void *, const void *, __SIZE_TYPE__,
+                             __SIZE_TYPE__,
+                             int) __asm__("dp_omp_target_associate_ptr");
+int omp_target_disassociate_ptr(const void *,
+                                int) __asm__("dp_omp_target_disassociate_ptr");
 
 /* Allocators */
-DP_OMP(omp_allocator_handle_t, omp_init_allocator,
-       (omp_memspace_handle_t, int, const omp_alloctrait_t[]));
-DP_OMP(void, omp_destroy_allocator, (omp_allocator_handle_t));
-DP_OMP(void, omp_set_default_allocator, (omp_allocator_handle_t));
-DP_OMP(omp_allocator_handle_t, omp_get_default_allocator, (void));
-DP_OMP(void *, omp_alloc, (__SIZE_TYPE__, DP_ALLOCATOR));
-DP_OMP(void *, omp_aligned_alloc, (__SIZE_TYPE__, __SIZE_TYPE__, DP_ALLOCATOR));
-DP_OMP(void *, omp_calloc, (__SIZE_TYPE__, __SIZE_TYPE__, DP_ALLOCATOR));
-DP_OMP(void *, omp_aligned_calloc,
-       (__SIZE_TYPE__, __SIZE_TYPE__, __SIZE_TYPE__, DP_ALLOCATOR));
-DP_OMP(void *, omp_realloc,
-       (void *, __SIZE_TYPE__, DP_ALLOCATOR, DP_ALLOCATOR));
-DP_OMP(void, omp_free, (void *, DP_ALLOCATOR));
+omp_allocator_handle_t
+omp_init_allocator(omp_memspace_handle_t, int,
+                   const omp_alloctrait_t[]) __asm__("dp_omp_init_allocator");
+void omp_destroy_allocator(omp_allocator_handle_t) __asm__(
+    "dp_omp_destroy_allocator");
+void omp_set_default_allocator(omp_allocator_handle_t) __asm__(
+    "dp_omp_set_default_allocator");
+omp_allocator_handle_t
+omp_get_default_allocator(void) __asm__("dp_omp_get_default_allocator");
+void *omp_alloc(__SIZE_TYPE__, DP_ALLOCATOR) __asm__("dp_omp_alloc");
+void *omp_aligned_alloc(__SIZE_TYPE__, __SIZE_TYPE__,
+                        DP_ALLOCATOR) __asm__("dp_omp_aligned_alloc");
+void *omp_calloc(__SIZE_TYPE__, __SIZE_TYPE__,
+                 DP_ALLOCATOR) __asm__("dp_omp_calloc");
+void *omp_aligned_calloc(__SIZE_TYPE__, __SIZE_TYPE__, __SIZE_TYPE__,
+                         DP_ALLOCATOR) __asm__("dp_omp_aligned_calloc");
+void *omp_realloc(void *, __SIZE_TYPE__, DP_ALLOCATOR,
+                  DP_ALLOCATOR) __asm__("dp_omp_realloc");
+void omp_free(void *, DP_ALLOCATOR) __asm__("dp_omp_free");
 
 /* Time, resources and the environment */
-DP_OMP(double, omp_get_wtime, (void));
-DP_OMP(double, omp_get_wtick, (void));
-DP_OMP(int, omp_pause_resource, (omp_pause_resource_t, int));
-DP_OMP(int, omp_pause_resource_all, (omp_pause_resource_t));
-DP_OMP(void, omp_display_env, (int));
+double omp_get_wtime(void) __asm__("dp_omp_get_wtime");
+double omp_get_wtick(void) __asm__("dp_omp_get_wtick");
+int omp_pause_resource(omp_pause_resource_t,
+                       int) __asm__("dp_omp_pause_resource");
+int omp_pause_resource_all(omp_pause_resource_t) __asm__(
+    "dp_omp_pause_resource_all");
+void omp_display_env(int) __asm__("dp_omp_display_env");
+
+#pragma GCC visibility pop
 
 /* For inlining only: the library has the definitions that have addresses. */
 #ifndef DP_OMP_OUT_OF_LINE

@@ -34,99 +34,128 @@ typedef enum acc_device_property_t {
 
 enum { acc_async_noval = -1, acc_async_sync = -2, acc_async_default = -3 };
 
-/* Not nothrow: Clang would warn of a program's own declarations. */
-#define DP_ACC(result, name, parameters)                                       \
-  extern DP_EXPORT result name parameters __asm__("dp_open" #name)
+/* A macro for these would make the header half as slow again to compile. They
+ * are not nothrow: Clang would warn of a program's own declarations. */
+#pragma GCC visibility push(default)
 
 /* Devices */
-DP_ACC(int, acc_get_num_devices, (acc_device_t));
-DP_ACC(void, acc_set_device_type, (acc_device_t));
-DP_ACC(acc_device_t, acc_get_device_type, (void));
-DP_ACC(void, acc_set_device_num, (int, acc_device_t));
-DP_ACC(int, acc_get_device_num, (acc_device_t));
-DP_ACC(size_t, acc_get_property, (int, acc_device_t, acc_device_property_t));
-DP_ACC(const char *, acc_get_property_string,
-       (int, acc_device_t, acc_device_property_t));
-DP_ACC(void, acc_init, (acc_device_t));
-DP_ACC(void, acc_init_device, (int, acc_device_t));
-DP_ACC(void, acc_shutdown, (acc_device_t));
-DP_ACC(void, acc_shutdown_device, (int, acc_device_t));
-DP_ACC(int, acc_on_device, (acc_device_t));
+int acc_get_num_devices(acc_device_t) __asm__("dp_openacc_get_num_devices");
+void acc_set_device_type(acc_device_t) __asm__("dp_openacc_set_device_type");
+acc_device_t acc_get_device_type(void) __asm__("dp_openacc_get_device_type");
+void acc_set_device_num(int, acc_device_t) __asm__("dp_openacc_set_device_num");
+int acc_get_device_num(acc_device_t) __asm__("dp_openacc_get_device_num");
+size_t
+acc_get_property(int, acc_device_t,
+                 acc_device_property_t) __asm__("dp_openacc_get_property");
+const char *acc_get_property_string(
+    int, acc_device_t,
+    acc_device_property_t) __asm__("dp_openacc_get_property_string");
+void acc_init(acc_device_t) __asm__("dp_openacc_init");
+void acc_init_device(int, acc_device_t) __asm__("dp_openacc_init_device");
+void acc_shutdown(acc_device_t) __asm__("dp_openacc_shutdown");
+void acc_shutdown_device(int,
+                         acc_device_t) __asm__("dp_openacc_shutdown_device");
+int acc_on_device(acc_device_t) __asm__("dp_openacc_on_device");
 
 /* Queues. In the forms that end in _device, the last argument is a device. */
-DP_ACC(int, acc_async_test, (int));
-DP_ACC(int, acc_async_test_device, (int, int));
-DP_ACC(int, acc_async_test_all, (void));
-DP_ACC(int, acc_async_test_all_device, (int));
-DP_ACC(void, acc_wait, (int));
-DP_ACC(void, acc_wait_device, (int, int));
-DP_ACC(void, acc_wait_async, (int, int));
-DP_ACC(void, acc_wait_device_async, (int, int, int));
-DP_ACC(void, acc_wait_all, (void));
-DP_ACC(void, acc_wait_all_device, (int));
-DP_ACC(void, acc_wait_all_async, (int));
-DP_ACC(void, acc_wait_all_device_async, (int, int));
-DP_ACC(int, acc_wait_any, (int, const int *));
-DP_ACC(int, acc_wait_any_device, (int, const int *, int));
-DP_ACC(int, acc_get_default_async, (void));
-DP_ACC(void, acc_set_default_async, (int));
+int acc_async_test(int) __asm__("dp_openacc_async_test");
+int acc_async_test_device(int, int) __asm__("dp_openacc_async_test_device");
+int acc_async_test_all(void) __asm__("dp_openacc_async_test_all");
+int acc_async_test_all_device(int) __asm__("dp_openacc_async_test_all_device");
+void acc_wait(int) __asm__("dp_openacc_wait");
+void acc_wait_device(int, int) __asm__("dp_openacc_wait_device");
+void acc_wait_async(int, int) __asm__("dp_openacc_wait_async");
+void acc_wait_device_async(int, int,
+                           int) __asm__("dp_openacc_wait_device_async");
+void acc_wait_all(void) __asm__("dp_openacc_wait_all");
+void acc_wait_all_device(int) __asm__("dp_openacc_wait_all_device");
+void acc_wait_all_async(int) __asm__("dp_openacc_wait_all_async");
+void acc_wait_all_device_async(int,
+                               int) __asm__("dp_openacc_wait_all_device_async");
+int acc_wait_any(int, const int *) __asm__("dp_openacc_wait_any");
+int acc_wait_any_device(int, const int *,
+                        int) __asm__("dp_openacc_wait_any_device");
+int acc_get_default_async(void) __asm__("dp_openacc_get_default_async");
+void acc_set_default_async(int) __asm__("dp_openacc_set_default_async");
 
 /* The data environment */
-DP_ACC(void *, acc_copyin, (const void *, size_t));
-DP_ACC(void, acc_copyin_async, (const void *, size_t, int));
-DP_ACC(void *, acc_create, (const void *, size_t));
-DP_ACC(void, acc_create_async, (const void *, size_t, int));
-DP_ACC(void, acc_copyout, (void *, size_t));
-DP_ACC(void, acc_copyout_async, (void *, size_t, int));
-DP_ACC(void, acc_copyout_finalize, (void *, size_t));
-DP_ACC(void, acc_copyout_finalize_async, (void *, size_t, int));
-DP_ACC(void, acc_delete, (const void *, size_t));
-DP_ACC(void, acc_delete_async, (const void *, size_t, int));
-DP_ACC(void, acc_delete_finalize, (const void *, size_t));
-DP_ACC(void, acc_delete_finalize_async, (const void *, size_t, int));
-DP_ACC(void, acc_update_device, (const void *, size_t));
-DP_ACC(void, acc_update_device_async, (const void *, size_t, int));
-DP_ACC(void, acc_update_self, (void *, size_t));
-DP_ACC(void, acc_update_self_async, (void *, size_t, int));
-DP_ACC(void, acc_map_data, (const void *, void *, size_t));
-DP_ACC(void, acc_unmap_data, (const void *));
-DP_ACC(void *, acc_deviceptr, (const void *));
-DP_ACC(void *, acc_hostptr, (const void *));
-DP_ACC(int, acc_is_present, (const void *, size_t));
+void *acc_copyin(const void *, size_t) __asm__("dp_openacc_copyin");
+void acc_copyin_async(const void *, size_t,
+                      int) __asm__("dp_openacc_copyin_async");
+void *acc_create(const void *, size_t) __asm__("dp_openacc_create");
+void acc_create_async(const void *, size_t,
+                      int) __asm__("dp_openacc_create_async");
+void acc_copyout(void *, size_t) __asm__("dp_openacc_copyout");
+void acc_copyout_async(void *, size_t, int) __asm__("dp_openacc_copyout_async");
+void acc_copyout_finalize(void *,
+                          size_t) __asm__("dp_openacc_copyout_finalize");
+void acc_copyout_finalize_async(void *, size_t, int) __asm__(
+    "dp_openacc_copyout_finalize_async");
+void acc_delete(const void *, size_t) __asm__("dp_openacc_delete");
+void acc_delete_async(const void *, size_t,
+                      int) __asm__("dp_openacc_delete_async");
+void acc_delete_finalize(const void *,
+                         size_t) __asm__("dp_openacc_delete_finalize");
+void acc_delete_finalize_async(const void *, size_t,
+                               int) __asm__("dp_openacc_delete_finalize_async");
+void acc_update_device(const void *,
+                       size_t) __asm__("dp_openacc_update_device");
+void acc_update_device_async(const void *, size_t,
+                             int) __asm__("dp_openacc_update_device_async");
+void acc_update_self(void *, size_t) __asm__("dp_openacc_update_self");
+void acc_update_self_async(void *, size_t,
+                           int) __asm__("dp_openacc_update_self_async");
+void acc_map_data(const void *, void *, size_t) __asm__("dp_openacc_map_data");
+void acc_unmap_data(const void *) __asm__("dp_openacc_unmap_data");
+void *acc_deviceptr(const void *) __asm__("dp_openacc_deviceptr");
+void *acc_hostptr(const void *) __asm__("dp_openacc_hostptr");
+int acc_is_present(const void *, size_t) __asm__("dp_openacc_is_present");
 
 /* These take the address of a pointer of any type, with no cast. */
-DP_ACC(void, acc_attach, (const void *));
-DP_ACC(void, acc_attach_async, (const void *, int));
-DP_ACC(void, acc_detach, (const void *));
-DP_ACC(void, acc_detach_async, (const void *, int));
-DP_ACC(void, acc_detach_finalize, (const void *));
-DP_ACC(void, acc_detach_finalize_async, (const void *, int));
+void acc_attach(const void *) __asm__("dp_openacc_attach");
+void acc_attach_async(const void *, int) __asm__("dp_openacc_attach_async");
+void acc_detach(const void *) __asm__("dp_openacc_detach");
+void acc_detach_async(const void *, int) __asm__("dp_openacc_detach_async");
+void acc_detach_finalize(const void *) __asm__("dp_openacc_detach_finalize");
+void acc_detach_finalize_async(const void *,
+                               int) __asm__("dp_openacc_detach_finalize_async");
 
 /* Device memory */
-DP_ACC(void *, acc_malloc, (size_t));
-DP_ACC(void, acc_free, (void *));
-DP_ACC(void, acc_memcpy_to_device, (void *, const void *, size_t));
-DP_ACC(void, acc_memcpy_to_device_async, (void *, const void *, size_t, int));
-DP_ACC(void, acc_memcpy_from_device, (void *, const void *, size_t));
-DP_ACC(void, acc_memcpy_from_device_async, (void *, const void *, size_t, int));
-DP_ACC(void, acc_memcpy_device, (void *, const void *, size_t));
-DP_ACC(void, acc_memcpy_device_async, (void *, const void *, size_t, int));
-DP_ACC(void, acc_memcpy_d2d, (void *, const void *, size_t, int, int));
-DP_ACC(void, acc_memcpy_d2d_async,
-       (void *, const void *, size_t, int, int, int));
+void *acc_malloc(size_t) __asm__("dp_openacc_malloc");
+void acc_free(void *) __asm__("dp_openacc_free");
+void acc_memcpy_to_device(void *, const void *,
+                          size_t) __asm__("dp_openacc_memcpy_to_device");
+void acc_memcpy_to_device_async(void *, const void *, size_t, int) __asm__(
+    "dp_openacc_memcpy_to_device_async");
+void acc_memcpy_from_device(void *, const void *,
+                            size_t) __asm__("dp_openacc_memcpy_from_device");
+void acc_memcpy_from_device_async(void *, const void *, size_t, int) __asm__(
+    "dp_openacc_memcpy_from_device_async");
+void acc_memcpy_device(void *, const void *,
+                       size_t) __asm__("dp_openacc_memcpy_device");
+void acc_memcpy_device_async(void *, const void *, size_t,
+                             int) __asm__("dp_openacc_memcpy_device_async");
+void acc_memcpy_d2d(void *, const void *, size_t, int,
+                    int) __asm__("dp_openacc_memcpy_d2d");
+void acc_memcpy_d2d_async(void *, const void *, size_t, int, int,
+                          int) __asm__("dp_openacc_memcpy_d2d_async");
 
 /* A queue's cudaStream_t, for libraries such as cuBLAS. On other devices they
  * give null and 0. */
-DP_ACC(void *, acc_get_cuda_stream, (int));
-DP_ACC(int, acc_set_cuda_stream, (int, void *));
+void *acc_get_cuda_stream(int) __asm__("dp_openacc_get_cuda_stream");
+int acc_set_cuda_stream(int, void *) __asm__("dp_openacc_set_cuda_stream");
 
 /* Names from earlier versions */
-DP_ACC(void *, acc_pcopyin, (const void *, size_t));
-DP_ACC(void *, acc_present_or_copyin, (const void *, size_t));
-DP_ACC(void *, acc_pcreate, (const void *, size_t));
-DP_ACC(void *, acc_present_or_create, (const void *, size_t));
-DP_ACC(void, acc_async_wait, (int));
-DP_ACC(void, acc_async_wait_all, (void));
+void *acc_pcopyin(const void *, size_t) __asm__("dp_openacc_pcopyin");
+void *acc_present_or_copyin(const void *,
+                            size_t) __asm__("dp_openacc_present_or_copyin");
+void *acc_pcreate(const void *, size_t) __asm__("dp_openacc_pcreate");
+void *acc_present_or_create(const void *,
+                            size_t) __asm__("dp_openacc_present_or_create");
+void acc_async_wait(int) __asm__("dp_openacc_async_wait");
+void acc_async_wait_all(void) __asm__("dp_openacc_async_wait_all");
+
+#pragma GCC visibility pop
 
 DP_END_C
 

@@ -97,25 +97,32 @@ DP_END_C
 /* The typed forms for C; cxx.h has those for C++. */
 #ifndef __cplusplus
 
-/* Each of these lists calls row(type, code, lowest, highest). */
-#define DP_SIGNED_ROW(row, type, top)                                          \
-  row(type, DP_INTEGER_TYPE(sizeof(type), 0), -(top) - 1, top)
-#define DP_UNSIGNED_ROW(row, type)                                             \
-  row(type, DP_INTEGER_TYPE(sizeof(type), 1), 0, -1)
+#if __SIZEOF_LONG__ == 8
+#define DP_TYPE_LONG DP_TYPE_I64
+#else
+#define DP_TYPE_LONG DP_TYPE_I32
+#endif
+
+/* Each of these lists calls row(type, code, lowest, highest). Every reduction
+ * expands them all, so they are kept short. An unsigned row takes the code of
+ * the signed type. */
+#define DP_SIGNED_ROW(row, type, code, top) row(type, code, -(top) - 1, top)
+#define DP_UNSIGNED_ROW(row, type, code) row(type, (dp_type)(code + 1), 0, -1)
 #define DP_FLOAT_ROW(row, type, code, top)                                     \
   row(type, code, -DP_FLOAT_TOP(top), DP_FLOAT_TOP(top))
 
 /* clang-format off */
 #ifdef __CHAR_UNSIGNED__
-#define DP_CHAR_ROWS(row) DP_UNSIGNED_ROW(row, char)
+#define DP_CHAR_ROWS(row) DP_UNSIGNED_ROW(row, char, DP_TYPE_I8)
 #else
-#define DP_CHAR_ROWS(row) DP_SIGNED_ROW(row, char, __SCHAR_MAX__)
+#define DP_CHAR_ROWS(row) DP_SIGNED_ROW(row, char, DP_TYPE_I8, __SCHAR_MAX__)
 #endif
 
 #ifdef __SIZEOF_INT128__
 #define DP_INT128_ROWS(row)                                                    \
-  DP_SIGNED_ROW(row, __int128_t, (__int128_t)(~(__uint128_t)0 >> 1))           \
-  DP_UNSIGNED_ROW(row, __uint128_t)
+  DP_SIGNED_ROW(row, __int128_t, DP_TYPE_I128,                                 \
+                (__int128_t)(~(__uint128_t)0 >> 1))                            \
+  DP_UNSIGNED_ROW(row, __uint128_t, DP_TYPE_I128)
 #else
 #define DP_INT128_ROWS(row)
 #endif
@@ -153,16 +160,16 @@ DP_END_C
   (__extension__ _Generic((like)                                               \
     row(_Bool, DP_TYPE_BOOL, 0, 1)                                             \
     DP_CHAR_ROWS(row)                                                          \
-    DP_SIGNED_ROW(row, signed char, __SCHAR_MAX__)                             \
-    DP_SIGNED_ROW(row, short, __SHRT_MAX__)                                    \
-    DP_SIGNED_ROW(row, int, __INT_MAX__)                                       \
-    DP_SIGNED_ROW(row, long, __LONG_MAX__)                                     \
-    DP_SIGNED_ROW(row, dp_index, (dp_index)(~(dp_count)0 >> 1))                \
-    DP_UNSIGNED_ROW(row, unsigned char)                                        \
-    DP_UNSIGNED_ROW(row, unsigned short)                                       \
-    DP_UNSIGNED_ROW(row, unsigned)                                             \
-    DP_UNSIGNED_ROW(row, unsigned long)                                        \
-    DP_UNSIGNED_ROW(row, dp_count)                                             \
+    DP_SIGNED_ROW(row, signed char, DP_TYPE_I8, __SCHAR_MAX__)                 \
+    DP_SIGNED_ROW(row, short, DP_TYPE_I16, __SHRT_MAX__)                       \
+    DP_SIGNED_ROW(row, int, DP_TYPE_I32, __INT_MAX__)                          \
+    DP_SIGNED_ROW(row, long, DP_TYPE_LONG, __LONG_MAX__)                       \
+    DP_SIGNED_ROW(row, dp_index, DP_TYPE_I64, (dp_index)(~(dp_count)0 >> 1))   \
+    DP_UNSIGNED_ROW(row, unsigned char, DP_TYPE_I8)                            \
+    DP_UNSIGNED_ROW(row, unsigned short, DP_TYPE_I16)                          \
+    DP_UNSIGNED_ROW(row, unsigned, DP_TYPE_I32)                                \
+    DP_UNSIGNED_ROW(row, unsigned long, DP_TYPE_LONG)                          \
+    DP_UNSIGNED_ROW(row, dp_count, DP_TYPE_I64)                                \
     DP_INT128_ROWS(row)                                                        \
     DP_FLOAT16_ROWS(row)                                                       \
     DP_FLOAT_ROW(row, float, DP_TYPE_FLOAT, __FLT_MAX__)                       \
