@@ -3,7 +3,7 @@
 //
 //   schedule(dynamic, 4)
 //   -->   dp_loop dp_work = dp_loop_start(0, n, DP_DYNAMIC, 4);
-//         for (dp_range dp_mine; dp_loop_next(&dp_work, &dp_mine);) ...
+//         for (dp_range dp_mine; dp_dynamic_next(&dp_work, &dp_mine);) ...
 //
 //===----------------------------------------------------------------------===//
 
@@ -48,6 +48,14 @@ Text Schedule::teamStart() const {
                   Iterations);
 }
 
+bool Schedule::isStatic() const {
+  const Clause *S = C.Dir->find(ClauseKind::Schedule);
+  const Clause *Order = C.Dir->find(ClauseKind::Order);
+  // Only a static schedule deals two loops out alike.
+  return !S || S->Word == "static" ||
+         (Order && Order->hasModifier("reproducible"));
+}
+
 bool Schedule::isPlainStatic() const {
   const Clause *S = C.Dir->find(ClauseKind::Schedule);
   return !C.Dir->find(ClauseKind::Ordered) && !Walks &&
@@ -74,10 +82,7 @@ Text Schedule::threadStart() const {
     return Cx.Write("dp_loop dp_work = dp_static_start($iterations, $chunk);",
                     Shared, chunk(S->Value));
   const Plan &P = Cx.Plans[C];
-  const Clause *Order = C.Dir->find(ClauseKind::Order);
-  // Only a static schedule deals two loops out alike.
-  bool IsStatic = !S || S->Word == "static" ||
-                  (Order && Order->hasModifier("reproducible"));
+  const bool IsStatic = isStatic();
   std::string Kind = "DP_" + StringRef(IsStatic ? "static" : S->Word).upper();
   if (C.Dir->find(ClauseKind::Ordered) && !P.Doacross)
     Kind += " | DP_ORDERED";
@@ -95,6 +100,15 @@ Text Schedule::start() const {
   return hasThreadLevel() && !teamChunk() ? Code.addLine(threadStart()) : Code;
 }
 
+const char *Schedule::nextFunction() const {
+  if (isPlainStatic())
+    return "dp_static_next";
+  const Clause *S = C.Dir->find(ClauseKind::Schedule);
+  return !isStatic() && (S->Word == "dynamic" || S->Word == "guided")
+             ? "dp_dynamic_next"
+             : "dp_loop_next";
+}
+
 Text Schedule::run(const Text &Code) const {
   Text Inner = Code;
   if (hasThreadLevel() && !isOneBlock() && !Walks)
@@ -102,7 +116,7 @@ Text Schedule::run(const Text &Code) const {
       for (dp_range dp_mine; $next(&dp_work, &dp_mine);) {
         $code
       })",
-                     isPlainStatic() ? "dp_static_next" : "dp_loop_next", Code);
+                     nextFunction(), Code);
   if (!teamChunk())
     return Inner;
   return Cx.Write(R"(

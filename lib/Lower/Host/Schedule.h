@@ -31,6 +31,8 @@ private:
   const Expression *teamChunk() const;
   Text teamStart() const;
   Text threadStart() const;
+  const char *nextFunction() const;
+  bool isStatic() const;
   /// Whether arithmetic alone deals the iterations out.
   bool isPlainStatic() const;
   bool isOneBlock() const;

@@ -68,7 +68,7 @@ enum {
   DP_BY_CALL      /* This and higher values: dp_loop_claim. */
 };
 
-/* One thread's state in one loop. Only the runtime and the inline function
+/* One thread's state in one loop. Only the runtime and the inline functions
  * below look inside. */
 typedef struct dp_loop {
   int dp_method;
@@ -103,9 +103,16 @@ DP_INLINE dp_range dp_loop_step(dp_loop *dp_state) {
                                                   : dp_state->dp_chunk);
 }
 
-/* Gives this thread's next chunk, or returns 0 and leaves the range alone. */
-DP_INLINE int dp_loop_next(dp_loop *dp_state, dp_range *dp_out) {
-  dp_range dp_found;
+DP_INLINE int dp_loop_take(dp_range dp_found, dp_range *dp_out) {
+  if (dp_found.begin == dp_found.end)
+    return 0;
+  *dp_out = dp_found;
+  return 1;
+}
+
+/* dp_loop_next in less code, but with a call for each chunk of a static
+ * schedule. */
+DP_INLINE int dp_dynamic_next(dp_loop *dp_state, dp_range *dp_out) {
   if (dp_state->dp_method == DP_BY_OWN_CELL) {
     /* Relaxed: the cell hands out numbers and publishes no data. */
     dp_count dp_span = __atomic_fetch_add(dp_state->dp_cell, 1, DP_RELAXED) +
@@ -113,19 +120,22 @@ DP_INLINE int dp_loop_next(dp_loop *dp_state, dp_range *dp_out) {
     dp_count dp_first = dp_span & 0xffffffffu;
     if (DP_LIKELY(dp_first < dp_span >> 32)) {
       /* Cells never hold the final chunk, so this one is whole. */
-      *dp_out = dp_range_at(dp_state->dp_begin, dp_state->dp_total,
-                            dp_first * dp_state->dp_chunk, dp_state->dp_chunk);
+      dp_count dp_start =
+          DP_CAST(dp_count, dp_state->dp_begin) + dp_first * dp_state->dp_chunk;
+      dp_out->begin = DP_CAST(dp_index, dp_start);
+      dp_out->end = DP_CAST(dp_index, dp_start + dp_state->dp_chunk);
+      dp_out->last = 0;
       return 1;
     }
   }
-  if (dp_state->dp_method == DP_BY_STRIDE)
-    dp_found = dp_loop_step(dp_state);
-  else
-    dp_found = dp_loop_claim(dp_state);
-  if (dp_found.begin == dp_found.end)
-    return 0;
-  *dp_out = dp_found;
-  return 1;
+  return dp_loop_take(dp_loop_claim(dp_state), dp_out);
+}
+
+/* Gives this thread's next chunk, or returns 0 and leaves the range alone. */
+DP_INLINE int dp_loop_next(dp_loop *dp_state, dp_range *dp_out) {
+  return dp_state->dp_method == DP_BY_STRIDE
+             ? dp_loop_take(dp_loop_step(dp_state), dp_out)
+             : dp_dynamic_next(dp_state, dp_out);
 }
 
 /* The lesser of a product and a limit. */
