@@ -47,6 +47,7 @@ Command = Sequence[Union[str, Path]]
 
 class Cost(NamedTuple):
     seconds: float
+    processor_seconds: float
     peak_megabytes: float
 
 
@@ -56,7 +57,11 @@ def measure(command: Command) -> Cost:
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         sys.exit(f"bench: this failed: {' '.join(map(str, command))}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    return Cost(
+        time.perf_counter() - start,
+        usage.ru_utime + usage.ru_stime,
+        usage.ru_maxrss / 1024,
+    )
 
 
 def write_sources(folder: Path) -> dict[str, Path]:
@@ -109,10 +114,18 @@ def report_file(
         [ours, "-c", *flags],
     ]
     rounds *= C_ROUNDS_FACTOR if is_c else 1
-    times = [[measure(c).seconds for c in commands] for _ in range(rounds)]
+    runs = [[measure(c) for c in commands] for _ in range(rounds)]
+    times = [[cost.seconds for cost in run] for run in runs]
+    busy = [[cost.processor_seconds for cost in run] for run in runs]
     costs = "".join(f"{1000 * median(column):10.0f}" for column in zip(*times))
-    shares = [mine / (native + more) for native, more, mine in times]
-    print(f"{title:24}{costs}{summarise(shares)}", flush=True)
+    shares, busy_shares = (
+        [mine / (native + more) for native, more, mine in each]
+        for each in (times, busy)
+    )
+    print(
+        f"{title:24}{costs}{median(busy_shares):10.2f}{summarise(shares)}",
+        flush=True,
+    )
 
 
 def report_project(build_dir: Path, arguments: str, rounds: int) -> None:
@@ -140,8 +153,9 @@ def measure_tree(build_dir: Path, folder: Path, size: int) -> Cost:
 def report(build_dir: Path, folder: Path, rounds: int, project: str) -> None:
     os.environ.update(DEPRAGMA_CC="gcc", DEPRAGMA_CXX="g++")
     print("\nCompiling at -O2, in milliseconds. The allowance is one")
-    print("clang -fsyntax-only, or with no directive one gcc -E.")
-    columns = ("native", "allowance", "depragma", "of both")
+    print("clang -fsyntax-only, or with no directive one gcc -E. The last two")
+    print("columns are depragma over both, in processor time and wall time.")
+    columns = ("native", "allowance", "depragma", "processor", "wall")
     print(" " * 24 + "".join(f"{name:>10}" for name in columns))
     for title, source in write_sources(folder).items():
         report_file(build_dir, title, source, rounds)
@@ -151,6 +165,6 @@ def report(build_dir: Path, folder: Path, rounds: int, project: str) -> None:
     print(f"\n{'Rewriting a tree':24}{'seconds':>10}{'ms a file':>10}", end="")
     print(f"{'peak MB':>10}")
     for size in TREE_SIZES:
-        seconds, peak = measure_tree(build_dir, folder, size)
+        seconds, _, peak = measure_tree(build_dir, folder, size)
         each = 1000 * seconds / size
         print(f"{f'{size} files':24}{seconds:10.2f}{each:10.1f}{peak:10.0f}")
