@@ -82,10 +82,11 @@ if(archives)
   list(REMOVE_ITEM archives ${option_archives})
   target_link_libraries(Clang::Options INTERFACE ${option_archives})
   target_link_libraries(Clang::Libraries INTERFACE ${archives})
-  # With fixed addresses there is nothing to relocate as it starts, and with the
-  # constructors side by side there are fewer pages to map.
-  target_link_options(Clang::Options INTERFACE -no-pie LINKER:--gc-sections
-    LINKER:-z,keep-text-section-prefix)
+  # With fixed addresses there is nothing to relocate as it starts.
+  target_link_options(Clang::Libraries INTERFACE -no-pie)
+  # With the constructors side by side, there are fewer pages to map.
+  target_link_options(Clang::Options INTERFACE
+    LINKER:--gc-sections,-z,keep-text-section-prefix)
   check_linker_flag(CXX -static-libstdc++ DEPRAGMA_HAVE_STATIC_LIBSTDCXX)
   if(DEPRAGMA_HAVE_STATIC_LIBSTDCXX)
     target_link_options(Clang::Options INTERFACE

@@ -33,6 +33,8 @@ for name in sorted(programs, key=len, reverse=True):
 
 if "translate-only" in globals()["lit_config"].params:
     config.available_features.add("sanitized")
+if config.links_archives:
+    config.available_features.add("archives")
 
 config.environment["PATH"] = os.pathsep.join(
     [*config.tool_folders, config.environment["PATH"]]

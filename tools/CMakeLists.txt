@@ -7,13 +7,19 @@ target_link_libraries(depragma PRIVATE depragma-lib)
 # The programs look for the runtime beside themselves.
 add_dependencies(depragma depragma-runtime)
 
-# These only start `depragma`, which is less work than loading the C library.
+# These often have less to do than loading the C library would be.
 check_linker_flag(CXX -static DEPRAGMA_HAVE_STATIC_LIBC)
 foreach(name depragma-cc depragma-c++)
   add_executable(${name} depragma/Compiler.cpp)
   depragma_translator_target(${name})
   target_compile_definitions(${name} PRIVATE "DEPRAGMA_ROLE=\"${name}\"")
   target_link_options(${name} PRIVATE LINKER:--as-needed)
+  # With Clang's shared libraries the shortcut saves nothing, and is only there
+  # for AddressSanitizer to check.
+  if(DEPRAGMA_LINKS_ARCHIVES OR DEPRAGMA_ASAN)
+    target_compile_definitions(${name} PRIVATE DEPRAGMA_SHORTCUT)
+    target_link_libraries(${name} PRIVATE depragma-toolchain)
+  endif()
   if(DEPRAGMA_HAVE_STATIC_LIBC AND NOT DEPRAGMA_ASAN)
     target_link_options(${name} PRIVATE -static)
   endif()

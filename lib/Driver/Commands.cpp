@@ -4,20 +4,19 @@
 #include "depragma/Driver/Commands.h"
 #include "depragma/Driver/Compilation.h"
 #include "depragma/Driver/Cuda.h"
+#include "depragma/Driver/Heap.h"
 #include "depragma/Driver/OutputFiles.h"
 #include "depragma/Lsp/Server.h"
 #include "depragma/Roofline/Roofline.h"
+#include "depragma/Toolchain/Arguments.h"
 #include "depragma/Toolchain/Failure.h"
 #include "depragma/Toolchain/Installation.h"
 #include "clang/Basic/Version.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
 #include <csignal>
-#include <cstdlib>
-#include <malloc.h>
 
 using namespace llvm;
 
@@ -29,29 +28,6 @@ static Error checkComplete(const CompileCommand &Command) {
   return usageError("'" + Command.Incomplete + "' needs a value");
 }
 
-/// Stops a compiler that calls the wrapper, as `mpicc` can, from doing so for
-/// ever. A few rounds are harmless, since the first takes `-fopenmp` away.
-static Error limitNesting() {
-  static constexpr const char *Variable = "DEPRAGMA_NESTING";
-  static constexpr unsigned Limit = 8;
-  unsigned Depth = 0;
-  to_integer(sys::Process::GetEnv(Variable).value_or("0"), Depth);
-  if (Depth >= Limit)
-    return usageError("the real compiler calls depragma again and again; name "
-                      "another in DEPRAGMA_CC or DEPRAGMA_CXX");
-  setenv(Variable, std::to_string(Depth + 1).c_str(), /*replace=*/1);
-  return Error::success();
-}
-
-/// The parse has a thread of its own, whose heap the C library would extend a
-/// page at a time. No other thread runs, so they can share one.
-static void shareOneHeap() {
-#ifdef M_ARENA_MAX
-  mallopt(M_ARENA_MAX, 1);
-  mallopt(M_TOP_PAD, 4 << 20);
-#endif
-}
-
 static Error wrapCompiler(Expected<RealCompiler> Compiler,
                           ArrayRef<std::string> Args) {
   if (!Compiler)
@@ -61,8 +37,7 @@ static Error wrapCompiler(Expected<RealCompiler> Compiler,
   Expected<CompileCommand> Command = readCompilerArguments(Args);
   if (!Command)
     return Command.takeError();
-  if (!Command->Enabled.any() && !Command->NamesRuntime &&
-      !Command->has(ArgumentRole::Own))
+  if (isUntouched(*Command))
     return Compiler->takeOver(Args);
   if (Error E = checkComplete(*Command))
     return E;
@@ -71,7 +46,7 @@ static Error wrapCompiler(Expected<RealCompiler> Compiler,
     return roofline::buildProfiled(*Compiler, *Command);
 
   Compilation Job(std::move(*Compiler), std::move(*Command));
-  if (Error E = Job.translateSources())
+  if (Error E = Job.translateSources(Preprocessing::inherit()))
     return E;
   return Job.compileAndLeave();
 }
@@ -211,11 +186,8 @@ static Error runCommand(ArrayRef<std::string> Args) {
 }
 
 int programMain(int Argc, char **Argv) {
-  // A closed standard stream would be taken by the first file that is opened.
-  if (sys::Process::FixupStandardFileDescriptors())
+  if (!prepareProcess())
     return ExitBadUsage;
-  // While this is ignored, as a caller may leave it, a child has no status.
-  std::signal(SIGCHLD, SIG_DFL);
   const Words Args(Argv + std::min(Argc, 1), Argv + Argc);
   const StringRef Role = Argc > 0 ? Argv[0] : "";
   const bool ForCXX = Role == "depragma-c++";

@@ -3,9 +3,12 @@
 
 #include "depragma/Driver/Compilation.h"
 #include "depragma/Driver/Cuda.h"
+#include "depragma/Driver/Heap.h"
+#include "depragma/Driver/HeldDiagnostics.h"
 #include "depragma/Driver/OutputFiles.h"
 #include "depragma/Driver/ParseFlags.h"
 #include "depragma/Driver/Preprocessed.h"
+#include "depragma/Toolchain/Arguments.h"
 #include "depragma/Toolchain/Failure.h"
 #include "depragma/Toolchain/Installation.h"
 #include "depragma/Translate.h"
@@ -41,30 +44,35 @@ static Error refuse(ArrayRef<SeenDirective> Directives, StringRef Problem,
   return fromStatus(ExitBadInput);
 }
 
-Error Compilation::translateSources() {
-  if (!Command.Enabled.any() || Command.Stage < CompileStage::Preprocess)
+Error Compilation::translateSources(std::optional<Preprocessing> Known) {
+  if (!Command.readsDirectives())
     return Error::success();
   Error Result = Error::success();
   for (const auto [Index, A] : enumerate(Command.Arguments))
     if (A.Role == ArgumentRole::Input)
-      Result = joinErrors(std::move(Result), translateInput(Index));
+      Result = joinErrors(std::move(Result),
+                          translateInput(Index, A.isSource()
+                                                    ? std::exchange(Known, {})
+                                                    : std::nullopt));
   return Result;
 }
 
-/// What the real compiler's preprocessor makes of a source.
-Expected<Compilation::Preprocessing>
-Compilation::preprocess(size_t Index) const {
-  const CompileArgument &Source = Command.Arguments[Index];
-  Words Arguments = runtimeReadFlags(Command.Enabled);
-  append_range(Arguments, Command.spell([](const CompileArgument &A) {
-    return A.Role == ArgumentRole::Other && A.Name != "--";
-  }));
-  // Warnings wait for the real run.
-  append_values(Arguments, TranslatingFlag, "-UDEPRAGMA_SIMD", "-w", "-E");
-  if (!Source.Language.empty())
-    append_values(Arguments, "-x", Source.Language);
-  Arguments.push_back(Source.value().str());
+std::optional<Translation>
+Compilation::translateUnder(const CompilerDefaults &Defaults,
+                            TranslateRequest Request, raw_ostream &Out) const {
+  Request.Flags = flagsForParse(Command, Command.Enabled, Defaults);
+  Request.Enabled = Command.Enabled;
+  Request.LineDirectives = true;
+  Request.IsForCompiler = true;
+  Request.Kernels = CudaOptions(Command).kernels();
+  return translate(Request, Out);
+}
 
+/// A source that is sure to need a parse gets it meanwhile, into `Early`.
+Expected<Preprocessing>
+Compilation::preprocess(size_t Index, const TranslateRequest &Request,
+                        std::optional<Draft> &Early) const {
+  const CompileArgument &Source = Command.Arguments[Index];
   ProcessOptions Options;
   std::optional<MemoryFile> Input;
   if (isStandardInput(Source)) {
@@ -73,25 +81,27 @@ Compilation::preprocess(size_t Index) const {
       return File.takeError();
     Options.Input = Input.emplace(std::move(*File)).path();
   }
-  Words Probing = {"-v", "-include", probeHeader()};
-  // It serves only diagnostics, and is an eighth of the time.
-  if (Compiler.looksLikeGCC())
-    Probing.emplace_back("-ftrack-macro-expansion=0");
-  append_range(Probing, Arguments);
-
-  Preprocessing Result;
-  if (auto Told = Compiler.ask(Probing, Options)) {
-    Result.Defaults = readProbe(Told->Output, Told->Log, runtimeHeaderFolder());
-    Result.Text = std::move(Told->Output);
-    return Result;
-  }
-  // Errors are shown by a second run, with no log around them.
-  if (Error E = Compiler.read(Arguments, Options).moveInto(Result.Text))
-    return E;
-  return Result;
+  std::optional<std::string> Text = Request.Contents;
+  if (!Text && sys::fs::is_regular_file(Request.Path))
+    Text = expectedToOptional(readFile(Request.Path));
+  if (!Text || !mentionsDirective(*Text) ||
+      !isSureToHaveDirective(*Text, Command.Enabled))
+    return Preprocessing::run(Compiler, Command, Source, Options);
+  const auto Warming = std::async(std::launch::async, warmHeap);
+  const bool Colours = errs().has_colors();
+  const auto Begin = [&](const CompilerDefaults &Defaults) {
+    Draft &New = Early.emplace();
+    New.Defaults = Defaults;
+    New.Result = std::async(std::launch::async, [this, &New, Request, Colours] {
+      HeldDiagnostics Held(New.Diagnostics, Colours);
+      return translateUnder(New.Defaults, Request, Held);
+    });
+  };
+  return Preprocessing::run(Compiler, Command, Source, Options, Begin);
 }
 
-Error Compilation::translateInput(size_t Index) {
+Error Compilation::translateInput(size_t Index,
+                                  std::optional<Preprocessing> Known) {
   const CompileArgument &Input = Command.Arguments[Index];
   if (Input.Kind == InputKind::Foreign)
     return inputError("'" + Input.value() +
@@ -124,23 +134,26 @@ Error Compilation::translateInput(size_t Index) {
                   "compile the source, or preprocess it with depragma");
   }
 
-  Expected<Preprocessing> Preprocessed = preprocess(Index);
+  std::optional<Draft> Early;
+  Expected<Preprocessing> Preprocessed =
+      Known ? std::move(*Known) : preprocess(Index, Request, Early);
   if (!Preprocessed)
     return Preprocessed.takeError();
   std::vector<SeenDirective> Seen =
-      findDirectives(Preprocessed->Text, Request.Path, Command.Enabled);
+      findDirectives(Preprocessed->text(), Request.Path, Command.Enabled);
   if (Seen.empty())
     return Error::success();
 
-  const CompilerDefaults Defaults = Preprocessed->Defaults
-                                        ? *Preprocessed->Defaults
-                                        : Compiler.askDefaults(Command, Input);
-  Request.Flags = flagsForParse(Command, Command.Enabled, Defaults);
-  Request.Enabled = Command.Enabled;
-  Request.LineDirectives = true;
-  Request.IsForCompiler = true;
-  Request.Kernels = CudaOptions(Command).kernels();
-  std::optional<Translation> Result = translate(Request, errs());
+  const std::optional<CompilerDefaults> Told = Preprocessed->defaults();
+  const CompilerDefaults Defaults =
+      Told ? *Told : Compiler.askDefaults(Command, Input);
+  std::optional<Translation> Result;
+  if (Early && Early->Defaults == Defaults) {
+    Result = Early->Result.get();
+    errs() << Early->Diagnostics;
+  } else {
+    Result = translateUnder(Defaults, Request, errs());
+  }
   if (!Result)
     return fromStatus(ExitBadInput);
 
@@ -150,8 +163,7 @@ Error Compilation::translateInput(size_t Index) {
   });
   Companions[Index] = std::move(Result->Kernels);
   if (Seen.empty())
-    return Translated.add(Index, *Result, findEnteredFiles(Preprocessed->Text),
-                          Defaults.IsClang);
+    return Translated.add(Index, *Result, *Preprocessed, Defaults.IsClang);
   return refuse(Seen,
                 "is seen by the real compiler but not by depragma, and would "
                 "be ignored",
@@ -159,60 +171,14 @@ Error Compilation::translateInput(size_t Index) {
                 "that tests the compiler, such as '#ifndef __clang__'");
 }
 
-/// Whether the linker runs, and would be given the compiler's OpenMP runtime.
-static bool linksRuntime(const CompileCommand &Command) {
-  if (Command.last({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"}))
-    return false;
-  if (Command.NamesRuntime)
-    return true;
-  if ((!Command.Enabled.any() && !CudaOptions(Command).Enabled) ||
-      Command.last({"-r", "-nostdlib", "-nodefaultlibs"}))
-    return false;
-  return Command.last({"-l", "-Wl,", "-Xlinker"}) ||
-         any_of(Command.Arguments, [](const CompileArgument &A) {
-           return A.Role == ArgumentRole::Input && A.Kind != InputKind::Header;
-         });
-}
-
-/// Whether C or C++ is compiled. If not, Clang warns of flags that go unused.
-static bool compilesCode(const CompileCommand &Command) {
-  return any_of(Command.Arguments, [](const CompileArgument &A) {
-    return A.Role == ArgumentRole::Input && A.Kind != InputKind::Linkable &&
-           (A.Kind != InputKind::Assembly || A.value().ends_with(".S"));
-  });
-}
-
-/// Whether Meson is asking for the value of a macro.
-static bool isMesonProbe(const CompileCommand &Command) {
-  return Command.Stage == CompileStage::Preprocess &&
-         any_of(Command.Arguments, [](const CompileArgument &A) {
-           return A.isSource() && A.value().contains("/meson-private/");
-         });
-}
-
 Expected<Words> Compilation::arguments(const Staging &Staged) const {
   Words Arguments = Staged.Flags;
-  if (Command.Enabled.any() && compilesCode(Command)) {
-    append_range(Arguments, runtimeCompileFlags(Command.Enabled));
-    Arguments.emplace_back(TranslatingFlag);
-  }
-  // Meson takes a date that it does not know to mean that there is no OpenMP.
-  if (Command.Enabled.OpenMP && isMesonProbe(Command))
-    append_values(Arguments, "-U_OPENMP", "-D_OPENMP=201811");
-  for (const auto [Index, A] : enumerate(Command.Arguments)) {
-    // With no family on, `-fopenmp-simd` is the real compiler's business.
-    const bool IsReplaced = A.Role == ArgumentRole::Native &&
-                            (Command.Enabled.any() || A.Name == "-l");
-    if (const auto Other = Staged.Arguments.find(Index);
-        Other != Staged.Arguments.end())
-      append_range(Arguments, Other->second);
-    else if (!IsReplaced && A.Role != ArgumentRole::Own && A.Name != "--")
-      append_range(Arguments, A.Spelling);
-  }
+  append_range(Arguments, compileArguments(Command, Staged.Arguments));
   append_range(Arguments, prefixMapFlags(Staged.Aliases, Command));
-  if (!linksRuntime(Command))
+  const CudaOptions Cuda(Command);
+  if (!linksRuntime(Command, Cuda.Enabled))
     return Arguments;
-  if (const CudaOptions Cuda(Command); Cuda.Enabled) {
+  if (Cuda.Enabled) {
     Expected<Words> ForCuda = Cuda.linkFlags(Command);
     if (!ForCuda)
       return ForCuda.takeError();
@@ -292,6 +258,7 @@ Error Compilation::compile(const ScratchFolder &Scratch,
   CudaBuild Kernels(Command, Companions, Scratch);
   if (Error E = Kernels.prepare(Arguments))
     return E;
+  const auto Trimming = std::async(std::launch::async, trimHeap);
   // A compile that fails may have written dependencies all the same.
   Error Result = Compiler.run(Arguments, Staged.Process);
   Result = joinErrors(std::move(Result), Kernels.finish(Compiler));

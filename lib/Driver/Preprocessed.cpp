@@ -3,6 +3,7 @@
 
 #include "depragma/Driver/Preprocessed.h"
 #include "depragma/Driver/RawTokens.h"
+#include "depragma/Toolchain/Preprocess.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -18,28 +19,6 @@ bool SeenDirective::isSimd() const {
 bool SeenDirective::isWithin(const DirectiveSite &Site) const {
   return Site.FirstLine <= Line && Line <= Site.LastLine &&
          (File == Site.File || sys::fs::equivalent(File, Site.File));
-}
-
-/// The path in a line marker's string literal.
-static std::string unquotePath(StringRef Literal) {
-  std::string Path;
-  for (StringRef Rest = Literal.drop_front().drop_back(); !Rest.empty();) {
-    const bool Escaped = Rest.size() > 1 && Rest.consume_front("\\");
-    unsigned char Octal = 0;
-    if (Escaped && Rest.size() >= 3 &&
-        !Rest.take_front(3).getAsInteger(8, Octal)) {
-      Path += static_cast<char>(Octal);
-      Rest = Rest.drop_front(3);
-      continue;
-    }
-    const char Next = Rest.front();
-    if (Escaped && (Next == 'n' || Next == 't'))
-      Path += Next == 'n' ? '\n' : '\t';
-    else
-      Path += Next;
-    Rest = Rest.drop_front();
-  }
-  return Path;
 }
 
 namespace {
@@ -160,45 +139,31 @@ private:
 
 } // namespace
 
-/// Whether the word `omp` or `__omp__` comes before a colon anywhere.
-static bool mentionsScope(StringRef Text) {
-  for (size_t At = 0; (At = Text.find("omp", At + 1)) != StringRef::npos;)
-    if (!isAlnum(Text[At - 1]) &&
-        Text.substr(At + strlen("omp")).ltrim("_ \n").starts_with(":"))
-      return true;
-  return false;
-}
-
 std::vector<SeenDirective> findDirectives(const std::string &Text,
                                           StringRef File, Families Enabled) {
-  // Most sources have none, and a search is far quicker than the lexer.
-  if (!mentionsDirective(Text) && !mentionsScope(Text))
+  if (!mayHaveDirectives(Text))
     return {};
   return DirectiveFinder(Text, File, Enabled).run();
 }
 
-std::vector<EnteredFile> findEnteredFiles(StringRef Text) {
-  std::vector<EnteredFile> Files;
-  std::vector<std::string> Open = {""};
-  bool OnCommandLine = false;
-  for (StringRef Line : split(Text, '\n')) {
-    if (!Line.consume_front("# "))
+bool isSureToHaveDirective(const std::string &Code, Families Enabled) {
+  unsigned Depth = 0;
+  for (RawTokens Tokens(Code); !Tokens.atEnd();) {
+    const bool OpensLine = Tokens.is(tok::hash) && Tokens.startsLine();
+    Tokens.advance();
+    if (!OpensLine)
       continue;
-    const size_t End = Line.rfind('"') + 1;
-    const StringRef Literal = Line.slice(Line.find('"'), End);
-    const StringRef Flags = Line.substr(End);
-    if (Literal.size() < 2)
-      continue;
-    const std::string Name = unquotePath(Literal);
-    if (Flags.starts_with(" 1")) {
-      Files.push_back({Name, Open.back(), OnCommandLine, Flags.contains('3')});
-      Open.push_back(Name);
-    } else if (Flags.starts_with(" 2") && Open.size() > 1) {
-      Open.pop_back();
-    }
-    OnCommandLine = Name.starts_with('<') && Name != "<stdin>";
+    if (Tokens.consume("if") || Tokens.consume("ifdef") ||
+        Tokens.consume("ifndef"))
+      ++Depth;
+    else if (Tokens.consume("endif"))
+      --Depth;
+    else if (Depth == 0 && Tokens.consume("pragma"))
+      for (const Family F : {Family::OpenMP, Family::OpenACC})
+        if (Enabled.has(F) && Tokens.consume(sentinel(F)))
+          return true;
   }
-  return Files;
+  return false;
 }
 
 } // namespace depragma

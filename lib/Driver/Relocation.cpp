@@ -37,6 +37,15 @@ static bool reachHeaderName(RawTokens &Tokens) {
          Tokens.consume("(");
 }
 
+bool mayIncludeFromAbove(const std::string &Text) {
+  for (RawTokens Tokens(Text); !Tokens.atEnd();)
+    if (reachHeaderName(Tokens) && !Tokens.text().starts_with("<") &&
+        (!Tokens.is(tok::string_literal) || Tokens.text().contains("..") ||
+         Tokens.text().contains('\n')))
+      return true;
+  return false;
+}
+
 AnchoredText anchorIncludes(const std::string &Text, StringRef Folder,
                             const IncludeRedirects &Redirects) {
   AnchoredText Result;

@@ -15,7 +15,7 @@ using namespace llvm;
 namespace depragma {
 
 Error StandIns::add(size_t Index, const Translation &Result,
-                    ArrayRef<EnteredFile> Entered, bool CompilerIsClang) {
+                    const Preprocessing &Seen, bool CompilerIsClang) {
   const FileVersion &Main = Result.Files.front();
   Sources[Index] = {Result.Text, Main.Path, Result.Changed};
   CanRemap = CompilerIsClang;
@@ -25,7 +25,7 @@ Error StandIns::add(size_t Index, const Translation &Result,
   if (Result.Inclusions.empty())
     return Error::success();
 
-  for (const EnteredFile &Each : Entered)
+  for (const EnteredFile &Each : Seen.enteredFiles())
     Headers.try_emplace(realPath(Each.Name), Each.Name, Each.IsSystem)
         .first->second.Includers.insert(Each.IsForced ? ""
                                         : Each.Includer.empty()
@@ -139,6 +139,10 @@ public:
   }
 
 private:
+  struct HeaderCopy {
+    std::string Place, Text;
+  };
+
   /// The folder of the file `Name`, as a full path.
   std::string anchor(StringRef Name) {
     UsesCurrent |= !sys::path::is_absolute(Name);
@@ -146,14 +150,16 @@ private:
            folderPrefix(Name).str();
   }
 
-  /// Where the copy of `Name` goes, in the scratch folder.
-  std::string place(StringRef Name, StringRef Kind) {
+  /// Where the copy of `Name`, which holds `Text`, goes in the scratch folder.
+  std::string place(StringRef Name, StringRef Kind, const std::string &Text) {
+    // It lies so deep that `#include "../a.h"` finds nothing from there. Few
+    // files need that, and each folder takes time to make and to remove.
+    size_t Depth = mayIncludeFromAbove(Text) ? count(anchor(Name), '/') : 0;
     const auto [Home, IsNew] =
-        Homes.try_emplace((Kind + folderPrefix(Name)).str());
+        Homes.try_emplace((Twine(Depth) + Kind + folderPrefix(Name)).str());
     if (IsNew) {
-      // It lies so deep that `#include "../a.h"` finds nothing from there.
       Home->second = std::to_string(Homes.size()) + "/";
-      for (size_t Depth = count(anchor(Name), '/'); Depth != 0; --Depth)
+      for (; Depth != 0; --Depth)
         Home->second += "_/";
       Staged.Aliases.push_back(
           {Scratch.path(Home->second), folderPrefix(Name).str()});
@@ -167,8 +173,13 @@ private:
     if (Found == All.Headers.end() || Copies.contains(Path))
       return Error::success();
     const Header &Original = Found->second;
-    const std::string &Copy = Copies[Path] = place(Original.Name, "header ");
-    const std::string Quoted = '"' + Scratch.path(Copy) + '"';
+    Expected<std::string> Text =
+        All.Changed.contains(Path) ? All.print(Path) : readFile(Path);
+    if (!Text)
+      return Text.takeError();
+    const std::string Place = place(Original.Name, "header ", *Text);
+    Copies[Path] = {Place, std::move(*Text)};
+    const std::string Quoted = '"' + Scratch.path(Place) + '"';
     std::set<std::string> Unexplained = Original.Includers;
     for (const std::string &Name : All.Inlined)
       Unexplained.erase(realPath(Name));
@@ -218,14 +229,11 @@ private:
 
   Error writeHeader(const std::string &Path) {
     const Header &Original = All.Headers.at(Path);
-    Expected<std::string> Text =
-        All.Changed.contains(Path) ? All.print(Path) : readFile(Path);
-    if (!Text)
-      return Text.takeError();
+    const HeaderCopy &Copy = Copies.at(Path);
     const std::string Head =
         (Original.IsSystem ? "#pragma GCC system_header\n" : "") +
         firstLine(Original.Name);
-    return write(Copies[Path], headed(Head, *Text), Original.Name, Path);
+    return write(Copy.Place, headed(Head, Copy.Text), Original.Name, Path);
   }
 
   Error writeSource(size_t Index, const Source &Input) {
@@ -238,7 +246,7 @@ private:
     }
     if (!Input.Changed && Redirects[Input.RealPath].empty())
       return Error::success();
-    const std::string Copy = place(Name, "source ");
+    const std::string Copy = place(Name, "source ", Input.Text);
     Staged.Arguments[Index] = {Scratch.path(Copy)};
     return write(
         Copy, Input.Changed ? Input.Text : headed(firstLine(Name), Input.Text),
@@ -270,7 +278,7 @@ private:
   bool UsesCurrent = false;
   std::map<std::string, std::string> Homes;
   /// These two are by the real paths of the originals.
-  std::map<std::string, std::string> Copies;
+  std::map<std::string, HeaderCopy> Copies;
   std::map<std::string, IncludeRedirects> Redirects;
 };
 

@@ -2,26 +2,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/TranslationQueue.h"
+#include "depragma/Driver/HeldDiagnostics.h"
 
 using namespace llvm;
 
 namespace depragma {
-namespace {
-
-/// Holds one file's diagnostics, so that those of two files never mix.
-class HeldDiagnostics : public raw_string_ostream {
-public:
-  HeldDiagnostics(std::string &Text, bool Colours)
-      : raw_string_ostream(Text), Colours(Colours) {
-    enable_colors(Colours);
-  }
-  bool has_colors() const override { return Colours; }
-
-private:
-  bool Colours;
-};
-
-} // namespace
 
 void TranslationQueue::add(TranslateRequest Request, Receiver Receive) {
   // Enough that one slow file does not leave the other threads idle.

@@ -8,12 +8,14 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 #include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -141,6 +143,18 @@ MemoryFile::~MemoryFile() {
 
 std::string MemoryFile::path() const {
   return "/proc/self/fd/" + std::to_string(Descriptor);
+}
+
+int MemoryFile::keepOpen() {
+  fcntl(Descriptor, F_SETFD, 0);
+  return std::exchange(Descriptor, -1);
+}
+
+bool prepareProcess() {
+  // While this is ignored, a child has no status.
+  std::signal(SIGCHLD, SIG_DFL);
+  // A closed standard stream would be taken by the first file that is opened.
+  return !sys::Process::FixupStandardFileDescriptors();
 }
 
 static SmallVector<StringRef> environmentWithout(ArrayRef<StringRef> Names) {

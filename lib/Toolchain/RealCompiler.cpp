@@ -11,6 +11,8 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/StringSaver.h"
+#include <cstdlib>
+#include <future>
 
 using namespace llvm;
 
@@ -27,6 +29,18 @@ static bool isWrapper(StringRef Path) {
 bool isLauncher(StringRef Program) {
   return is_contained({"ccache", "sccache", "distcc", "icecc", "buildcache"},
                       sys::path::filename(Program));
+}
+
+Error limitNesting() {
+  static constexpr const char *Variable = "DEPRAGMA_NESTING";
+  static constexpr unsigned Limit = 8;
+  unsigned Depth = 0;
+  to_integer(sys::Process::GetEnv(Variable).value_or("0"), Depth);
+  if (Depth >= Limit)
+    return usageError("the real compiler calls depragma again and again; name "
+                      "another in DEPRAGMA_CC or DEPRAGMA_CXX");
+  setenv(Variable, std::to_string(Depth + 1).c_str(), /*replace=*/1);
+  return Error::success();
 }
 
 /// Looks `Name` up as a shell would, but passes over links to the wrappers,
@@ -115,33 +129,55 @@ Error RealCompiler::run(ArrayRef<std::string> Arguments,
   });
 }
 
+Error RealCompiler::runInto(const MemoryFile &Output,
+                            ArrayRef<std::string> Arguments,
+                            ProcessOptions Options) const {
+  Options.Output = Output.path();
+  // A question must leave no dependencies behind.
+  append_range(Options.Unset, DependencyVariables);
+  return run(Arguments, Options);
+}
+
 Expected<std::string> RealCompiler::read(ArrayRef<std::string> Arguments,
                                          ProcessOptions Options) const {
   Expected<MemoryFile> Output = MemoryFile::create();
   if (!Output)
     return Output.takeError();
-  Options.Output = Output->path();
-  // A question must leave no dependencies behind.
-  append_range(Options.Unset, DependencyVariables);
-  if (Error E = run(Arguments, Options))
+  if (Error E = runInto(*Output, Arguments, std::move(Options)))
     return E;
   return readFile(Output->path());
 }
 
 std::optional<RealCompiler::Answer>
-RealCompiler::ask(ArrayRef<std::string> Arguments,
-                  ProcessOptions Options) const {
-  const std::optional<MemoryFile> Log =
-      expectedToOptional(MemoryFile::create());
-  if (!Log)
+RealCompiler::ask(ArrayRef<std::string> Arguments, ProcessOptions Options,
+                  Onlooker Peek) const {
+  const auto Output = expectedToOptional(MemoryFile::create());
+  const auto Log = expectedToOptional(MemoryFile::create());
+  if (!Output || !Log)
     return std::nullopt;
   Options.Errors = Log->path();
   append_values(Options.Unset, "LANG", "LANGUAGE", "LC_ALL", "LC_MESSAGES");
+  // In this order, the log is at least as far on as the output.
+  const auto ReadInto = [&](Answer &Result) {
+    return !errorToBool(readFile(Output->path()).moveInto(Result.Output)) &&
+           !errorToBool(readFile(Log->path()).moveInto(Result.Log));
+  };
+
+  // This thread stays with the compiler, so that a signal takes effect at once.
+  std::promise<void> Ended;
+  std::future<void> Watcher;
+  if (Peek)
+    Watcher = std::async(std::launch::async, [&, End = Ended.get_future()] {
+      static constexpr std::chrono::microseconds Interval(250);
+      for (Answer SoFar; End.wait_for(Interval) == std::future_status::timeout;)
+        if (!ReadInto(SoFar) || Peek(SoFar) || !SoFar.Output.empty())
+          break;
+    });
+  const bool Failed = errorToBool(runInto(*Output, Arguments, Options));
+  Ended.set_value();
   Answer Result;
-  if (errorToBool(read(Arguments, Options).moveInto(Result.Output)) ||
-      errorToBool(readFile(Log->path()).moveInto(Result.Log)))
-    return std::nullopt;
-  return Result;
+  return !Failed && ReadInto(Result) ? std::optional(std::move(Result))
+                                     : std::nullopt;
 }
 
 Error RealCompiler::takeOver(ArrayRef<std::string> Arguments) const {
@@ -156,91 +192,6 @@ bool RealCompiler::looksLikeGCC() const {
   const StringRef Name = sys::path::filename(Real);
   return !Name.contains("clang") &&
          (Name.contains("gcc") || Name.contains("g++"));
-}
-
-/// The value of `Name` among the `#define` lines in `Macros`.
-static std::optional<StringRef> macroValue(StringRef Macros, StringRef Name) {
-  for (StringRef Line : split(Macros, '\n'))
-    if (Line.consume_front("#define ") && Line.split(' ').first == Name)
-      return Line.split(' ').second;
-  return std::nullopt;
-}
-
-/// The newest standard that is no newer than `Date`, a version macro's value.
-static StringRef standardOf(StringRef Date, bool IsCXX) {
-  using Edition = std::pair<unsigned, StringRef>;
-  // A draft's date is anything after the edition before it.
-  static constexpr std::array<Edition, 6> CEditions = {{{202312, "2y"},
-                                                        {201711, "23"},
-                                                        {201710, "17"},
-                                                        {201112, "11"},
-                                                        {199901, "99"},
-                                                        {0, "89"}}};
-  static constexpr std::array<Edition, 7> CXXEditions = {{{202303, "++26"},
-                                                          {202003, "++23"},
-                                                          {201704, "++20"},
-                                                          {201403, "++17"},
-                                                          {201104, "++14"},
-                                                          {201103, "++11"},
-                                                          {0, "++98"}}};
-  unsigned Number = 0;
-  std::ignore = Date.consumeInteger(10, Number);
-  const ArrayRef<Edition> Editions =
-      IsCXX ? ArrayRef<Edition>(CXXEditions) : ArrayRef<Edition>(CEditions);
-  return find_if(Editions, [&](const Edition &E) { return Number >= E.first; })
-      ->second;
-}
-
-CompilerDefaults readCompilerDefaults(StringRef Macros, StringRef Log) {
-  CompilerDefaults Defaults;
-  const std::optional<StringRef> CXXDate = macroValue(Macros, "__cplusplus");
-  Defaults.IsCXX = CXXDate.has_value();
-  Defaults.IsClang = macroValue(Macros, "__clang__").has_value();
-  if (macroValue(Macros, "__STDC__")) {
-    const StringRef Date =
-        CXXDate.value_or(macroValue(Macros, "__STDC_VERSION__").value_or(""));
-    Defaults.Standard = ((macroValue(Macros, "__STRICT_ANSI__") ? "c" : "gnu") +
-                         standardOf(Date, Defaults.IsCXX))
-                            .str();
-  }
-  const StringRef List =
-      Log.split("#include <...> search starts here:\n").second;
-  for (StringRef Line : split(List, '\n')) {
-    if (!Line.consume_front(" "))
-      break;
-    Defaults.IncludeFolders.push_back(Line.str());
-  }
-  return Defaults;
-}
-
-std::optional<CompilerDefaults> readProbe(StringRef Output, StringRef Log,
-                                          StringRef FirstSystemFolder) {
-  SmallVector<StringRef> Pairs;
-  SplitString(Output.split("depragma_probe").second.split(';').first, Pairs);
-  if (Pairs.empty() || Pairs.size() % 2 != 0)
-    return std::nullopt;
-  std::string Macros;
-  for (size_t I = 0; I < Pairs.size(); I += 2) {
-    if (!Pairs[I].starts_with("\"__"))
-      return std::nullopt;
-    if (const StringRef Name = Pairs[I].trim('"'); Name != Pairs[I + 1])
-      Macros += ("#define " + Name + " " + Pairs[I + 1] + "\n").str();
-  }
-
-  CompilerDefaults Defaults = readCompilerDefaults(Macros, Log);
-  Words &Folders = Defaults.IncludeFolders;
-  const auto First = find(Folders, FirstSystemFolder);
-  if (First == Folders.end())
-    return std::nullopt;
-  Defaults.UserFolders.assign(Folders.begin(), First);
-  Folders.erase(Folders.begin(), First);
-  return Defaults;
-}
-
-CompilerDefaults CompilerDefaults::guess(const CompileArgument &Source) {
-  CompilerDefaults Defaults;
-  Defaults.IsCXX = Source.Kind == InputKind::CXX;
-  return Defaults;
 }
 
 Words flagsThatMoveDefaults(const CompileCommand &Command) {

@@ -125,3 +125,29 @@ TEST_CASE("A compiler's defaults are read from its output", "[driver]") {
                                  " /a b\n /c\nEnd of search list.\n /d\n")
             .IncludeFolders == Words{"/a b", "/c"});
 }
+
+TEST_CASE("GCC's defaults are foreseen from its log", "[driver]") {
+  const auto Log = [](const std::string &Version, const std::string &Program,
+                      const std::string &Flags) {
+    return "Target: x\ngcc version " + Version + "\n /lib/" + Program +
+           " -E -quiet a.c" + Flags +
+           "\n#include <...> search starts here:\n user\n ours\n system\n"
+           "End of search list.\n";
+  };
+  const auto Standard = [&](const auto &...Parts) {
+    const auto Defaults = foreseeProbe(Log(Parts...), "ours");
+    return Defaults ? Defaults->Standard : "unsure";
+  };
+  CHECK(foreseeProbe(Log("12.2.0", "cc1plus", ""), "ours") ==
+        CompilerDefaults{true, false, "gnu++17", {"ours", "system"}, {"user"}});
+  CHECK(Standard("14.1.0", "cc1", "") == "gnu17");
+  CHECK(Standard("15.1.0", "cc1", "") == "gnu23");
+  CHECK(Standard("12.2.0", "cc1", " -std=c99 -std=gnu11 -O2") == "gnu11");
+  CHECK(Standard("99.1.0", "cc1plus", " -std=c++20") == "c++20");
+  CHECK(Standard("99.1.0", "cc1", "") == "unsure");
+  CHECK(Standard("12.2.0", "cc1", " -std=c++20") == "unsure");
+  CHECK(Standard("12.2.0", "cc1", " -std=c2x") == "unsure");
+  CHECK(Standard("12.2.0", "cc1", " -ansi") == "unsure");
+  const std::string Whole = Log("12.2.0", "cc1", "");
+  CHECK_FALSE(foreseeProbe(Whole.substr(0, Whole.find(" system")), "ours"));
+}

@@ -52,3 +52,11 @@ TEST_CASE("Dependency files are looked for where compilers put them",
   CHECK(dependencyFiles(compileCommand("-MD s/a.c -o o/b.c.o -MF f")) ==
         Words{"a.d", "a-a.d", "o/b.c.d", "f"});
 }
+
+TEST_CASE("Few includes can leave their folder", "[driver]") {
+  CHECK_FALSE(mayIncludeFromAbove("#include \"a/b.h\"\n#include <../c.h>\n"
+                                  "#line 1 \"../a.c\"\nint f(int, ...);"));
+  CHECK(mayIncludeFromAbove("#include \"a/../../b.h\""));
+  CHECK(mayIncludeFromAbove("#if __has_include(\"../b.h\")"));
+  CHECK(mayIncludeFromAbove("#include NAME"));
+}

@@ -12,7 +12,8 @@
 
 #include "depragma/Driver/StandIns.h"
 #include "depragma/Toolchain/CompileCommand.h"
-#include "depragma/Toolchain/RealCompiler.h"
+#include "depragma/Toolchain/Preprocess.h"
+#include <future>
 
 namespace depragma {
 
@@ -21,8 +22,9 @@ public:
   Compilation(RealCompiler Compiler, CompileCommand Command)
       : Compiler(std::move(Compiler)), Command(std::move(Command)) {}
 
-  /// Translates the sources that need it, in memory.
-  llvm::Error translateSources();
+  /// Translates the sources that need it, in memory. If there is only one,
+  /// `Known` may be what the preprocessor made of it.
+  llvm::Error translateSources(std::optional<Preprocessing> Known = {});
 
   /// Calls `Use` with a scratch folder for `compile`. Its path depends only on
   /// what is compiled, so objects are reproducible and a cache can hit.
@@ -39,13 +41,20 @@ public:
   llvm::Error compileAndLeave() const;
 
 private:
-  struct Preprocessing {
-    std::string Text;
-    std::optional<CompilerDefaults> Defaults;
+  /// A translation that was begun while the preprocessor ran.
+  struct Draft {
+    CompilerDefaults Defaults;
+    std::string Diagnostics;
+    std::future<std::optional<Translation>> Result;
   };
 
-  llvm::Error translateInput(size_t Index);
-  llvm::Expected<Preprocessing> preprocess(size_t Index) const;
+  llvm::Error translateInput(size_t Index, std::optional<Preprocessing> Known);
+  llvm::Expected<Preprocessing> preprocess(size_t Index,
+                                           const TranslateRequest &Request,
+                                           std::optional<Draft> &Early) const;
+  std::optional<Translation> translateUnder(const CompilerDefaults &Defaults,
+                                            TranslateRequest Request,
+                                            llvm::raw_ostream &Out) const;
   llvm::Expected<Words> arguments(const Staging &Staged) const;
   llvm::Error restorePaths(const Staging &Staged) const;
 

@@ -27,18 +27,9 @@ struct SeenDirective {
 std::vector<SeenDirective>
 findDirectives(const std::string &Text, llvm::StringRef File, Families Enabled);
 
-/// A header that the real compiler reads.
-struct EnteredFile {
-  std::string Name;
-  /// Empty for the source itself.
-  std::string Includer;
-  /// Whether it comes from the command line, as with `-include`.
-  bool IsForced = false;
-  bool IsSystem = false;
-};
-
-/// Lists them in order, from the line markers in the output of `cc -E`.
-std::vector<EnteredFile> findEnteredFiles(llvm::StringRef Text);
+/// Whether `Code`, a source as it was written, has a directive of the `Enabled`
+/// families that no `#if` can take away.
+bool isSureToHaveDirective(const std::string &Code, Families Enabled);
 
 } // namespace depragma
 

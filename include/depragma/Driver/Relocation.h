@@ -30,6 +30,9 @@ llvm::StringRef folderPrefix(llvm::StringRef Path);
 /// `Path` in full and with no links, or as it is if there is no such file.
 std::string realPath(llvm::StringRef Path);
 
+/// Whether a header's name in `Text` has `..` in it, or comes from a macro.
+bool mayIncludeFromAbove(const std::string &Text);
+
 struct AnchoredText {
   std::string Text;
   /// Whether some include is named by a macro or cannot be respelt, so that the

@@ -10,9 +10,9 @@
 #ifndef DEPRAGMA_DRIVER_STANDINS_H
 #define DEPRAGMA_DRIVER_STANDINS_H
 
-#include "depragma/Driver/Preprocessed.h"
 #include "depragma/Driver/Relocation.h"
-#include "depragma/Toolchain/Process.h"
+#include "depragma/Toolchain/Preprocess.h"
+#include "depragma/Translate.h"
 #include <map>
 #include <set>
 
@@ -36,10 +36,10 @@ public:
   }
   const std::string &text(size_t Index) const { return Sources.at(Index).Text; }
 
-  /// Adds the input at `Index` in the command, and its headers. `Entered` are
-  /// the files that the real compiler reads for it.
+  /// Adds the input at `Index` in the command, and its headers. `Seen` is
+  /// what the real compiler reads for it.
   llvm::Error add(size_t Index, const Translation &Result,
-                  llvm::ArrayRef<EnteredFile> Entered, bool CompilerIsClang);
+                  const Preprocessing &Seen, bool CompilerIsClang);
 
   bool empty() const { return Sources.empty(); }
   /// The headers that the real compiler will not read, though they count.

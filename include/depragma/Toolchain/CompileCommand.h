@@ -89,6 +89,10 @@ struct CompileCommand {
   Words spell(llvm::function_ref<bool(const CompileArgument &)> Keep) const;
   /// The `-x` in force after the last argument, or nothing.
   llvm::StringRef finalLanguage() const;
+  /// Whether the directives in its inputs would have an effect.
+  bool readsDirectives() const {
+    return Enabled.any() && Stage >= CompileStage::Preprocess;
+  }
   bool linksStatically() const { return last({"-static", "-static-pie"}); }
 };
 

@@ -47,15 +47,18 @@ private:
 class MemoryFile {
 public:
   static llvm::Expected<MemoryFile> create(llvm::StringRef Text = "");
+  /// Takes over a descriptor that `keepOpen` gave.
+  explicit MemoryFile(int Descriptor) : Descriptor(Descriptor) {}
   MemoryFile(MemoryFile &&Other) noexcept
       : Descriptor(std::exchange(Other.Descriptor, -1)) {}
   ~MemoryFile();
 
   /// Its name for `readFile` and `ProcessOptions`. No other program can use it.
   std::string path() const;
+  /// Gives up its descriptor, which then outlasts `replaceProcess`.
+  int keepOpen();
 
 private:
-  explicit MemoryFile(int Descriptor) : Descriptor(Descriptor) {}
   int Descriptor;
 };
 
@@ -71,6 +74,10 @@ struct ProcessOptions {
 /// number.
 llvm::Error runProcess(llvm::ArrayRef<std::string> Command,
                        const ProcessOptions &Options = {});
+
+/// Puts right what a caller may have left amiss in a new process. Returns
+/// whether it could.
+bool prepareProcess();
 
 /// Turns this process into `Command`. Returns only if it cannot.
 llvm::Error replaceProcess(llvm::ArrayRef<std::string> Command);

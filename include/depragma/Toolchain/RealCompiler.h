@@ -5,38 +5,11 @@
 #define DEPRAGMA_TOOLCHAIN_REALCOMPILER_H
 
 #include "depragma/Toolchain/CompileCommand.h"
+#include "depragma/Toolchain/CompilerDefaults.h"
 #include "depragma/Toolchain/Process.h"
 #include <array>
 
 namespace depragma {
-
-/// What a compiler assumes where its flags are silent.
-struct CompilerDefaults {
-  /// Whether it takes the source for C++, as `g++` does `a.c`.
-  bool IsCXX = false;
-  bool IsClang = false;
-  /// A value for `-std=`, or empty if unknown.
-  std::string Standard;
-  /// Its search path for `#include <...>`, in order. Empty if unknown.
-  Words IncludeFolders;
-  /// The folders that come before those, and are not the system's.
-  Words UserFolders;
-
-  /// What can be said of `Source` with no compiler to ask.
-  static CompilerDefaults guess(const CompileArgument &Source);
-};
-
-/// Reads what a compiler prints under `-E -dM -v`: `Macros` is its standard
-/// output and `Log` its standard error.
-CompilerDefaults readCompilerDefaults(llvm::StringRef Macros,
-                                      llvm::StringRef Log);
-
-/// Reads a run under `-E -v` that included `probeHeader()`, and whose first
-/// `-isystem` was `FirstSystemFolder`. That tells the same, and saves a run.
-/// Gives nothing if the compiler did not answer as GCC and Clang do.
-std::optional<CompilerDefaults> readProbe(llvm::StringRef Output,
-                                          llvm::StringRef Log,
-                                          llvm::StringRef FirstSystemFolder);
 
 /// Each names a file, and then perhaps a target, for GCC's dependencies.
 inline constexpr std::array<llvm::StringRef, 2> DependencyVariables = {
@@ -44,6 +17,10 @@ inline constexpr std::array<llvm::StringRef, 2> DependencyVariables = {
 
 /// Whether `Program` takes a compiler as its first argument, as `ccache` does.
 bool isLauncher(llvm::StringRef Program);
+
+/// Stops a compiler that calls the wrapper, as `mpicc` can, from doing so for
+/// ever. A few rounds are harmless, since the first takes `-fopenmp` away.
+llvm::Error limitNesting();
 
 /// The flags of `Command` that move the compiler's own folders.
 Words flagsThatMoveDefaults(const CompileCommand &Command);
@@ -69,9 +46,12 @@ public:
   struct Answer {
     std::string Output, Log;
   };
-  /// Runs it with its log in English. Shows nothing, even if it fails.
+  using Onlooker = llvm::function_ref<bool(const Answer &)>;
+  /// Runs it with its log in English. Shows nothing, even if it fails. Another
+  /// thread shows `Peek` what has come so far, until that returns true or there
+  /// has been some output.
   std::optional<Answer> ask(llvm::ArrayRef<std::string> Arguments,
-                            ProcessOptions Options) const;
+                            ProcessOptions Options, Onlooker Peek = {}) const;
 
   /// Its own words, and then `Arguments`.
   Words commandLine(llvm::ArrayRef<std::string> Arguments) const;
@@ -86,6 +66,10 @@ public:
 
 private:
   explicit RealCompiler(Words Program) : Program(std::move(Program)) {}
+
+  llvm::Error runInto(const MemoryFile &Output,
+                      llvm::ArrayRef<std::string> Arguments,
+                      ProcessOptions Options) const;
 
   /// A path, and perhaps more words, as in `ccache gcc`.
   Words Program;

@@ -1,0 +1,21 @@
+//===- Heap.h - Memory for one quick parse ----------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_DRIVER_HEAP_H
+#define DEPRAGMA_DRIVER_HEAP_H
+
+namespace depragma {
+
+/// The parse has a thread of its own, whose heap the C library would extend a
+/// page at a time. Other threads do little, so they can share one.
+void shareOneHeap();
+
+/// Has the system map what a small parse will need.
+void warmHeap();
+
+/// Gives the system back what the parses have freed.
+void trimHeap();
+
+} // namespace depragma
+
+#endif

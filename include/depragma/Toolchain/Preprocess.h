@@ -1,0 +1,50 @@
+//===- Preprocess.h - The real compiler's first look ------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_TOOLCHAIN_PREPROCESS_H
+#define DEPRAGMA_TOOLCHAIN_PREPROCESS_H
+
+#include "depragma/Toolchain/LineMarkers.h"
+#include "depragma/Toolchain/RealCompiler.h"
+
+namespace depragma {
+
+/// What the real compiler's preprocessor makes of a source.
+class Preprocessing {
+public:
+  using DefaultsUser = llvm::function_ref<void(const CompilerDefaults &)>;
+
+  /// Runs it over `Source`, and shows its errors. If the compiler's defaults
+  /// can be foreseen before it ends, `Meanwhile` gets them, on another thread.
+  static llvm::Expected<Preprocessing> run(const RealCompiler &Compiler,
+                                           const CompileCommand &Command,
+                                           const CompileArgument &Source,
+                                           const ProcessOptions &Options = {},
+                                           DefaultsUser Meanwhile = {});
+
+  /// Leaves this for the program that the process is about to become.
+  llvm::Error bequeath() const;
+  /// What the process's last program left, if anything. No child will see it.
+  static std::optional<Preprocessing> inherit();
+
+  const std::string &text() const { return Printed.Output; }
+  /// Gives nothing if the compiler did not tell.
+  std::optional<CompilerDefaults> defaults() const;
+  /// The headers, under the names that the compile will have for them.
+  std::vector<EnteredFile> enteredFiles() const;
+
+private:
+  bool mayHaveStrayed() const;
+
+  RealCompiler::Answer Printed;
+  /// Whether GCC was spared its search for shorter names of system headers.
+  bool HasLongNames = false;
+};
+
+/// Whether a preprocessor's output has the words that open a directive, as a
+/// pragma or an attribute. A search is far quicker than a lexer.
+bool mayHaveDirectives(llvm::StringRef Text);
+
+} // namespace depragma
+
+#endif

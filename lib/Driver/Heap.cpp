@@ -1,0 +1,33 @@
+//===- Heap.cpp - Memory for one quick parse ------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Driver/Heap.h"
+#include <malloc.h>
+#include <vector>
+
+namespace depragma {
+
+static constexpr int SpareBytes = 4 << 20;
+
+void shareOneHeap() {
+#ifdef __GLIBC__
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_TOP_PAD, SpareBytes);
+#endif
+}
+
+void warmHeap() {
+  // A larger block would get a mapping of its own.
+  static constexpr size_t BlockBytes = 64 << 10;
+  std::vector<std::vector<char>> Blocks(SpareBytes / BlockBytes * 3 / 4);
+  for (std::vector<char> &Block : Blocks)
+    Block.resize(BlockBytes);
+}
+
+void trimHeap() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
+} // namespace depragma

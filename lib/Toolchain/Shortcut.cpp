@@ -1,0 +1,85 @@
+//===- Shortcut.cpp - Compiles that need no translation -------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Toolchain/Shortcut.h"
+#include "depragma/Toolchain/Arguments.h"
+#include "depragma/Toolchain/Failure.h"
+#include "depragma/Toolchain/Installation.h"
+#include "depragma/Toolchain/Preprocess.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+
+namespace depragma {
+
+/// Whether `Source` can be read again, and has no directive in its own text.
+static bool looksPlain(const CompileArgument &Source) {
+  if (Source.value() == "-" || !sys::fs::is_regular_file(Source.value()))
+    return false;
+  const auto Text = expectedToOptional(readFile(Source.value()));
+  return Text && !mentionsDirective(*Text);
+}
+
+/// Whether the inputs of `Command` are known to have no directive.
+static Expected<bool> hasNoDirectives(const RealCompiler &Compiler,
+                                      const CompileCommand &Command) {
+  if (!Command.readsDirectives())
+    return true;
+  const CompileArgument *Source = nullptr;
+  for (const CompileArgument &A : Command.Arguments) {
+    if (A.Kind == InputKind::Foreign || A.Kind == InputKind::Preprocessed ||
+        (A.isSource() && (Source || !looksPlain(A))))
+      return false;
+    if (A.isSource())
+      Source = &A;
+  }
+  if (!Source)
+    return true;
+  Expected<Preprocessing> Seen = Preprocessing::run(Compiler, Command, *Source);
+  if (!Seen)
+    return Seen.takeError();
+  if (!mayHaveDirectives(Seen->text()))
+    return true;
+  if (Error E = Seen->bequeath())
+    return E;
+  return false;
+}
+
+/// Gives nothing if `depragma` must take over.
+static std::optional<Error> compileAlone(bool ForCXX, const Words &Args) {
+  // A response file may be a pipe, which only one of us can read.
+  if (any_of(Args, [](StringRef Word) { return Word.starts_with('@'); }))
+    return std::nullopt;
+  const CompileCommand Command = parseCompileCommand(Args);
+  if (Command.has(ArgumentRole::Own) || !Command.Incomplete.empty())
+    return std::nullopt;
+  Expected<RealCompiler> Compiler = RealCompiler::fromEnvironment(ForCXX);
+  if (!Compiler)
+    return Compiler.takeError();
+  if (Error E = limitNesting())
+    return E;
+  if (isUntouched(Command))
+    return Compiler->takeOver(Args);
+
+  Expected<bool> IsPlain = hasNoDirectives(*Compiler, Command);
+  if (!IsPlain)
+    return IsPlain.takeError();
+  if (!*IsPlain)
+    return std::nullopt;
+  Words Arguments = compileArguments(Command);
+  if (linksRuntime(Command, /*ForCuda=*/false))
+    append_range(Arguments, runtimeLinkFlags(Command));
+  return Compiler->takeOver(Arguments);
+}
+
+std::optional<int> tryShortcut(StringRef Role, int Argc, char **Argv) {
+  if (!prepareProcess())
+    return ExitBadUsage;
+  std::optional<Error> Result = compileAlone(
+      Role == "depragma-c++", Words(Argv + std::min(Argc, 1), Argv + Argc));
+  return Result ? std::optional(reportResult(Role, std::move(*Result)))
+                : std::nullopt;
+}
+
+} // namespace depragma
