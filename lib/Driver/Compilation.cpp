@@ -4,171 +4,40 @@
 #include "depragma/Driver/Compilation.h"
 #include "depragma/Driver/Cuda.h"
 #include "depragma/Driver/Heap.h"
-#include "depragma/Driver/HeldDiagnostics.h"
+#include "depragma/Driver/InputTranslation.h"
 #include "depragma/Driver/OutputFiles.h"
-#include "depragma/Driver/ParseFlags.h"
-#include "depragma/Driver/Preprocessed.h"
 #include "depragma/Toolchain/Arguments.h"
 #include "depragma/Toolchain/Failure.h"
 #include "depragma/Toolchain/Installation.h"
-#include "depragma/Translate.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
-#include "llvm/Support/WithColor.h"
+#include <deque>
+#include <future>
 
 using namespace llvm;
 
 namespace depragma {
 
-static bool isStandardInput(const CompileArgument &Input) {
-  return Input.value() == "-";
-}
-
-static std::string displayName(const CompileArgument &Input) {
-  return isStandardInput(Input) ? "<stdin>" : Input.value().str();
-}
-
-/// Reports each of `Directives` as an error, and `Advice` after the last.
-static Error refuse(ArrayRef<SeenDirective> Directives, StringRef Problem,
-                    StringRef Advice) {
-  if (Directives.empty())
-    return Error::success();
-  std::string Place;
-  for (const SeenDirective &D : Directives) {
-    Place = (D.File + ":" + Twine(D.Line) + ":1").str();
-    WithColor::error(errs(), Place)
-        << "'" << D.Opening << "' " << Problem << '\n';
-  }
-  WithColor::note(errs(), Place) << Advice << '\n';
-  return fromStatus(ExitBadInput);
-}
-
 Error Compilation::translateSources(std::optional<Preprocessing> Known) {
   if (!Command.readsDirectives())
     return Error::success();
-  Error Result = Error::success();
+  std::deque<InputTranslation> Inputs;
   for (const auto [Index, A] : enumerate(Command.Arguments))
     if (A.Role == ArgumentRole::Input)
-      Result = joinErrors(std::move(Result),
-                          translateInput(Index, A.isSource()
-                                                    ? std::exchange(Known, {})
-                                                    : std::nullopt));
+      Inputs.emplace_back(Compiler, Command, Index,
+                          A.isSource() ? std::exchange(Known, {})
+                                       : std::nullopt);
+  Error Result = Error::success();
+  for (; !Inputs.empty(); Inputs.pop_front()) {
+    // One later parse may run beside the work on this input.
+    Inputs.front().beginEarly();
+    for (InputTranslation &Later : drop_begin(Inputs))
+      if (Later.beginEarly())
+        break;
+    Result = joinErrors(std::move(Result),
+                        Inputs.front().finish(Translated, Companions));
+  }
   return Result;
-}
-
-std::optional<Translation>
-Compilation::translateUnder(const CompilerDefaults &Defaults,
-                            TranslateRequest Request, raw_ostream &Out) const {
-  Request.Flags = flagsForParse(Command, Command.Enabled, Defaults);
-  Request.Enabled = Command.Enabled;
-  Request.LineDirectives = true;
-  Request.IsForCompiler = true;
-  Request.Kernels = CudaOptions(Command).kernels();
-  return translate(Request, Out);
-}
-
-/// A source that is sure to need a parse gets it meanwhile, into `Early`.
-Expected<Preprocessing>
-Compilation::preprocess(size_t Index, const TranslateRequest &Request,
-                        std::optional<Draft> &Early) const {
-  const CompileArgument &Source = Command.Arguments[Index];
-  ProcessOptions Options;
-  std::optional<MemoryFile> Input;
-  if (isStandardInput(Source)) {
-    Expected<MemoryFile> File = MemoryFile::create(Translated.text(Index));
-    if (!File)
-      return File.takeError();
-    Options.Input = Input.emplace(std::move(*File)).path();
-  }
-  std::optional<std::string> Text = Request.Contents;
-  if (!Text && sys::fs::is_regular_file(Request.Path))
-    Text = expectedToOptional(readFile(Request.Path));
-  if (!Text || !mentionsDirective(*Text) ||
-      !isSureToHaveDirective(*Text, Command.Enabled))
-    return Preprocessing::run(Compiler, Command, Source, Options);
-  const auto Warming = std::async(std::launch::async, warmHeap);
-  const bool Colours = errs().has_colors();
-  const auto Begin = [&](const CompilerDefaults &Defaults) {
-    Draft &New = Early.emplace();
-    New.Defaults = Defaults;
-    New.Result = std::async(std::launch::async, [this, &New, Request, Colours] {
-      HeldDiagnostics Held(New.Diagnostics, Colours);
-      return translateUnder(New.Defaults, Request, Held);
-    });
-  };
-  return Preprocessing::run(Compiler, Command, Source, Options, Begin);
-}
-
-Error Compilation::translateInput(size_t Index,
-                                  std::optional<Preprocessing> Known) {
-  const CompileArgument &Input = Command.Arguments[Index];
-  if (Input.Kind == InputKind::Foreign)
-    return inputError("'" + Input.value() +
-                      "' is neither C nor C++, so its directives cannot be "
-                      "translated; give it to its own compiler");
-  // The directives in a header are found through the sources that include it.
-  if (!Input.isSource() && Input.Kind != InputKind::Preprocessed)
-    return Error::success();
-
-  TranslateRequest Request;
-  Request.Path = displayName(Input);
-  if (isStandardInput(Input) || !Input.isSource()) {
-    if (Error E = readFile(Input.value()).moveInto(Request.Contents))
-      return E;
-    if (isStandardInput(Input))
-      Translated.keepStandardInput(Index, Request.Contents.value_or(""));
-  } else if (sys::fs::file_status Status;
-             !sys::fs::status(Input.value(), Status) &&
-             Status.type() == sys::fs::file_type::fifo_file) {
-    return inputError("'" + Input.value() +
-                      "' is a pipe, which cannot be read twice; name it '-' "
-                      "and give it on standard input");
-  }
-
-  if (!Input.isSource()) {
-    std::vector<SeenDirective> Seen = findDirectives(
-        Request.Contents.value_or(""), Request.Path, Command.Enabled);
-    erase_if(Seen, [](const SeenDirective &D) { return D.isSimd(); });
-    return refuse(Seen, "cannot be translated in preprocessed input",
-                  "compile the source, or preprocess it with depragma");
-  }
-
-  std::optional<Draft> Early;
-  Expected<Preprocessing> Preprocessed =
-      Known ? std::move(*Known) : preprocess(Index, Request, Early);
-  if (!Preprocessed)
-    return Preprocessed.takeError();
-  std::vector<SeenDirective> Seen =
-      findDirectives(Preprocessed->text(), Request.Path, Command.Enabled);
-  if (Seen.empty())
-    return Error::success();
-
-  const std::optional<CompilerDefaults> Told = Preprocessed->defaults();
-  const CompilerDefaults Defaults =
-      Told ? *Told : Compiler.askDefaults(Command, Input);
-  std::optional<Translation> Result;
-  if (Early && Early->Defaults == Defaults) {
-    Result = Early->Result.get();
-    errs() << Early->Diagnostics;
-  } else {
-    Result = translateUnder(Defaults, Request, errs());
-  }
-  if (!Result)
-    return fromStatus(ExitBadInput);
-
-  erase_if(Seen, [&](const SeenDirective &D) {
-    return any_of(Result->Directives,
-                  [&](const DirectiveSite &Site) { return D.isWithin(Site); });
-  });
-  Companions[Index] = std::move(Result->Kernels);
-  if (Seen.empty())
-    return Translated.add(Index, *Result, *Preprocessed, Defaults.IsClang);
-  return refuse(Seen,
-                "is seen by the real compiler but not by depragma, and would "
-                "be ignored",
-                "depragma reads the source as Clang does; look for an '#if' "
-                "that tests the compiler, such as '#ifndef __clang__'");
 }
 
 Expected<Words> Compilation::arguments(const Staging &Staged) const {

@@ -143,6 +143,13 @@ std::optional<Preprocessing> Preprocessing::inherit() {
   return Result;
 }
 
+std::optional<std::string> peekAtSource(const CompileArgument &Input) {
+  if (!Input.isSource() || Input.value() == "-" ||
+      !sys::fs::is_regular_file(Input.value()))
+    return std::nullopt;
+  return expectedToOptional(readFile(Input.value()));
+}
+
 /// Whether the word `omp` or `__omp__` comes before a colon anywhere.
 static bool mentionsScope(StringRef Text) {
   for (size_t At = 0; (At = Text.find("omp", At + 1)) != StringRef::npos;)

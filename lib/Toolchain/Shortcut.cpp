@@ -7,7 +7,6 @@
 #include "depragma/Toolchain/Installation.h"
 #include "depragma/Toolchain/Preprocess.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
@@ -15,9 +14,7 @@ namespace depragma {
 
 /// Whether `Source` can be read again, and has no directive in its own text.
 static bool looksPlain(const CompileArgument &Source) {
-  if (Source.value() == "-" || !sys::fs::is_regular_file(Source.value()))
-    return false;
-  const auto Text = expectedToOptional(readFile(Source.value()));
+  const std::optional<std::string> Text = peekAtSource(Source);
   return Text && !mentionsDirective(*Text);
 }
 

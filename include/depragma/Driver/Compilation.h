@@ -13,7 +13,6 @@
 #include "depragma/Driver/StandIns.h"
 #include "depragma/Toolchain/CompileCommand.h"
 #include "depragma/Toolchain/Preprocess.h"
-#include <future>
 
 namespace depragma {
 
@@ -41,20 +40,6 @@ public:
   llvm::Error compileAndLeave() const;
 
 private:
-  /// A translation that was begun while the preprocessor ran.
-  struct Draft {
-    CompilerDefaults Defaults;
-    std::string Diagnostics;
-    std::future<std::optional<Translation>> Result;
-  };
-
-  llvm::Error translateInput(size_t Index, std::optional<Preprocessing> Known);
-  llvm::Expected<Preprocessing> preprocess(size_t Index,
-                                           const TranslateRequest &Request,
-                                           std::optional<Draft> &Early) const;
-  std::optional<Translation> translateUnder(const CompilerDefaults &Defaults,
-                                            TranslateRequest Request,
-                                            llvm::raw_ostream &Out) const;
   llvm::Expected<Words> arguments(const Staging &Staged) const;
   llvm::Error restorePaths(const Staging &Staged) const;
 

@@ -34,7 +34,6 @@ public:
   void keepStandardInput(size_t Index, std::string Text) {
     Sources[Index].Text = std::move(Text);
   }
-  const std::string &text(size_t Index) const { return Sources.at(Index).Text; }
 
   /// Adds the input at `Index` in the command, and its headers. `Seen` is
   /// what the real compiler reads for it.

@@ -41,6 +41,9 @@ private:
   bool HasLongNames = false;
 };
 
+/// The text of `Input`, if it is a source that can then be read again.
+std::optional<std::string> peekAtSource(const CompileArgument &Input);
+
 /// Whether a preprocessor's output has the words that open a directive, as a
 /// pragma or an attribute. A search is far quicker than a lexer.
 bool mayHaveDirectives(llvm::StringRef Text);

@@ -1,0 +1,54 @@
+//===- InputTranslation.h - One input of a compile --------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_DRIVER_INPUTTRANSLATION_H
+#define DEPRAGMA_DRIVER_INPUTTRANSLATION_H
+
+#include "depragma/Driver/StandIns.h"
+#include <future>
+
+namespace depragma {
+
+/// Finds an input's directives as the real compiler sees them, and translates
+/// them. What cannot be translated is an error.
+class InputTranslation {
+public:
+  /// For the argument at `Index`, which `Known` may hold, preprocessed.
+  InputTranslation(const RealCompiler &Compiler, const CompileCommand &Command,
+                   size_t Index, std::optional<Preprocessing> Known);
+
+  /// If the input is sure to need a parse, preprocesses it and leaves the parse
+  /// running. Returns whether it is, on each call.
+  bool beginEarly();
+
+  /// Adds the translation, if one is needed, and its code for a GPU.
+  llvm::Error finish(StandIns &Translated,
+                     std::map<size_t, Companion> &Companions);
+
+private:
+  llvm::Error refusePreprocessed() const;
+  llvm::Expected<Preprocessing> preprocess() const;
+  std::optional<Translation> translateUnder(const CompilerDefaults &Defaults,
+                                            llvm::raw_ostream &Out) const;
+
+  const RealCompiler &Compiler;
+  const CompileCommand &Command;
+  const size_t Index;
+  const CompileArgument &Input;
+  /// Its path, as diagnostics give it.
+  const std::string Name;
+  bool IsSure = false;
+  /// Only for standard input and preprocessed files.
+  std::optional<std::string> Contents;
+  std::optional<llvm::Expected<Preprocessing>> Preprocessed;
+
+  CompilerDefaults Foreseen;
+  std::string DraftDiagnostics;
+  /// The translation that was begun under `Foreseen`. It must stay last: its
+  /// destructor waits for a thread that uses the other members.
+  std::future<std::optional<Translation>> Draft;
+};
+
+} // namespace depragma
+
+#endif

@@ -1,0 +1,153 @@
+//===- InputTranslation.cpp - One input of a compile ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "depragma/Driver/InputTranslation.h"
+#include "depragma/Driver/Cuda.h"
+#include "depragma/Driver/Heap.h"
+#include "depragma/Driver/HeldDiagnostics.h"
+#include "depragma/Driver/ParseFlags.h"
+#include "depragma/Driver/Preprocessed.h"
+#include "depragma/Toolchain/Failure.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+
+namespace depragma {
+
+/// Reports each of `Directives` as an error, and `Advice` after the last.
+static Error refuse(ArrayRef<SeenDirective> Directives, StringRef Problem,
+                    StringRef Advice) {
+  if (Directives.empty())
+    return Error::success();
+  std::string Place;
+  for (const SeenDirective &D : Directives) {
+    Place = (D.File + ":" + Twine(D.Line) + ":1").str();
+    WithColor::error(errs(), Place)
+        << "'" << D.Opening << "' " << Problem << '\n';
+  }
+  WithColor::note(errs(), Place) << Advice << '\n';
+  return fromStatus(ExitBadInput);
+}
+
+InputTranslation::InputTranslation(const RealCompiler &Compiler,
+                                   const CompileCommand &Command, size_t Index,
+                                   std::optional<Preprocessing> Known)
+    : Compiler(Compiler), Command(Command), Index(Index),
+      Input(Command.Arguments[Index]),
+      Name(Input.value() == "-" ? "<stdin>" : Input.value()) {
+  if (Known)
+    Preprocessed = std::move(*Known);
+  else if (const std::optional<std::string> Text = peekAtSource(Input))
+    IsSure = mentionsDirective(*Text) &&
+             isSureToHaveDirective(*Text, Command.Enabled);
+}
+
+std::optional<Translation>
+InputTranslation::translateUnder(const CompilerDefaults &Defaults,
+                                 raw_ostream &Out) const {
+  TranslateRequest Request;
+  Request.Path = Name;
+  Request.Contents = Contents;
+  Request.Flags = flagsForParse(Command, Command.Enabled, Defaults);
+  Request.Enabled = Command.Enabled;
+  Request.LineDirectives = true;
+  Request.IsForCompiler = true;
+  Request.Kernels = CudaOptions(Command).kernels();
+  return translate(Request, Out);
+}
+
+bool InputTranslation::beginEarly() {
+  if (!IsSure || Preprocessed)
+    return IsSure;
+  const auto Warming = std::async(std::launch::async, warmHeap);
+  const bool Colours = errs().has_colors();
+  const auto Begin = [&](const CompilerDefaults &Defaults) {
+    Foreseen = Defaults;
+    Draft = std::async(std::launch::async, [this, Colours] {
+      HeldDiagnostics Held(DraftDiagnostics, Colours);
+      return translateUnder(Foreseen, Held);
+    });
+  };
+  Preprocessed = Preprocessing::run(Compiler, Command, Input, {}, Begin);
+  return true;
+}
+
+Error InputTranslation::refusePreprocessed() const {
+  std::vector<SeenDirective> Seen =
+      findDirectives(Contents.value_or(""), Name, Command.Enabled);
+  erase_if(Seen, [](const SeenDirective &D) { return D.isSimd(); });
+  return refuse(Seen, "cannot be translated in preprocessed input",
+                "compile the source, or preprocess it with depragma");
+}
+
+Expected<Preprocessing> InputTranslation::preprocess() const {
+  if (Input.value() != "-") {
+    if (sys::fs::get_file_type(Name) == sys::fs::file_type::fifo_file)
+      return inputError("'" + Name +
+                        "' is a pipe, which cannot be read twice; name it '-' "
+                        "and give it on standard input");
+    return Preprocessing::run(Compiler, Command, Input);
+  }
+  Expected<MemoryFile> File = MemoryFile::create(Contents.value_or(""));
+  if (!File)
+    return File.takeError();
+  return Preprocessing::run(Compiler, Command, Input, {.Input = File->path()});
+}
+
+Error InputTranslation::finish(StandIns &Translated,
+                               std::map<size_t, Companion> &Companions) {
+  if (Input.Kind == InputKind::Foreign)
+    return inputError("'" + Input.value() +
+                      "' is neither C nor C++, so its directives cannot be "
+                      "translated; give it to its own compiler");
+  // The directives in a header are found through the sources that include it.
+  if (!Input.isSource() && Input.Kind != InputKind::Preprocessed)
+    return Error::success();
+  if (Input.value() == "-" || !Input.isSource()) {
+    if (Error E = readFile(Input.value()).moveInto(Contents))
+      return E;
+    if (Input.value() == "-")
+      Translated.keepStandardInput(Index, Contents.value_or(""));
+  }
+  if (!Input.isSource())
+    return refusePreprocessed();
+
+  Expected<Preprocessing> Read =
+      Preprocessed ? std::move(*Preprocessed) : preprocess();
+  if (!Read)
+    return Read.takeError();
+  std::vector<SeenDirective> Seen =
+      findDirectives(Read->text(), Name, Command.Enabled);
+  if (Seen.empty())
+    return Error::success();
+
+  const std::optional<CompilerDefaults> Told = Read->defaults();
+  const CompilerDefaults Defaults =
+      Told ? *Told : Compiler.askDefaults(Command, Input);
+  std::optional<Translation> Result;
+  if (Draft.valid() && Foreseen == Defaults) {
+    Result = Draft.get();
+    errs() << DraftDiagnostics;
+  } else {
+    Result = translateUnder(Defaults, errs());
+  }
+  if (!Result)
+    return fromStatus(ExitBadInput);
+
+  erase_if(Seen, [&](const SeenDirective &D) {
+    return any_of(Result->Directives,
+                  [&](const DirectiveSite &Site) { return D.isWithin(Site); });
+  });
+  Companions[Index] = std::move(Result->Kernels);
+  if (Seen.empty())
+    return Translated.add(Index, *Result, *Read, Defaults.IsClang);
+  return refuse(Seen,
+                "is seen by the real compiler but not by depragma, and would "
+                "be ignored",
+                "depragma reads the source as Clang does; look for an '#if' "
+                "that tests the compiler, such as '#ifndef __clang__'");
+}
+
+} // namespace depragma
