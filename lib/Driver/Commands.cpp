@@ -46,7 +46,7 @@ static Error wrapCompiler(Expected<RealCompiler> Compiler,
     return roofline::buildProfiled(*Compiler, *Command);
 
   Compilation Job(std::move(*Compiler), std::move(*Command));
-  if (Error E = Job.translateSources(Preprocessing::inherit()))
+  if (Error E = Job.translateSources(Question::inherit()))
     return E;
   return Job.compileAndLeave();
 }

@@ -18,14 +18,14 @@ using namespace llvm;
 
 namespace depragma {
 
-Error Compilation::translateSources(std::optional<Preprocessing> Known) {
+Error Compilation::translateSources(std::optional<Question> Begun) {
   if (!Command.readsDirectives())
     return Error::success();
   std::deque<InputTranslation> Inputs;
   for (const auto [Index, A] : enumerate(Command.Arguments))
     if (A.Role == ArgumentRole::Input)
       Inputs.emplace_back(Compiler, Command, Index,
-                          A.isSource() ? std::exchange(Known, {})
+                          A.isSource() ? std::exchange(Begun, {})
                                        : std::nullopt);
   Error Result = Error::success();
   for (; !Inputs.empty(); Inputs.pop_front()) {

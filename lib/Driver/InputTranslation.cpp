@@ -33,13 +33,12 @@ static Error refuse(ArrayRef<SeenDirective> Directives, StringRef Problem,
 
 InputTranslation::InputTranslation(const RealCompiler &Compiler,
                                    const CompileCommand &Command, size_t Index,
-                                   std::optional<Preprocessing> Known)
+                                   std::optional<Question> Begun)
     : Compiler(Compiler), Command(Command), Index(Index),
       Input(Command.Arguments[Index]),
-      Name(Input.value() == "-" ? "<stdin>" : Input.value()) {
-  if (Known)
-    Preprocessed = std::move(*Known);
-  else if (const std::optional<std::string> Text = peekAtSource(Input))
+      Name(Input.value() == "-" ? "<stdin>" : Input.value()),
+      Begun(std::move(Begun)) {
+  if (const std::optional<std::string> Text = peekAtSource(Input))
     IsSure = mentionsDirective(*Text) &&
              isSureToHaveDirective(*Text, Command.Enabled);
 }
@@ -70,7 +69,7 @@ bool InputTranslation::beginEarly() {
       return translateUnder(Foreseen, Held);
     });
   };
-  Preprocessed = Preprocessing::run(Compiler, Command, Input, {}, Begin);
+  Preprocessed = preprocess(Begin);
   return true;
 }
 
@@ -82,18 +81,24 @@ Error InputTranslation::refusePreprocessed() const {
                 "compile the source, or preprocess it with depragma");
 }
 
-Expected<Preprocessing> InputTranslation::preprocess() const {
-  if (Input.value() != "-") {
-    if (sys::fs::get_file_type(Name) == sys::fs::file_type::fifo_file)
-      return inputError("'" + Name +
-                        "' is a pipe, which cannot be read twice; name it '-' "
-                        "and give it on standard input");
-    return Preprocessing::run(Compiler, Command, Input);
+Expected<Preprocessing>
+InputTranslation::preprocess(Preprocessing::DefaultsUser Meanwhile) {
+  ProcessOptions Options;
+  std::optional<MemoryFile> Piped;
+  if (Input.value() == "-") {
+    if (Error E = MemoryFile::create(Contents.value_or("")).moveInto(Piped))
+      return E;
+    Options.Input = Piped->path();
+  } else if (sys::fs::get_file_type(Name) == sys::fs::file_type::fifo_file) {
+    return inputError("'" + Name +
+                      "' is a pipe, which cannot be read twice; name it '-' "
+                      "and give it on standard input");
   }
-  Expected<MemoryFile> File = MemoryFile::create(Contents.value_or(""));
-  if (!File)
-    return File.takeError();
-  return Preprocessing::run(Compiler, Command, Input, {.Input = File->path()});
+  std::optional<Question> Run =
+      Begun ? std::exchange(Begun, {})
+            : Preprocessing::begin(Compiler, Command, Input, Options);
+  return Preprocessing::finish(Run, Compiler, Command, Input, Options,
+                               Meanwhile);
 }
 
 Error InputTranslation::finish(StandIns &Translated,

@@ -7,18 +7,12 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Process.h"
-#include <cstdlib>
-#include <unistd.h>
 
 using namespace llvm;
 
 namespace depragma {
 
 static constexpr const char *LongNamesFlag = "-fno-canonical-system-headers";
-/// Holds the length of the log, `HasLongNames`, and the descriptor of a file
-/// that has the log and then the text.
-static constexpr const char *BequestVariable = "DEPRAGMA_PREPROCESSED";
 
 static Words preprocessArguments(const CompileCommand &Command,
                                  const CompileArgument &Source) {
@@ -35,29 +29,39 @@ static Words preprocessArguments(const CompileCommand &Command,
 }
 
 static std::optional<CompilerDefaults>
-defaultsIn(const RealCompiler::Answer &Printed) {
+defaultsIn(const Question::Answer &Printed) {
   return readProbe(Printed.Output, Printed.Log, runtimeHeaderFolder());
 }
 
-Expected<Preprocessing> Preprocessing::run(const RealCompiler &Compiler,
-                                           const CompileCommand &Command,
-                                           const CompileArgument &Source,
-                                           const ProcessOptions &Options,
-                                           DefaultsUser Meanwhile) {
-  const Words Arguments = preprocessArguments(Command, Source);
-  Preprocessing Result;
+static bool keepsLongNames(const RealCompiler &Compiler,
+                           const CompileCommand &Command) {
+  return Compiler.looksLikeGCC() &&
+         !Command.last({LongNamesFlag, "-fcanonical-system-headers"});
+}
+
+std::optional<Question> Preprocessing::begin(const RealCompiler &Compiler,
+                                             const CompileCommand &Command,
+                                             const CompileArgument &Source,
+                                             const ProcessOptions &Options) {
   Words Probing = {"-v", "-include", probeHeader()};
   // Each of these two flags saves an eighth of the time.
-  if (Compiler.looksLikeGCC()) {
+  if (Compiler.looksLikeGCC())
     Probing.emplace_back("-ftrack-macro-expansion=0");
-    Result.HasLongNames =
-        !Command.last({LongNamesFlag, "-fcanonical-system-headers"});
-    if (Result.HasLongNames)
-      Probing.emplace_back(LongNamesFlag);
-  }
-  append_range(Probing, Arguments);
+  if (keepsLongNames(Compiler, Command))
+    Probing.emplace_back(LongNamesFlag);
+  append_range(Probing, preprocessArguments(Command, Source));
+  return Compiler.ask(Probing, Options);
+}
 
-  const auto Peek = [&](const RealCompiler::Answer &SoFar) {
+Expected<Preprocessing> Preprocessing::finish(std::optional<Question> &Begun,
+                                              const RealCompiler &Compiler,
+                                              const CompileCommand &Command,
+                                              const CompileArgument &Source,
+                                              const ProcessOptions &Options,
+                                              DefaultsUser Meanwhile) {
+  Preprocessing Result;
+  Result.HasLongNames = keepsLongNames(Compiler, Command);
+  const auto Peek = [&](const Question::Answer &SoFar) {
     const std::optional<CompilerDefaults> Defaults =
         SoFar.Output.empty() ? foreseeProbe(SoFar.Log, runtimeHeaderFolder())
                              : defaultsIn(SoFar);
@@ -65,16 +69,16 @@ Expected<Preprocessing> Preprocessing::run(const RealCompiler &Compiler,
       Meanwhile(*Defaults);
     return Defaults.has_value();
   };
-  if (auto Told = Compiler.ask(Probing, Options,
-                               Meanwhile ? Peek : RealCompiler::Onlooker())) {
+  if (auto Told = Begun ? Begun->await(Meanwhile ? Peek : Question::Onlooker())
+                        : std::nullopt) {
     Result.Printed = std::move(*Told);
     if (!Result.mayHaveStrayed())
       return Result;
   }
   // Errors are shown by a second run, with no log around them.
   Result = {};
-  if (Error E =
-          Compiler.read(Arguments, Options).moveInto(Result.Printed.Output))
+  if (Error E = Compiler.read(preprocessArguments(Command, Source), Options)
+                    .moveInto(Result.Printed.Output))
     return E;
   return Result;
 }
@@ -109,38 +113,6 @@ std::vector<EnteredFile> Preprocessing::enteredFiles() const {
 
 std::optional<CompilerDefaults> Preprocessing::defaults() const {
   return defaultsIn(Printed);
-}
-
-Error Preprocessing::bequeath() const {
-  Expected<MemoryFile> File = MemoryFile::create(Printed.Log + Printed.Output);
-  if (!File)
-    return File.takeError();
-  const std::string Note = (Twine(Printed.Log.size()) + " " +
-                            Twine(HasLongNames) + " " + Twine(File->keepOpen()))
-                               .str();
-  setenv(BequestVariable, Note.c_str(), /*replace=*/1);
-  return Error::success();
-}
-
-std::optional<Preprocessing> Preprocessing::inherit() {
-  const std::string Note = sys::Process::GetEnv(BequestVariable).value_or("");
-  unsetenv(BequestVariable);
-  SmallVector<StringRef> Fields;
-  SplitString(Note, Fields);
-  size_t LogSize = 0;
-  int Descriptor = 0;
-  if (Fields.size() != 3 || !to_integer(Fields[0], LogSize) ||
-      !to_integer(Fields[2], Descriptor))
-    return std::nullopt;
-  std::optional<std::string> Text =
-      expectedToOptional(readFile(MemoryFile(Descriptor).path()));
-  if (!Text)
-    return std::nullopt;
-  Preprocessing Result;
-  Result.HasLongNames = Fields[1] == "1";
-  Result.Printed.Log = Text->substr(0, LogSize);
-  Result.Printed.Output = std::move(Text->erase(0, LogSize));
-  return Result;
 }
 
 std::optional<std::string> peekAtSource(const CompileArgument &Input) {

@@ -165,27 +165,31 @@ static SmallVector<StringRef> environmentWithout(ArrayRef<StringRef> Names) {
   return Environment;
 }
 
-Error runProcess(ArrayRef<std::string> Command, const ProcessOptions &Options) {
+Expected<pid_t> startProcess(ArrayRef<std::string> Command,
+                             const ProcessOptions &Options) {
   const SmallVector<StringRef> Arguments(Command);
   const SmallVector<StringRef> Environment = environmentWithout(Options.Unset);
   const std::array<std::optional<StringRef>, 3> Redirects = {
       Options.Input, Options.Output, Options.Errors};
-  const DeferredSignals Deferred;
   std::string Reason;
   const sys::ProcessInfo Child = sys::ExecuteNoWait(
       Command.front(), Arguments, Environment, Redirects, 0, &Reason);
   if (Child.Pid == sys::ProcessInfo::InvalidPid)
     return inputError("cannot run '" + Command.front() + "': " + Reason);
+  return Child.Pid;
+}
 
-  RunningChild = Child.Pid;
+Error awaitProcess(pid_t Child, StringRef Program) {
+  const DeferredSignals Deferred;
+  RunningChild = Child;
   if (const int Signal = PendingSignal)
-    kill(Child.Pid, Signal);
+    kill(Child, Signal);
   // LLVM's `Wait` does not tell which signal ended a program.
   int Status = 0;
-  const pid_t Ended = sys::RetryAfterSignal(-1, waitpid, Child.Pid, &Status, 0);
+  const pid_t Ended = sys::RetryAfterSignal(-1, waitpid, Child, &Status, 0);
   RunningChild = 0;
   if (Ended == -1)
-    return fileError("wait for", Command.front(), errnoAsErrorCode());
+    return fileError("wait for", Program, errnoAsErrorCode());
   if (!WIFSIGNALED(Status))
     return fromStatus(WEXITSTATUS(Status));
 
@@ -193,9 +197,15 @@ Error runProcess(ArrayRef<std::string> Command, const ProcessOptions &Options) {
   if (Signal == SIGPIPE)
     return fromStatus(128 + Signal);
   return make_error<Failure>(128 + Signal,
-                             ("'" + sys::path::filename(Command.front()) +
+                             ("'" + sys::path::filename(Program) +
                               "' was killed: " + strsignal(Signal))
                                  .str());
+}
+
+Error runProcess(ArrayRef<std::string> Command, const ProcessOptions &Options) {
+  const DeferredSignals Deferred;
+  Expected<pid_t> Child = startProcess(Command, Options);
+  return Child ? awaitProcess(*Child, Command.front()) : Child.takeError();
 }
 
 Error replaceProcess(ArrayRef<std::string> Command) {

@@ -12,18 +12,20 @@
 #include "llvm/Support/Program.h"
 #include "llvm/Support/StringSaver.h"
 #include <cstdlib>
-#include <future>
 
 using namespace llvm;
 
 namespace depragma {
 
-static bool isWrapper(StringRef Path) {
+/// The name of the file that `Path` leads to, or nothing if there is none.
+static std::string realName(StringRef Path) {
   SmallString<128> Real;
-  if (sys::fs::real_path(Path, Real))
-    return false;
-  const StringRef Name = sys::path::filename(Real);
-  return Name == "depragma-cc" || Name == "depragma-c++";
+  return sys::fs::real_path(Path, Real) ? "" : sys::path::filename(Real).str();
+}
+
+static bool isWrapper(StringRef Path) {
+  return is_contained({"depragma-cc", "depragma-c++"},
+                      StringRef(realName(Path)));
 }
 
 bool isLauncher(StringRef Program) {
@@ -59,9 +61,16 @@ static std::optional<std::string> findProgram(StringRef Name) {
   return std::nullopt;
 }
 
+RealCompiler::RealCompiler(const std::string &Path) : Program({Path}) {
+  const std::string Real = realName(Path);
+  const StringRef Name = Real;
+  LooksLikeGCC =
+      !Name.contains("clang") && (Name.contains("gcc") || Name.contains("g++"));
+}
+
 Expected<RealCompiler> RealCompiler::named(StringRef Name) {
   if (std::optional<std::string> Path = findProgram(Name))
-    return RealCompiler({*Path});
+    return RealCompiler(*Path);
   if (const auto Path = sys::findProgramByName(Name.empty() ? "/" : Name);
       Path && isWrapper(*Path))
     return usageError("'" + Name + "' is depragma itself, not a real compiler");
@@ -83,8 +92,9 @@ Expected<RealCompiler> RealCompiler::fromEnvironment(bool ForCXX) {
   BumpPtrAllocator Storage;
   StringSaver Saver(Storage);
   SmallVector<const char *> Named;
-  // A path may have spaces in it.
-  if (findProgram(Setting))
+  // A path may have spaces or quotes in it.
+  if (StringRef(Setting).find_first_of(" \t\\\"'") != StringRef::npos &&
+      findProgram(Setting))
     Named.push_back(Setting.c_str());
   else
     cl::TokenizeGNUCommandLine(Setting, Saver, Named);
@@ -101,7 +111,7 @@ Expected<RealCompiler> RealCompiler::fromEnvironment(bool ForCXX) {
   static constexpr std::array CXXNames = {"c++", "g++", "clang++"};
   for (const char *Name : ForCXX ? CXXNames : CNames)
     if (std::optional<std::string> Path = findProgram(Name))
-      return RealCompiler({*Path});
+      return RealCompiler(*Path);
   return usageError(Twine("there is no ") + (ForCXX ? "C++" : "C") +
                     " compiler on PATH; install one, or name it in " +
                     Variable);
@@ -129,69 +139,35 @@ Error RealCompiler::run(ArrayRef<std::string> Arguments,
   });
 }
 
-Error RealCompiler::runInto(const MemoryFile &Output,
-                            ArrayRef<std::string> Arguments,
-                            ProcessOptions Options) const {
-  Options.Output = Output.path();
-  // A question must leave no dependencies behind.
-  append_range(Options.Unset, DependencyVariables);
-  return run(Arguments, Options);
-}
-
 Expected<std::string> RealCompiler::read(ArrayRef<std::string> Arguments,
                                          ProcessOptions Options) const {
   Expected<MemoryFile> Output = MemoryFile::create();
   if (!Output)
     return Output.takeError();
-  if (Error E = runInto(*Output, Arguments, std::move(Options)))
+  Options.Output = Output->path();
+  // A question must leave no dependencies behind.
+  append_range(Options.Unset, DependencyVariables);
+  if (Error E = run(Arguments, Options))
     return E;
   return readFile(Output->path());
 }
 
-std::optional<RealCompiler::Answer>
-RealCompiler::ask(ArrayRef<std::string> Arguments, ProcessOptions Options,
-                  Onlooker Peek) const {
-  const auto Output = expectedToOptional(MemoryFile::create());
-  const auto Log = expectedToOptional(MemoryFile::create());
-  if (!Output || !Log)
-    return std::nullopt;
-  Options.Errors = Log->path();
-  append_values(Options.Unset, "LANG", "LANGUAGE", "LC_ALL", "LC_MESSAGES");
-  // In this order, the log is at least as far on as the output.
-  const auto ReadInto = [&](Answer &Result) {
-    return !errorToBool(readFile(Output->path()).moveInto(Result.Output)) &&
-           !errorToBool(readFile(Log->path()).moveInto(Result.Log));
+std::optional<Question> RealCompiler::ask(ArrayRef<std::string> Arguments,
+                                          ProcessOptions Options) const {
+  append_range(Options.Unset, DependencyVariables);
+  const auto Start = [&](const ProcessOptions &Streams) -> Expected<pid_t> {
+    if (const Words Command = commandLine(Arguments); fitsSystemLimits(Command))
+      return startProcess(Command, Streams);
+    if (Error E = run(Arguments, Streams))
+      return E;
+    return 0;
   };
-
-  // This thread stays with the compiler, so that a signal takes effect at once.
-  std::promise<void> Ended;
-  std::future<void> Watcher;
-  if (Peek)
-    Watcher = std::async(std::launch::async, [&, End = Ended.get_future()] {
-      static constexpr std::chrono::microseconds Interval(250);
-      for (Answer SoFar; End.wait_for(Interval) == std::future_status::timeout;)
-        if (!ReadInto(SoFar) || Peek(SoFar) || !SoFar.Output.empty())
-          break;
-    });
-  const bool Failed = errorToBool(runInto(*Output, Arguments, Options));
-  Ended.set_value();
-  Answer Result;
-  return !Failed && ReadInto(Result) ? std::optional(std::move(Result))
-                                     : std::nullopt;
+  return Question::put(Start, std::move(Options));
 }
 
 Error RealCompiler::takeOver(ArrayRef<std::string> Arguments) const {
   const Words Command = commandLine(Arguments);
   return fitsSystemLimits(Command) ? replaceProcess(Command) : run(Arguments);
-}
-
-bool RealCompiler::looksLikeGCC() const {
-  SmallString<128> Real;
-  if (sys::fs::real_path(Program.front(), Real))
-    return false;
-  const StringRef Name = sys::path::filename(Real);
-  return !Name.contains("clang") &&
-         (Name.contains("gcc") || Name.contains("g++"));
 }
 
 Words flagsThatMoveDefaults(const CompileCommand &Command) {
@@ -229,7 +205,8 @@ RealCompiler::askDefaults(const CompileCommand &Command,
     if (Error E = Scratch.write(Name, ""))
       return E;
     Arguments.push_back(Scratch.path(Name));
-    if (const auto Told = ask(Arguments, {.Input = "", .Unset = {"CPATH"}}))
+    auto Asked = ask(Arguments, {.Input = "", .Unset = {"CPATH"}});
+    if (const auto Told = Asked ? Asked->await() : std::nullopt)
       Defaults = readCompilerDefaults(Told->Output, Told->Log);
     return Error::success();
   }));

@@ -12,13 +12,8 @@ using namespace llvm;
 
 namespace depragma {
 
-/// Whether `Source` can be read again, and has no directive in its own text.
-static bool looksPlain(const CompileArgument &Source) {
-  const std::optional<std::string> Text = peekAtSource(Source);
-  return Text && !mentionsDirective(*Text);
-}
-
-/// Whether the inputs of `Command` are known to have no directive.
+/// Whether the inputs of `Command` are known to have no directive. If not, the
+/// preprocessor's run on a lone source is left to `depragma`.
 static Expected<bool> hasNoDirectives(const RealCompiler &Compiler,
                                       const CompileCommand &Command) {
   if (!Command.readsDirectives())
@@ -26,20 +21,27 @@ static Expected<bool> hasNoDirectives(const RealCompiler &Compiler,
   const CompileArgument *Source = nullptr;
   for (const CompileArgument &A : Command.Arguments) {
     if (A.Kind == InputKind::Foreign || A.Kind == InputKind::Preprocessed ||
-        (A.isSource() && (Source || !looksPlain(A))))
+        (A.isSource() && Source))
       return false;
     if (A.isSource())
       Source = &A;
   }
   if (!Source)
     return true;
-  Expected<Preprocessing> Seen = Preprocessing::run(Compiler, Command, *Source);
-  if (!Seen)
-    return Seen.takeError();
-  if (!mayHaveDirectives(Seen->text()))
-    return true;
-  if (Error E = Seen->bequeath())
-    return E;
+  const std::optional<std::string> Text = peekAtSource(*Source);
+  if (!Text)
+    return false;
+  auto Begun = Preprocessing::begin(Compiler, Command, *Source);
+  if (!mentionsDirective(*Text)) {
+    Expected<Preprocessing> Seen =
+        Preprocessing::finish(Begun, Compiler, Command, *Source);
+    if (!Seen)
+      return Seen.takeError();
+    if (!mayHaveDirectives(Seen->text()))
+      return true;
+  }
+  if (Begun)
+    std::move(*Begun).bequeath();
   return false;
 }
 

@@ -22,8 +22,8 @@ public:
       : Compiler(std::move(Compiler)), Command(std::move(Command)) {}
 
   /// Translates the sources that need it, in memory. If there is only one,
-  /// `Known` may be what the preprocessor made of it.
-  llvm::Error translateSources(std::optional<Preprocessing> Known = {});
+  /// `Begun` may be the preprocessor's run on it.
+  llvm::Error translateSources(std::optional<Question> Begun = {});
 
   /// Calls `Use` with a scratch folder for `compile`. Its path depends only on
   /// what is compiled, so objects are reproducible and a cache can hit.

@@ -13,9 +13,9 @@ namespace depragma {
 /// them. What cannot be translated is an error.
 class InputTranslation {
 public:
-  /// For the argument at `Index`, which `Known` may hold, preprocessed.
+  /// For the argument at `Index`, on which a preprocessor may have `Begun`.
   InputTranslation(const RealCompiler &Compiler, const CompileCommand &Command,
-                   size_t Index, std::optional<Preprocessing> Known);
+                   size_t Index, std::optional<Question> Begun);
 
   /// If the input is sure to need a parse, preprocesses it and leaves the parse
   /// running. Returns whether it is, on each call.
@@ -27,7 +27,8 @@ public:
 
 private:
   llvm::Error refusePreprocessed() const;
-  llvm::Expected<Preprocessing> preprocess() const;
+  llvm::Expected<Preprocessing>
+  preprocess(Preprocessing::DefaultsUser Meanwhile = {});
   std::optional<Translation> translateUnder(const CompilerDefaults &Defaults,
                                             llvm::raw_ostream &Out) const;
 
@@ -40,6 +41,7 @@ private:
   bool IsSure = false;
   /// Only for standard input and preprocessed files.
   std::optional<std::string> Contents;
+  std::optional<Question> Begun;
   std::optional<llvm::Expected<Preprocessing>> Preprocessed;
 
   CompilerDefaults Foreseen;

@@ -14,18 +14,19 @@ class Preprocessing {
 public:
   using DefaultsUser = llvm::function_ref<void(const CompilerDefaults &)>;
 
-  /// Runs it over `Source`, and shows its errors. If the compiler's defaults
-  /// can be foreseen before it ends, `Meanwhile` gets them, on another thread.
-  static llvm::Expected<Preprocessing> run(const RealCompiler &Compiler,
-                                           const CompileCommand &Command,
-                                           const CompileArgument &Source,
-                                           const ProcessOptions &Options = {},
-                                           DefaultsUser Meanwhile = {});
+  /// Starts it on `Source`.
+  static std::optional<Question> begin(const RealCompiler &Compiler,
+                                       const CompileCommand &Command,
+                                       const CompileArgument &Source,
+                                       const ProcessOptions &Options = {});
 
-  /// Leaves this for the program that the process is about to become.
-  llvm::Error bequeath() const;
-  /// What the process's last program left, if anything. No child will see it.
-  static std::optional<Preprocessing> inherit();
+  /// Waits for what `begin` gave for the same arguments, and shows its errors.
+  /// If the compiler's defaults can be foreseen before it ends, `Meanwhile`
+  /// gets them, on another thread.
+  static llvm::Expected<Preprocessing>
+  finish(std::optional<Question> &Begun, const RealCompiler &Compiler,
+         const CompileCommand &Command, const CompileArgument &Source,
+         const ProcessOptions &Options = {}, DefaultsUser Meanwhile = {});
 
   const std::string &text() const { return Printed.Output; }
   /// Gives nothing if the compiler did not tell.
@@ -36,7 +37,7 @@ public:
 private:
   bool mayHaveStrayed() const;
 
-  RealCompiler::Answer Printed;
+  Question::Answer Printed;
   /// Whether GCC was spared its search for shorter names of system headers.
   bool HasLongNames = false;
 };

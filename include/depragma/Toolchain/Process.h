@@ -6,6 +6,7 @@
 
 #include "depragma/Toolchain/CompileCommand.h"
 #include <optional>
+#include <sys/types.h>
 #include <utility>
 
 namespace depragma {
@@ -51,6 +52,10 @@ public:
   explicit MemoryFile(int Descriptor) : Descriptor(Descriptor) {}
   MemoryFile(MemoryFile &&Other) noexcept
       : Descriptor(std::exchange(Other.Descriptor, -1)) {}
+  MemoryFile &operator=(MemoryFile &&Other) noexcept {
+    std::swap(Descriptor, Other.Descriptor);
+    return *this;
+  }
   ~MemoryFile();
 
   /// Its name for `readFile` and `ProcessOptions`. No other program can use it.
@@ -74,6 +79,11 @@ struct ProcessOptions {
 /// number.
 llvm::Error runProcess(llvm::ArrayRef<std::string> Command,
                        const ProcessOptions &Options = {});
+
+/// The two halves of `runProcess`. A signal between them is not passed on.
+llvm::Expected<pid_t> startProcess(llvm::ArrayRef<std::string> Command,
+                                   const ProcessOptions &Options);
+llvm::Error awaitProcess(pid_t Child, llvm::StringRef Program);
 
 /// Puts right what a caller may have left amiss in a new process. Returns
 /// whether it could.

@@ -6,7 +6,7 @@
 
 #include "depragma/Toolchain/CompileCommand.h"
 #include "depragma/Toolchain/CompilerDefaults.h"
-#include "depragma/Toolchain/Process.h"
+#include "depragma/Toolchain/Question.h"
 #include <array>
 
 namespace depragma {
@@ -43,15 +43,9 @@ public:
   llvm::Expected<std::string> read(llvm::ArrayRef<std::string> Arguments,
                                    ProcessOptions Options) const;
 
-  struct Answer {
-    std::string Output, Log;
-  };
-  using Onlooker = llvm::function_ref<bool(const Answer &)>;
-  /// Runs it with its log in English. Shows nothing, even if it fails. Another
-  /// thread shows `Peek` what has come so far, until that returns true or there
-  /// has been some output.
-  std::optional<Answer> ask(llvm::ArrayRef<std::string> Arguments,
-                            ProcessOptions Options, Onlooker Peek = {}) const;
+  /// Starts it. Nothing is shown, even if it fails.
+  std::optional<Question> ask(llvm::ArrayRef<std::string> Arguments,
+                              ProcessOptions Options) const;
 
   /// Its own words, and then `Arguments`.
   Words commandLine(llvm::ArrayRef<std::string> Arguments) const;
@@ -59,20 +53,17 @@ public:
   llvm::Error takeOver(llvm::ArrayRef<std::string> Arguments) const;
 
   /// A guess from its file's name, for what only saves time.
-  bool looksLikeGCC() const;
+  bool looksLikeGCC() const { return LooksLikeGCC; }
   /// Its defaults for `Source` under `Command`, or a guess if it will not tell.
   CompilerDefaults askDefaults(const CompileCommand &Command,
                                const CompileArgument &Source) const;
 
 private:
-  explicit RealCompiler(Words Program) : Program(std::move(Program)) {}
-
-  llvm::Error runInto(const MemoryFile &Output,
-                      llvm::ArrayRef<std::string> Arguments,
-                      ProcessOptions Options) const;
+  explicit RealCompiler(const std::string &Path);
 
   /// A path, and perhaps more words, as in `ccache gcc`.
   Words Program;
+  bool LooksLikeGCC;
 };
 
 } // namespace depragma
