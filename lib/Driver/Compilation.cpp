@@ -12,7 +12,6 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include <deque>
-#include <future>
 
 using namespace llvm;
 
@@ -127,7 +126,7 @@ Error Compilation::compile(const ScratchFolder &Scratch,
   CudaBuild Kernels(Command, Companions, Scratch);
   if (Error E = Kernels.prepare(Arguments))
     return E;
-  const auto Trimming = std::async(std::launch::async, trimHeap);
+  const Sideline Trimming(trimHeap);
   // A compile that fails may have written dependencies all the same.
   Error Result = Compiler.run(Arguments, Staged.Process);
   Result = joinErrors(std::move(Result), Kernels.finish(Compiler));

@@ -57,19 +57,29 @@ InputTranslation::translateUnder(const CompilerDefaults &Defaults,
   return translate(Request, Out);
 }
 
+void InputTranslation::collect(const ProcessOptions &Options,
+                               Preprocessing::DefaultsUser Meanwhile) {
+  if (!Begun)
+    Begun = Preprocessing::begin(Compiler, Command, Input, Options);
+  if (Begun)
+    Collected = Preprocessing::collect(*Begun, Compiler, Command, Meanwhile);
+  Begun.reset();
+  IsCollected = true;
+}
+
 bool InputTranslation::beginEarly() {
-  if (!IsSure || Preprocessed)
+  if (!IsSure || IsCollected)
     return IsSure;
-  const auto Warming = std::async(std::launch::async, warmHeap);
+  const Sideline Warming(warmHeap);
   const bool Colours = errs().has_colors();
-  const auto Begin = [&](const CompilerDefaults &Defaults) {
-    Foreseen = Defaults;
-    Draft = std::async(std::launch::async, [this, Colours] {
-      HeldDiagnostics Held(DraftDiagnostics, Colours);
-      return translateUnder(Foreseen, Held);
+  collect({}, [&](const CompilerDefaults &Foreseen) {
+    Drafting.emplace([this, Colours, Foreseen] {
+      Draft &New = Early.emplace();
+      New.Defaults = Foreseen;
+      HeldDiagnostics Held(New.Diagnostics, Colours);
+      New.Result = translateUnder(Foreseen, Held);
     });
-  };
-  Preprocessed = preprocess(Begin);
+  });
   return true;
 }
 
@@ -81,8 +91,7 @@ Error InputTranslation::refusePreprocessed() const {
                 "compile the source, or preprocess it with depragma");
 }
 
-Expected<Preprocessing>
-InputTranslation::preprocess(Preprocessing::DefaultsUser Meanwhile) {
+Expected<Preprocessing> InputTranslation::preprocess() {
   ProcessOptions Options;
   std::optional<MemoryFile> Piped;
   if (Input.value() == "-") {
@@ -94,11 +103,11 @@ InputTranslation::preprocess(Preprocessing::DefaultsUser Meanwhile) {
                       "' is a pipe, which cannot be read twice; name it '-' "
                       "and give it on standard input");
   }
-  std::optional<Question> Run =
-      Begun ? std::exchange(Begun, {})
-            : Preprocessing::begin(Compiler, Command, Input, Options);
-  return Preprocessing::finish(Run, Compiler, Command, Input, Options,
-                               Meanwhile);
+  if (!IsCollected)
+    collect(Options);
+  if (Collected)
+    return std::move(*Collected);
+  return Preprocessing::runPlainly(Compiler, Command, Input, Options);
 }
 
 Error InputTranslation::finish(StandIns &Translated,
@@ -119,8 +128,7 @@ Error InputTranslation::finish(StandIns &Translated,
   if (!Input.isSource())
     return refusePreprocessed();
 
-  Expected<Preprocessing> Read =
-      Preprocessed ? std::move(*Preprocessed) : preprocess();
+  Expected<Preprocessing> Read = preprocess();
   if (!Read)
     return Read.takeError();
   std::vector<SeenDirective> Seen =
@@ -132,9 +140,10 @@ Error InputTranslation::finish(StandIns &Translated,
   const CompilerDefaults Defaults =
       Told ? *Told : Compiler.askDefaults(Command, Input);
   std::optional<Translation> Result;
-  if (Draft.valid() && Foreseen == Defaults) {
-    Result = Draft.get();
-    errs() << DraftDiagnostics;
+  Drafting.reset();
+  if (Early && Early->Defaults == Defaults) {
+    errs() << Early->Diagnostics;
+    Result = std::move(Early->Result);
   } else {
     Result = translateUnder(Defaults, errs());
   }

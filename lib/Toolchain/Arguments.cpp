@@ -46,13 +46,9 @@ static bool isMesonProbe(const CompileCommand &Command) {
 
 Words compileArguments(const CompileCommand &Command,
                        const std::map<size_t, Words> &Replacements) {
-  using namespace std::string_literals;
   Words Arguments;
   if (Command.Enabled.any() && compilesCode(Command)) {
     Arguments = runtimeCompileFlags(Command.Enabled);
-    // Ahead of the system's folders, GCC would resolve a path in ours for each
-    // of their headers.
-    replace(Arguments, "-isystem"s, "-idirafter"s);
     Arguments.emplace_back(TranslatingFlag);
   }
   // Meson takes a date that it does not know to mean that there is no OpenMP.

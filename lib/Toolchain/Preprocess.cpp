@@ -53,12 +53,9 @@ std::optional<Question> Preprocessing::begin(const RealCompiler &Compiler,
   return Compiler.ask(Probing, Options);
 }
 
-Expected<Preprocessing> Preprocessing::finish(std::optional<Question> &Begun,
-                                              const RealCompiler &Compiler,
-                                              const CompileCommand &Command,
-                                              const CompileArgument &Source,
-                                              const ProcessOptions &Options,
-                                              DefaultsUser Meanwhile) {
+std::optional<Preprocessing>
+Preprocessing::collect(Question &Begun, const RealCompiler &Compiler,
+                       const CompileCommand &Command, DefaultsUser Meanwhile) {
   Preprocessing Result;
   Result.HasLongNames = keepsLongNames(Compiler, Command);
   const auto Peek = [&](const Question::Answer &SoFar) {
@@ -69,14 +66,19 @@ Expected<Preprocessing> Preprocessing::finish(std::optional<Question> &Begun,
       Meanwhile(*Defaults);
     return Defaults.has_value();
   };
-  if (auto Told = Begun ? Begun->await(Meanwhile ? Peek : Question::Onlooker())
-                        : std::nullopt) {
-    Result.Printed = std::move(*Told);
-    if (!Result.mayHaveStrayed())
-      return Result;
-  }
-  // Errors are shown by a second run, with no log around them.
-  Result = {};
+  auto Told = Begun.await(Meanwhile ? Peek : Question::Onlooker());
+  if (!Told)
+    return std::nullopt;
+  Result.Printed = std::move(*Told);
+  if (Result.mayHaveStrayed())
+    return std::nullopt;
+  return Result;
+}
+
+Expected<Preprocessing> Preprocessing::runPlainly(
+    const RealCompiler &Compiler, const CompileCommand &Command,
+    const CompileArgument &Source, const ProcessOptions &Options) {
+  Preprocessing Result;
   if (Error E = Compiler.read(preprocessArguments(Command, Source), Options)
                     .moveInto(Result.Printed.Output))
     return E;
@@ -105,9 +107,18 @@ bool Preprocessing::mayHaveStrayed() const {
 
 std::vector<EnteredFile> Preprocessing::enteredFiles() const {
   std::vector<EnteredFile> Files = findEnteredFiles(text());
-  if (HasLongNames)
-    for (EnteredFile &File : Files)
+  const std::optional<CompilerDefaults> Known = defaults();
+  if (!HasLongNames || !Known)
+    return Files;
+  for (EnteredFile &File : Files) {
+    const auto Holds = [&](StringRef Folder) {
+      return StringRef(File.Name).starts_with(Folder.rtrim('/').str() + "/");
+    };
+    // What a system header includes counts as one, but keeps its name.
+    if (any_of(Known->IncludeFolders, Holds) &&
+        none_of(Known->UserFolders, Holds))
       File.Name = shortName(File);
+  }
   return Files;
 }
 

@@ -145,6 +145,11 @@ std::string MemoryFile::path() const {
   return "/proc/self/fd/" + std::to_string(Descriptor);
 }
 
+MemoryFile MemoryFile::adopt(int Descriptor) {
+  fcntl(Descriptor, F_SETFD, FD_CLOEXEC);
+  return MemoryFile(Descriptor);
+}
+
 int MemoryFile::keepOpen() {
   fcntl(Descriptor, F_SETFD, 0);
   return std::exchange(Descriptor, -1);

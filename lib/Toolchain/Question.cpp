@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Toolchain/Question.h"
+#include "depragma/Toolchain/Sideline.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Process.h"
@@ -42,9 +43,10 @@ std::optional<Question::Answer> Question::await(Onlooker Peek) {
   if (Child != Succeeded && Child != Failed) {
     // This thread waits for the compiler, so a signal takes effect at once.
     std::promise<void> Ended;
-    std::future<void> Watcher;
+    const std::future<void> End = Ended.get_future();
+    std::optional<Sideline> Watcher;
     if (Peek)
-      Watcher = std::async(std::launch::async, [&, End = Ended.get_future()] {
+      Watcher.emplace([&] {
         static constexpr std::chrono::microseconds Interval(250);
         while (End.wait_for(Interval) == std::future_status::timeout)
           if (const auto SoFar = read();
@@ -74,7 +76,7 @@ std::optional<Question> Question::inherit() {
   if (Fields.size() != 3 || !to_integer(Fields[0], Output) ||
       !to_integer(Fields[1], Log) || !to_integer(Fields[2], Child))
     return std::nullopt;
-  return Question(MemoryFile(Output), MemoryFile(Log), Child);
+  return Question(MemoryFile::adopt(Output), MemoryFile::adopt(Log), Child);
 }
 
 } // namespace depragma

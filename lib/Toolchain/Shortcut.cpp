@@ -14,8 +14,8 @@ namespace depragma {
 
 /// Whether the inputs of `Command` are known to have no directive. If not, the
 /// preprocessor's run on a lone source is left to `depragma`.
-static Expected<bool> hasNoDirectives(const RealCompiler &Compiler,
-                                      const CompileCommand &Command) {
+static bool hasNoDirectives(const RealCompiler &Compiler,
+                            const CompileCommand &Command) {
   if (!Command.readsDirectives())
     return true;
   const CompileArgument *Source = nullptr;
@@ -32,16 +32,13 @@ static Expected<bool> hasNoDirectives(const RealCompiler &Compiler,
   if (!Text)
     return false;
   auto Begun = Preprocessing::begin(Compiler, Command, *Source);
-  if (!mentionsDirective(*Text)) {
-    Expected<Preprocessing> Seen =
-        Preprocessing::finish(Begun, Compiler, Command, *Source);
-    if (!Seen)
-      return Seen.takeError();
-    if (!mayHaveDirectives(Seen->text()))
+  if (!Begun)
+    return false;
+  if (!mentionsDirective(*Text))
+    if (const auto Seen = Preprocessing::collect(*Begun, Compiler, Command);
+        Seen && !mayHaveDirectives(Seen->text()))
       return true;
-  }
-  if (Begun)
-    std::move(*Begun).bequeath();
+  std::move(*Begun).bequeath();
   return false;
 }
 
@@ -61,10 +58,7 @@ static std::optional<Error> compileAlone(bool ForCXX, const Words &Args) {
   if (isUntouched(Command))
     return Compiler->takeOver(Args);
 
-  Expected<bool> IsPlain = hasNoDirectives(*Compiler, Command);
-  if (!IsPlain)
-    return IsPlain.takeError();
-  if (!*IsPlain)
+  if (!hasNoDirectives(*Compiler, Command))
     return std::nullopt;
   Words Arguments = compileArguments(Command);
   if (linksRuntime(Command, /*ForCuda=*/false))

@@ -146,7 +146,7 @@ typedef struct omp_alloctrait_t {
 #define DP_ALLOCATOR omp_allocator_handle_t
 #endif
 
-/* A macro for these would make the header half as slow again to compile. They
+/* With a macro for these, the header would take 50% longer to compile. They
  * are not nothrow: Clang would warn of a program's own declarations. */
 #pragma GCC visibility push(default)
 

@@ -34,7 +34,7 @@ typedef enum acc_device_property_t {
 
 enum { acc_async_noval = -1, acc_async_sync = -2, acc_async_default = -3 };
 
-/* A macro for these would make the header half as slow again to compile. They
+/* With a macro for these, the header would take 50% longer to compile. They
  * are not nothrow: Clang would warn of a program's own declarations. */
 #pragma GCC visibility push(default)
 

@@ -7,7 +7,7 @@
 namespace depragma {
 
 /// The parse has a thread of its own, whose heap the C library would extend a
-/// page at a time. Other threads do little, so they can share one.
+/// page at a time. At most two parses run, so they can share the main one.
 void shareOneHeap();
 
 /// Has the system map what a small parse will need.

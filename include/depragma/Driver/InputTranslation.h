@@ -5,7 +5,7 @@
 #define DEPRAGMA_DRIVER_INPUTTRANSLATION_H
 
 #include "depragma/Driver/StandIns.h"
-#include <future>
+#include "depragma/Toolchain/Sideline.h"
 
 namespace depragma {
 
@@ -27,8 +27,9 @@ public:
 
 private:
   llvm::Error refusePreprocessed() const;
-  llvm::Expected<Preprocessing>
-  preprocess(Preprocessing::DefaultsUser Meanwhile = {});
+  void collect(const ProcessOptions &Options,
+               Preprocessing::DefaultsUser Meanwhile = {});
+  llvm::Expected<Preprocessing> preprocess();
   std::optional<Translation> translateUnder(const CompilerDefaults &Defaults,
                                             llvm::raw_ostream &Out) const;
 
@@ -42,13 +43,19 @@ private:
   /// Only for standard input and preprocessed files.
   std::optional<std::string> Contents;
   std::optional<Question> Begun;
-  std::optional<llvm::Expected<Preprocessing>> Preprocessed;
+  /// Whether the preprocessor's quiet run is over, and what it gave.
+  bool IsCollected = false;
+  std::optional<Preprocessing> Collected;
 
-  CompilerDefaults Foreseen;
-  std::string DraftDiagnostics;
-  /// The translation that was begun under `Foreseen`. It must stay last: its
-  /// destructor waits for a thread that uses the other members.
-  std::future<std::optional<Translation>> Draft;
+  /// A translation that was made under the defaults that were foreseen.
+  struct Draft {
+    CompilerDefaults Defaults;
+    std::optional<Translation> Result;
+    std::string Diagnostics;
+  };
+  std::optional<Draft> Early;
+  /// It must stay last, since its work uses the other members.
+  std::optional<Sideline> Drafting;
 };
 
 } // namespace depragma

@@ -20,13 +20,18 @@ public:
                                        const CompileArgument &Source,
                                        const ProcessOptions &Options = {});
 
-  /// Waits for what `begin` gave for the same arguments, and shows its errors.
-  /// If the compiler's defaults can be foreseen before it ends, `Meanwhile`
-  /// gets them, on another thread.
+  /// Waits for what `begin` gave. If the compiler's defaults can be foreseen
+  /// before it ends, `Meanwhile` gets them, on another thread. Shows nothing,
+  /// and gives nothing if `runPlainly` is needed.
+  static std::optional<Preprocessing> collect(Question &Begun,
+                                              const RealCompiler &Compiler,
+                                              const CompileCommand &Command,
+                                              DefaultsUser Meanwhile = {});
+
+  /// Runs it with no flag that only saves time, and shows its errors.
   static llvm::Expected<Preprocessing>
-  finish(std::optional<Question> &Begun, const RealCompiler &Compiler,
-         const CompileCommand &Command, const CompileArgument &Source,
-         const ProcessOptions &Options = {}, DefaultsUser Meanwhile = {});
+  runPlainly(const RealCompiler &Compiler, const CompileCommand &Command,
+             const CompileArgument &Source, const ProcessOptions &Options);
 
   const std::string &text() const { return Printed.Output; }
   /// Gives nothing if the compiler did not tell.

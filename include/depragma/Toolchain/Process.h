@@ -49,7 +49,7 @@ class MemoryFile {
 public:
   static llvm::Expected<MemoryFile> create(llvm::StringRef Text = "");
   /// Takes over a descriptor that `keepOpen` gave.
-  explicit MemoryFile(int Descriptor) : Descriptor(Descriptor) {}
+  static MemoryFile adopt(int Descriptor);
   MemoryFile(MemoryFile &&Other) noexcept
       : Descriptor(std::exchange(Other.Descriptor, -1)) {}
   MemoryFile &operator=(MemoryFile &&Other) noexcept {
@@ -64,6 +64,7 @@ public:
   int keepOpen();
 
 private:
+  explicit MemoryFile(int Descriptor) : Descriptor(Descriptor) {}
   int Descriptor;
 };
 
