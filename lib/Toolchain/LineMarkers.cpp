@@ -2,13 +2,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Toolchain/LineMarkers.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace depragma {
 
 std::string unquotePath(StringRef Literal) {
+  if (!Literal.contains('\\'))
+    return Literal.drop_front().drop_back().str();
   std::string Path;
   for (StringRef Rest = Literal.drop_front().drop_back(); !Rest.empty();) {
     const bool Escaped = Rest.size() > 1 && Rest.consume_front("\\");
@@ -33,7 +34,11 @@ std::vector<EnteredFile> findEnteredFiles(StringRef Text) {
   std::vector<EnteredFile> Files;
   std::vector<std::string> Open = {""};
   bool OnCommandLine = false;
-  for (StringRef Line : split(Text, '\n')) {
+  // Few lines have a hash, so this is far quicker than a look at each.
+  for (size_t At = 0; (At = Text.find('#', At)) != StringRef::npos; ++At) {
+    if (At != 0 && Text[At - 1] != '\n')
+      continue;
+    StringRef Line = Text.slice(At, Text.find('\n', At));
     if (!Line.consume_front("# "))
       continue;
     const size_t End = Line.rfind('"') + 1;
