@@ -22,7 +22,7 @@ Error Compilation::translateSources(std::optional<Question> Begun) {
     return Error::success();
   std::deque<InputTranslation> Inputs;
   for (const auto [Index, A] : enumerate(Command.Arguments))
-    if (A.Role == ArgumentRole::Input)
+    if (A.Role == ArgumentRole::Input && A.Kind != InputKind::Linkable)
       Inputs.emplace_back(Compiler, Command, Index,
                           A.isSource() ? std::exchange(Begun, {})
                                        : std::nullopt);
