@@ -7,7 +7,7 @@ target_link_libraries(depragma PRIVATE depragma-lib)
 # The programs look for the runtime beside themselves.
 add_dependencies(depragma depragma-runtime)
 
-# These often have less to do than loading the C library would be.
+# They are static, since loading the C library would be much of their work.
 check_linker_flag(CXX -static DEPRAGMA_HAVE_STATIC_LIBC)
 foreach(name depragma-cc depragma-c++)
   add_executable(${name} depragma/Compiler.cpp)

@@ -6,6 +6,7 @@
 #include "depragma/Driver/ParseFlags.h"
 #include "depragma/Driver/Relocation.h"
 #include "depragma/Toolchain/Failure.h"
+#include "depragma/Toolchain/Process.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"

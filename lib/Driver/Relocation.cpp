@@ -20,11 +20,6 @@ StringRef folderPrefix(StringRef Path) {
   return Slash == StringRef::npos ? "" : Path.take_front(Slash + 1);
 }
 
-std::string realPath(StringRef Path) {
-  SmallString<128> Real;
-  return std::string(sys::fs::real_path(Path, Real) ? Path : StringRef(Real));
-}
-
 /// Steps over one token or more. Tells whether a header's name comes next.
 static bool reachHeaderName(RawTokens &Tokens) {
   const bool StartsDirective = Tokens.is(tok::hash) && Tokens.startsLine();

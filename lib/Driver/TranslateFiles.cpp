@@ -9,6 +9,7 @@
 #include "depragma/Preview/Command.h"
 #include "depragma/Toolchain/Failure.h"
 #include "depragma/Toolchain/Installation.h"
+#include "depragma/Toolchain/Process.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

@@ -6,6 +6,7 @@
 #include "depragma/Driver/TranslationQueue.h"
 #include "depragma/Driver/Unreached.h"
 #include "depragma/Toolchain/Failure.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"

@@ -2,8 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/Unreached.h"
-#include "depragma/Driver/Relocation.h"
 #include "depragma/Edit/Edits.h"
+#include "depragma/Toolchain/Process.h"
 #include <set>
 
 using namespace clang;

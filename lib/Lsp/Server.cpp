@@ -5,8 +5,8 @@
 #include "Answers.h"
 #include "Connection.h"
 #include "depragma/Driver/Cuda.h"
-#include "depragma/Driver/Relocation.h"
 #include "depragma/Toolchain/Failure.h"
+#include "depragma/Toolchain/Process.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
 #include <list>

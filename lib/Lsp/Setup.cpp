@@ -6,6 +6,7 @@
 #include "depragma/Driver/Configurations.h"
 #include "depragma/Driver/RawTokens.h"
 #include "depragma/Driver/Relocation.h"
+#include "depragma/Toolchain/Process.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 

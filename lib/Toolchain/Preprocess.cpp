@@ -87,11 +87,8 @@ Expected<Preprocessing> Preprocessing::runPlainly(
 
 /// GCC knows a system header by its real path, where that is shorter.
 static std::string shortName(const EnteredFile &File) {
-  SmallString<128> Real;
-  return File.IsSystem && !sys::fs::real_path(File.Name, Real) &&
-                 Real.size() < File.Name.size()
-             ? Real.str().str()
-             : File.Name;
+  const std::string Real = File.IsSystem ? realPath(File.Name) : File.Name;
+  return Real.size() < File.Name.size() ? Real : File.Name;
 }
 
 /// Whether the compile could read other headers than this run did. A header's

@@ -223,6 +223,11 @@ Error replaceProcess(ArrayRef<std::string> Command) {
   return fileError("run", Command.front(), errnoAsErrorCode());
 }
 
+std::string realPath(StringRef Path) {
+  SmallString<128> Real;
+  return std::string(sys::fs::real_path(Path, Real) ? Path : StringRef(Real));
+}
+
 Expected<std::string> readFile(StringRef Path) {
   const auto Buffer = MemoryBuffer::getFileOrSTDIN(Path);
   if (!Buffer)

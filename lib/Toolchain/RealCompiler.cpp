@@ -17,15 +17,9 @@ using namespace llvm;
 
 namespace depragma {
 
-/// The name of the file that `Path` leads to, or nothing if there is none.
-static std::string realName(StringRef Path) {
-  SmallString<128> Real;
-  return sys::fs::real_path(Path, Real) ? "" : sys::path::filename(Real).str();
-}
-
 static bool isWrapper(StringRef Path) {
   return is_contained({"depragma-cc", "depragma-c++"},
-                      StringRef(realName(Path)));
+                      sys::path::filename(realPath(Path)));
 }
 
 bool isLauncher(StringRef Program) {
@@ -62,8 +56,8 @@ static std::optional<std::string> findProgram(StringRef Name) {
 }
 
 RealCompiler::RealCompiler(const std::string &Path) : Program({Path}) {
-  const std::string Real = realName(Path);
-  const StringRef Name = Real;
+  const std::string Real = realPath(Path);
+  const StringRef Name = sys::path::filename(Real);
   LooksLikeGCC =
       !Name.contains("clang") && (Name.contains("gcc") || Name.contains("g++"));
 }

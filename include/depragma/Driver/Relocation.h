@@ -27,9 +27,6 @@ struct PathAlias {
 /// The part of `Path` up to and with its last slash. It may be empty.
 llvm::StringRef folderPrefix(llvm::StringRef Path);
 
-/// `Path` in full and with no links, or as it is if there is no such file.
-std::string realPath(llvm::StringRef Path);
-
 /// Whether a header's name in `Text` has `..` in it, or comes from a macro.
 bool mayIncludeFromAbove(const std::string &Text);
 

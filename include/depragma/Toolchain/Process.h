@@ -93,6 +93,9 @@ bool prepareProcess();
 /// Turns this process into `Command`. Returns only if it cannot.
 llvm::Error replaceProcess(llvm::ArrayRef<std::string> Command);
 
+/// `Path` in full and with no links, or as it is if there is no such file.
+std::string realPath(llvm::StringRef Path);
+
 /// Reads a whole file; "-" is standard input.
 llvm::Expected<std::string> readFile(llvm::StringRef Path);
 
