@@ -41,6 +41,13 @@ InputTranslation::InputTranslation(const RealCompiler &Compiler,
   if (const std::optional<std::string> Text = peekAtSource(Input))
     IsSure = mentionsDirective(*Text) &&
              isSureToHaveDirective(*Text, Command.Enabled);
+  if (IsSure || !this->Begun)
+    return;
+  // Half a line may seem to be another directive than the whole.
+  const std::string &SoFar = this->Begun->output();
+  IsSure = !findDirectives(SoFar.substr(0, SoFar.rfind('\n') + 1), Name,
+                           Command.Enabled)
+                .empty();
 }
 
 std::optional<Translation>
@@ -62,7 +69,8 @@ void InputTranslation::collect(const ProcessOptions &Options,
   if (!Begun)
     Begun = Preprocessing::begin(Compiler, Command, Input, Options);
   if (Begun)
-    Collected = Preprocessing::collect(*Begun, Compiler, Command, Meanwhile);
+    Collected =
+        Preprocessing::collect(std::move(*Begun), Compiler, Command, Meanwhile);
   Begun.reset();
   IsCollected = true;
 }

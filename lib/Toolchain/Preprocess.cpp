@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 
 using namespace llvm;
 
@@ -28,49 +29,103 @@ static Words preprocessArguments(const CompileCommand &Command,
   return Arguments;
 }
 
-static std::optional<CompilerDefaults>
-defaultsIn(const Question::Answer &Printed) {
-  return readProbe(Printed.Output, Printed.Log, runtimeHeaderFolder());
-}
-
 static bool keepsLongNames(const RealCompiler &Compiler,
                            const CompileCommand &Command) {
   return Compiler.looksLikeGCC() &&
          !Command.last({LongNamesFlag, "-fcanonical-system-headers"});
 }
 
+/// GCC knows a system header by its real path, where that is shorter.
+static std::string shortName(const EnteredFile &File) {
+  const std::string Real = File.IsSystem ? realPath(File.Name) : File.Name;
+  return Real.size() < File.Name.size() ? Real : File.Name;
+}
+
+/// Whether the compile could read other headers than the run that kept long
+/// names and printed `Text`. A header's name decides where its
+/// `#include "a.h"` looks first.
+static bool mayHaveStrayed(StringRef Text) {
+  return any_of(findEnteredFiles(Text), [](const EnteredFile &File) {
+    return File.IsSystem && sys::fs::is_symlink_file(File.Name) &&
+           !sys::fs::equivalent(sys::path::parent_path(File.Name),
+                                sys::path::parent_path(shortName(File)));
+  });
+}
+
+/// The target of a make rule that GCC is told to print after the text. No
+/// source can know it.
+static std::string closingTarget() {
+  return "depragma-end-" + std::to_string(sys::Process::getProcessId());
+}
+
+static std::string closingMark() { return "\n" + closingTarget() + ":"; }
+
 std::optional<Question> Preprocessing::begin(const RealCompiler &Compiler,
                                              const CompileCommand &Command,
                                              const CompileArgument &Source,
-                                             const ProcessOptions &Options) {
+                                             const ProcessOptions &Options,
+                                             bool ForSkimming) {
   Words Probing = {"-v", "-include", probeHeader()};
   // Each of these two flags saves an eighth of the time.
   if (Compiler.looksLikeGCC())
     Probing.emplace_back("-ftrack-macro-expansion=0");
   if (keepsLongNames(Compiler, Command))
     Probing.emplace_back(LongNamesFlag);
+  // Before version 8, GCC would overwrite a file called `-`. It refuses the
+  // name of this warning first.
+  if (Compiler.looksLikeGCC() && ForSkimming)
+    append_values(Probing, "-Wcast-function-type", "-MMD", "-MF", "-", "-MT",
+                  closingTarget());
   append_range(Probing, preprocessArguments(Command, Source));
   return Compiler.ask(Probing, Options);
 }
 
+bool Preprocessing::skim(Question &Begun, const RealCompiler &Compiler,
+                         const CompileCommand &Command) {
+  const std::string Mark = closingMark();
+  size_t Searched = 0;
+  StringRef Text;
+  bool MayHave = false;
+  const bool IsKnown = Begun.listen([&] {
+    const StringRef Output = Begun.output();
+    const size_t End = Output.find(Mark, Searched);
+    Text = Output.take_front(End);
+    const StringRef Fresh = Text.drop_front(Searched);
+    MayHave = mayHaveDirectives(Fresh);
+    // Nothing that is searched for spans one of these.
+    if (const size_t Last = Fresh.find_last_of(";,"); Last != StringRef::npos)
+      Searched += Last;
+    return MayHave || End != StringRef::npos;
+  });
+  return !MayHave && (IsKnown || Begun.await()) &&
+         !(keepsLongNames(Compiler, Command) && mayHaveStrayed(Text));
+}
+
 std::optional<Preprocessing>
-Preprocessing::collect(Question &Begun, const RealCompiler &Compiler,
+Preprocessing::collect(Question Begun, const RealCompiler &Compiler,
                        const CompileCommand &Command, DefaultsUser Meanwhile) {
-  Preprocessing Result;
-  Result.HasLongNames = keepsLongNames(Compiler, Command);
-  const auto Peek = [&](const Question::Answer &SoFar) {
+  const auto Foresee = [&] {
+    const std::string &Output = Begun.output();
     const std::optional<CompilerDefaults> Defaults =
-        SoFar.Output.empty() ? foreseeProbe(SoFar.Log, runtimeHeaderFolder())
-                             : defaultsIn(SoFar);
+        Output.empty() ? foreseeProbe(Begun.log(), runtimeHeaderFolder())
+                       : readProbe(Output, Begun.log(), runtimeHeaderFolder());
     if (Defaults)
       Meanwhile(*Defaults);
-    return Defaults.has_value();
+    return Defaults || !Output.empty();
   };
-  auto Told = Begun.await(Meanwhile ? Peek : Question::Onlooker());
-  if (!Told)
+  if (Meanwhile)
+    Begun.listen(Foresee, std::chrono::microseconds(250));
+  if (!Begun.await())
     return std::nullopt;
-  Result.Printed = std::move(*Told);
-  if (Result.mayHaveStrayed())
+
+  Preprocessing Result;
+  Result.HasLongNames = keepsLongNames(Compiler, Command);
+  Result.Log = Begun.log();
+  Result.Text = std::move(Begun).takeOutput();
+  if (const size_t End = StringRef(Result.Text).find(closingMark());
+      End != StringRef::npos)
+    Result.Text.resize(End + 1);
+  if (Result.HasLongNames && mayHaveStrayed(Result.Text))
     return std::nullopt;
   return Result;
 }
@@ -80,26 +135,9 @@ Expected<Preprocessing> Preprocessing::runPlainly(
     const CompileArgument &Source, const ProcessOptions &Options) {
   Preprocessing Result;
   if (Error E = Compiler.read(preprocessArguments(Command, Source), Options)
-                    .moveInto(Result.Printed.Output))
+                    .moveInto(Result.Text))
     return E;
   return Result;
-}
-
-/// GCC knows a system header by its real path, where that is shorter.
-static std::string shortName(const EnteredFile &File) {
-  const std::string Real = File.IsSystem ? realPath(File.Name) : File.Name;
-  return Real.size() < File.Name.size() ? Real : File.Name;
-}
-
-/// Whether the compile could read other headers than this run did. A header's
-/// name decides where its `#include "a.h"` looks first.
-bool Preprocessing::mayHaveStrayed() const {
-  return HasLongNames &&
-         any_of(findEnteredFiles(text()), [](const EnteredFile &File) {
-           return File.IsSystem && sys::fs::is_symlink_file(File.Name) &&
-                  !sys::fs::equivalent(sys::path::parent_path(File.Name),
-                                       sys::path::parent_path(shortName(File)));
-         });
 }
 
 std::vector<EnteredFile> Preprocessing::enteredFiles() const {
@@ -120,7 +158,7 @@ std::vector<EnteredFile> Preprocessing::enteredFiles() const {
 }
 
 std::optional<CompilerDefaults> Preprocessing::defaults() const {
-  return defaultsIn(Printed);
+  return readProbe(Text, Log, runtimeHeaderFolder());
 }
 
 std::optional<std::string> peekAtSource(const CompileArgument &Input) {

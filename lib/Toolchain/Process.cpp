@@ -15,8 +15,6 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
-#include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -62,6 +60,8 @@ DeferredSignals::~DeferredSignals() {
   if (const int Signal = PendingSignal.exchange(0))
     raise(Signal);
 }
+
+bool DeferredSignals::isPending() { return PendingSignal != 0; }
 
 Error ScratchFolder::with(function_ref<Error(const ScratchFolder &)> Use,
                           StringRef Label) {
@@ -119,42 +119,6 @@ ScratchFolder::writeResponseFile(ArrayRef<std::string> Arguments) const {
   return "@" + path("arguments");
 }
 
-Expected<MemoryFile> MemoryFile::create(StringRef Text) {
-  MemoryFile File(memfd_create("depragma", MFD_CLOEXEC));
-  std::error_code EC;
-  if (File.Descriptor == -1) {
-    EC = errnoAsErrorCode();
-  } else if (!Text.empty()) {
-    raw_fd_ostream Stream(File.Descriptor, /*shouldClose=*/false,
-                          /*unbuffered=*/true);
-    Stream << Text;
-    EC = Stream.error();
-    Stream.clear_error();
-  }
-  if (EC)
-    return inputError("cannot create a file in memory: " + EC.message());
-  return File;
-}
-
-MemoryFile::~MemoryFile() {
-  if (Descriptor != -1)
-    close(Descriptor);
-}
-
-std::string MemoryFile::path() const {
-  return "/proc/self/fd/" + std::to_string(Descriptor);
-}
-
-MemoryFile MemoryFile::adopt(int Descriptor) {
-  fcntl(Descriptor, F_SETFD, FD_CLOEXEC);
-  return MemoryFile(Descriptor);
-}
-
-int MemoryFile::keepOpen() {
-  fcntl(Descriptor, F_SETFD, 0);
-  return std::exchange(Descriptor, -1);
-}
-
 bool prepareProcess() {
   // While this is ignored, a child has no status.
   std::signal(SIGCHLD, SIG_DFL);
@@ -205,6 +169,12 @@ Error awaitProcess(pid_t Child, StringRef Program) {
                              ("'" + sys::path::filename(Program) +
                               "' was killed: " + strsignal(Signal))
                                  .str());
+}
+
+bool hasEnded(pid_t Child) {
+  siginfo_t Info = {};
+  return waitid(P_PID, Child, &Info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+         Info.si_pid != 0;
 }
 
 Error runProcess(ArrayRef<std::string> Command, const ProcessOptions &Options) {

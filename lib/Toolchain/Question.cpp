@@ -2,67 +2,95 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Toolchain/Question.h"
-#include "depragma/Toolchain/Sideline.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Process.h"
+#include <array>
 #include <cstdlib>
-#include <future>
+#include <poll.h>
+#include <unistd.h>
 
 using namespace llvm;
 
 namespace depragma {
 
-/// Holds the descriptors of the output and the log, and then the process.
+/// Holds the descriptors of the output so far, the log and the pipe, and then
+/// the process.
 static constexpr const char *BequestVariable = "DEPRAGMA_QUESTION";
 
-std::optional<Question> Question::put(Starter Start, ProcessOptions Options) {
-  auto Output = expectedToOptional(MemoryFile::create());
+std::optional<Question> Question::put(ArrayRef<std::string> Command,
+                                      ProcessOptions Options) {
+  auto Ends = expectedToOptional(MemoryFile::createPipe());
   auto Log = expectedToOptional(MemoryFile::create());
-  if (!Output || !Log)
+  if (!Ends || !Log)
     return std::nullopt;
-  Options.Output = Output->path();
+  Options.Output = Ends->second.path();
   Options.Errors = Log->path();
   append_values(Options.Unset, "LANG", "LANGUAGE", "LC_ALL", "LC_MESSAGES");
-  const auto Child = expectedToOptional(Start(Options));
+  const auto Child = expectedToOptional(startProcess(Command, Options));
   if (!Child)
     return std::nullopt;
-  return Question(std::move(*Output), std::move(*Log), *Child);
+  Question New(std::move(*Log), *Child);
+  New.Pipe = std::move(Ends->first);
+  return New;
 }
 
-std::optional<Question::Answer> Question::read() const {
-  // In this order, the log is at least as far on as the output.
-  Answer Result;
-  if (errorToBool(readFile(Output.path()).moveInto(Result.Output)) ||
-      errorToBool(readFile(Log.path()).moveInto(Result.Log)))
-    return std::nullopt;
-  return Result;
+Question::Reading Question::readMore(std::chrono::microseconds Silence) {
+  pollfd Watched = {Pipe->descriptor(), POLLIN, 0};
+  const timespec Limit = {0, std::chrono::nanoseconds(Silence).count()};
+  int Ready = ppoll(&Watched, 1, &Limit, nullptr);
+  // A server that a launcher starts may keep the pipe open for good.
+  if (Ready == 0 && hasEnded(Child) && (Ready = poll(&Watched, 1, 0)) == 0)
+    return Reading::Ended;
+  if (Ready == 0)
+    return Reading::GoesOn;
+
+  std::array<char, 16 << 10> Piece;
+  const ssize_t Size =
+      Ready < 0 ? -1 : read(Watched.fd, Piece.data(), Piece.size());
+  if (Size < 0)
+    return errno == EINTR ? Reading::GoesOn : Reading::Broke;
+  Output.append(Piece.data(), Size);
+  return Size == 0 ? Reading::Ended : Reading::GoesOn;
 }
 
-std::optional<Question::Answer> Question::await(Onlooker Peek) {
-  if (Child != Succeeded && Child != Failed) {
-    // This thread waits for the compiler, so a signal takes effect at once.
-    std::promise<void> Ended;
-    const std::future<void> End = Ended.get_future();
-    std::optional<Sideline> Watcher;
-    if (Peek)
-      Watcher.emplace([&] {
-        static constexpr std::chrono::microseconds Interval(250);
-        while (End.wait_for(Interval) == std::future_status::timeout)
-          if (const auto SoFar = read();
-              !SoFar || Peek(*SoFar) || !SoFar->Output.empty())
-            break;
-      });
-    Child = errorToBool(awaitProcess(Child, "")) ? Failed : Succeeded;
-    Ended.set_value();
+bool Question::listen(function_ref<bool()> IsEnough,
+                      std::chrono::microseconds Silence) {
+  if (!Pipe)
+    return false;
+  const DeferredSignals Deferred;
+  Reading State = Reading::GoesOn;
+  while (State == Reading::GoesOn && !DeferredSignals::isPending()) {
+    if (IsEnough())
+      return true;
+    State = readMore(Silence);
   }
-  return Child == Succeeded ? read() : std::nullopt;
+  // With no reader, a compiler that ignores a signal cannot block either.
+  Pipe.reset();
+  const bool IsGood = !errorToBool(awaitProcess(Child, ""));
+  Child = IsGood && State == Reading::Ended ? Succeeded : Failed;
+  return false;
+}
+
+bool Question::await() {
+  listen([] { return false; });
+  return Child == Succeeded;
+}
+
+std::string Question::log() const {
+  return expectedToOptional(readFile(Log.path())).value_or("");
 }
 
 void Question::bequeath() && {
-  const std::string Note = (Twine(Output.keepOpen()) + " " +
-                            Twine(Log.keepOpen()) + " " + Twine(Child))
-                               .str();
+  auto SoFar = expectedToOptional(MemoryFile::create(Output));
+  if (!SoFar) {
+    await();
+    return;
+  }
+  const std::string Note =
+      (Twine(SoFar->keepOpen()) + " " + Twine(Log.keepOpen()) + " " +
+       Twine(Pipe ? Pipe->keepOpen() : -1) + " " + Twine(Child))
+          .str();
   setenv(BequestVariable, Note.c_str(), /*replace=*/1);
 }
 
@@ -71,12 +99,20 @@ std::optional<Question> Question::inherit() {
   unsetenv(BequestVariable);
   SmallVector<StringRef> Fields;
   SplitString(Note, Fields);
-  int Output = 0, Log = 0;
+  int SoFar = 0, Log = 0, Pipe = 0;
   pid_t Child = Failed;
-  if (Fields.size() != 3 || !to_integer(Fields[0], Output) ||
-      !to_integer(Fields[1], Log) || !to_integer(Fields[2], Child))
+  if (Fields.size() != 4 || !to_integer(Fields[0], SoFar) ||
+      !to_integer(Fields[1], Log) || !to_integer(Fields[2], Pipe) ||
+      !to_integer(Fields[3], Child))
     return std::nullopt;
-  return Question(MemoryFile::adopt(Output), MemoryFile::adopt(Log), Child);
+  Question Left(MemoryFile::adopt(Log), Child);
+  if (Pipe != -1)
+    Left.Pipe = MemoryFile::adopt(Pipe);
+  if (!errorToBool(
+          readFile(MemoryFile::adopt(SoFar).path()).moveInto(Left.Output)))
+    return Left;
+  Left.await();
+  return std::nullopt;
 }
 
 } // namespace depragma

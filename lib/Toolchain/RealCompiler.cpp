@@ -149,14 +149,9 @@ Expected<std::string> RealCompiler::read(ArrayRef<std::string> Arguments,
 std::optional<Question> RealCompiler::ask(ArrayRef<std::string> Arguments,
                                           ProcessOptions Options) const {
   append_range(Options.Unset, DependencyVariables);
-  const auto Start = [&](const ProcessOptions &Streams) -> Expected<pid_t> {
-    if (const Words Command = commandLine(Arguments); fitsSystemLimits(Command))
-      return startProcess(Command, Streams);
-    if (Error E = run(Arguments, Streams))
-      return E;
-    return 0;
-  };
-  return Question::put(Start, std::move(Options));
+  const Words Command = commandLine(Arguments);
+  return fitsSystemLimits(Command) ? Question::put(Command, std::move(Options))
+                                   : std::nullopt;
 }
 
 Error RealCompiler::takeOver(ArrayRef<std::string> Arguments) const {
@@ -200,8 +195,8 @@ RealCompiler::askDefaults(const CompileCommand &Command,
       return E;
     Arguments.push_back(Scratch.path(Name));
     auto Asked = ask(Arguments, {.Input = "", .Unset = {"CPATH"}});
-    if (const auto Told = Asked ? Asked->await() : std::nullopt)
-      Defaults = readCompilerDefaults(Told->Output, Told->Log);
+    if (Asked && Asked->await())
+      Defaults = readCompilerDefaults(Asked->output(), Asked->log());
     return Error::success();
   }));
   return Defaults;

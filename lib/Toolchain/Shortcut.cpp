@@ -12,10 +12,11 @@ using namespace llvm;
 
 namespace depragma {
 
-/// Whether the inputs of `Command` are known to have no directive. If not, the
-/// preprocessor's run on a lone source is left to `depragma`.
+/// Whether the inputs of `Command` are known to have no directive. Either way,
+/// the preprocessor may have `Begun` on a lone source.
 static bool hasNoDirectives(const RealCompiler &Compiler,
-                            const CompileCommand &Command) {
+                            const CompileCommand &Command,
+                            std::optional<Question> &Begun) {
   if (!Command.readsDirectives())
     return true;
   const CompileArgument *Source = nullptr;
@@ -31,15 +32,9 @@ static bool hasNoDirectives(const RealCompiler &Compiler,
   const std::optional<std::string> Text = peekAtSource(*Source);
   if (!Text)
     return false;
-  auto Begun = Preprocessing::begin(Compiler, Command, *Source);
-  if (!Begun)
-    return false;
-  if (!mentionsDirective(*Text))
-    if (const auto Seen = Preprocessing::collect(*Begun, Compiler, Command);
-        Seen && !mayHaveDirectives(Seen->text()))
-      return true;
-  std::move(*Begun).bequeath();
-  return false;
+  const bool Skims = !mentionsDirective(*Text);
+  Begun = Preprocessing::begin(Compiler, Command, *Source, {}, Skims);
+  return Begun && Skims && Preprocessing::skim(*Begun, Compiler, Command);
 }
 
 /// Gives nothing if `depragma` must take over.
@@ -58,12 +53,22 @@ static std::optional<Error> compileAlone(bool ForCXX, const Words &Args) {
   if (isUntouched(Command))
     return Compiler->takeOver(Args);
 
-  if (!hasNoDirectives(*Compiler, Command))
+  std::optional<Question> Begun;
+  if (!hasNoDirectives(*Compiler, Command, Begun)) {
+    if (Begun)
+      std::move(*Begun).bequeath();
     return std::nullopt;
+  }
   Words Arguments = compileArguments(Command);
   if (linksRuntime(Command, /*ForCuda=*/false))
     append_range(Arguments, runtimeLinkFlags(Command));
-  return Compiler->takeOver(Arguments);
+  if (!Begun || !Begun->isOpen())
+    return Compiler->takeOver(Arguments);
+  // The preprocessor is still exiting. Unless this process stays to wait for
+  // it, it is left as a zombie in a container whose first process reaps none.
+  Error Result = Compiler->run(Arguments);
+  Begun->await();
+  return Result;
 }
 
 std::optional<int> tryShortcut(StringRef Role, int Argc, char **Argv) {

@@ -18,12 +18,19 @@ public:
   static std::optional<Question> begin(const RealCompiler &Compiler,
                                        const CompileCommand &Command,
                                        const CompileArgument &Source,
-                                       const ProcessOptions &Options = {});
+                                       const ProcessOptions &Options = {},
+                                       bool ForSkimming = false);
+
+  /// Whether what `begin` gave is known to show no directive. Stops reading at
+  /// the first sign of one. If it was begun for this, it may not wait for the
+  /// preprocessor to exit either, and leaves its errors to the compile.
+  static bool skim(Question &Begun, const RealCompiler &Compiler,
+                   const CompileCommand &Command);
 
   /// Waits for what `begin` gave. If the compiler's defaults can be foreseen
-  /// before it ends, `Meanwhile` gets them, on another thread. Shows nothing,
-  /// and gives nothing if `runPlainly` is needed.
-  static std::optional<Preprocessing> collect(Question &Begun,
+  /// before it ends, `Meanwhile` gets them. Shows nothing, and gives nothing if
+  /// `runPlainly` is needed.
+  static std::optional<Preprocessing> collect(Question Begun,
                                               const RealCompiler &Compiler,
                                               const CompileCommand &Command,
                                               DefaultsUser Meanwhile = {});
@@ -33,16 +40,14 @@ public:
   runPlainly(const RealCompiler &Compiler, const CompileCommand &Command,
              const CompileArgument &Source, const ProcessOptions &Options);
 
-  const std::string &text() const { return Printed.Output; }
+  const std::string &text() const { return Text; }
   /// Gives nothing if the compiler did not tell.
   std::optional<CompilerDefaults> defaults() const;
   /// The headers, under the names that the compile will have for them.
   std::vector<EnteredFile> enteredFiles() const;
 
 private:
-  bool mayHaveStrayed() const;
-
-  Question::Answer Printed;
+  std::string Text, Log;
   /// Whether GCC was spared its search for shorter names of system headers.
   bool HasLongNames = false;
 };

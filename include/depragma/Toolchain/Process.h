@@ -7,7 +7,6 @@
 #include "depragma/Toolchain/CompileCommand.h"
 #include <optional>
 #include <sys/types.h>
-#include <utility>
 
 namespace depragma {
 
@@ -20,6 +19,9 @@ public:
   ~DeferredSignals();
   DeferredSignals(const DeferredSignals &) = delete;
   DeferredSignals &operator=(const DeferredSignals &) = delete;
+
+  /// Whether such a signal has come. `awaitProcess` will pass it on.
+  static bool isPending();
 };
 
 /// A temporary folder that only this user can enter.
@@ -43,31 +45,6 @@ private:
   std::string Root;
 };
 
-/// A file that is on no disk, for one of another program's standard streams.
-/// It costs far less than a scratch folder, and a kill leaves nothing behind.
-class MemoryFile {
-public:
-  static llvm::Expected<MemoryFile> create(llvm::StringRef Text = "");
-  /// Takes over a descriptor that `keepOpen` gave.
-  static MemoryFile adopt(int Descriptor);
-  MemoryFile(MemoryFile &&Other) noexcept
-      : Descriptor(std::exchange(Other.Descriptor, -1)) {}
-  MemoryFile &operator=(MemoryFile &&Other) noexcept {
-    std::swap(Descriptor, Other.Descriptor);
-    return *this;
-  }
-  ~MemoryFile();
-
-  /// Its name for `readFile` and `ProcessOptions`. No other program can use it.
-  std::string path() const;
-  /// Gives up its descriptor, which then outlasts `replaceProcess`.
-  int keepOpen();
-
-private:
-  explicit MemoryFile(int Descriptor) : Descriptor(Descriptor) {}
-  int Descriptor;
-};
-
 struct ProcessOptions {
   /// Files for the standard streams. An empty name stands for `/dev/null`.
   std::optional<std::string> Input = {}, Output = {}, Errors = {};
@@ -85,6 +62,8 @@ llvm::Error runProcess(llvm::ArrayRef<std::string> Command,
 llvm::Expected<pid_t> startProcess(llvm::ArrayRef<std::string> Command,
                                    const ProcessOptions &Options);
 llvm::Error awaitProcess(pid_t Child, llvm::StringRef Program);
+/// Whether `awaitProcess` would return at once.
+bool hasEnded(pid_t Child);
 
 /// Puts right what a caller may have left amiss in a new process. Returns
 /// whether it could.

@@ -4,28 +4,35 @@
 #ifndef DEPRAGMA_TOOLCHAIN_QUESTION_H
 #define DEPRAGMA_TOOLCHAIN_QUESTION_H
 
+#include "depragma/Toolchain/MemoryFile.h"
 #include "depragma/Toolchain/Process.h"
+#include <chrono>
 
 namespace depragma {
 
-/// A run of a compiler whose output and log are kept in memory.
+/// A run of a compiler whose output is read as it comes. Its log is kept in
+/// memory.
 class Question {
 public:
-  struct Answer {
-    std::string Output, Log;
-  };
-  using Onlooker = llvm::function_ref<bool(const Answer &)>;
-  /// Starts the compiler with the given streams. It may give 0 for a process
-  /// that has already succeeded.
-  using Starter =
-      llvm::function_ref<llvm::Expected<pid_t>(const ProcessOptions &)>;
+  /// The log will be in English. Gives nothing if `Command` cannot start.
+  static std::optional<Question> put(llvm::ArrayRef<std::string> Command,
+                                     ProcessOptions Options);
 
-  /// The log will be in English. Gives nothing if the compiler cannot start.
-  static std::optional<Question> put(Starter Start, ProcessOptions Options);
+  /// Reads until `IsEnough` says so, which is asked at first, after each piece
+  /// of output and after each `Silence`. Returns false if the compiler ends
+  /// before that.
+  bool listen(llvm::function_ref<bool()> IsEnough,
+              std::chrono::microseconds Silence = UsualSilence);
+  /// Reads to the end, and returns whether the compiler succeeded.
+  bool await();
+  /// Whether the compiler's process is yet to be waited for.
+  bool isOpen() const { return Pipe.has_value(); }
 
-  /// Gives nothing if the compiler fails. Another thread shows `Peek` what has
-  /// come so far, until that returns true or there has been some output.
-  std::optional<Answer> await(Onlooker Peek = {});
+  /// What has been read so far.
+  const std::string &output() const { return Output; }
+  std::string takeOutput() && { return std::move(Output); }
+  /// What the compiler has written there, which is at least as far on.
+  std::string log() const;
 
   /// Leaves this, answered or not, to the program that the process is about to
   /// become.
@@ -34,14 +41,18 @@ public:
   static std::optional<Question> inherit();
 
 private:
-  Question(MemoryFile Output, MemoryFile Log, pid_t Child)
-      : Output(std::move(Output)), Log(std::move(Log)), Child(Child) {}
-  std::optional<Answer> read() const;
+  Question(MemoryFile Log, pid_t Child) : Log(std::move(Log)), Child(Child) {}
+  enum class Reading : uint8_t { GoesOn, Ended, Broke };
+  Reading readMore(std::chrono::microseconds Silence);
 
+  /// The longest that a signal or the compiler's end may go unnoticed.
+  static constexpr std::chrono::milliseconds UsualSilence{20};
   static constexpr pid_t Succeeded = 0, Failed = -1;
 
-  MemoryFile Output, Log;
-  /// The process, until it has been waited for.
+  std::string Output;
+  std::optional<MemoryFile> Pipe;
+  MemoryFile Log;
+  /// The process while there is a pipe, and then how it ended.
   pid_t Child;
 };
 

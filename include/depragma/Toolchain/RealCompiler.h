@@ -43,7 +43,8 @@ public:
   llvm::Expected<std::string> read(llvm::ArrayRef<std::string> Arguments,
                                    ProcessOptions Options) const;
 
-  /// Starts it. Nothing is shown, even if it fails.
+  /// Starts it, unless `Arguments` are too long. Nothing is shown, even if it
+  /// fails.
   std::optional<Question> ask(llvm::ArrayRef<std::string> Arguments,
                               ProcessOptions Options) const;
 
