@@ -5,31 +5,16 @@
 #include "depragma/Driver/Cuda.h"
 #include "depragma/Driver/Heap.h"
 #include "depragma/Driver/HeldDiagnostics.h"
+#include "depragma/Driver/Modules.h"
 #include "depragma/Driver/ParseFlags.h"
 #include "depragma/Driver/Preprocessed.h"
 #include "depragma/Toolchain/Failure.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 
 namespace depragma {
-
-/// Reports each of `Directives` as an error, and `Advice` after the last.
-static Error refuse(ArrayRef<SeenDirective> Directives, StringRef Problem,
-                    StringRef Advice) {
-  if (Directives.empty())
-    return Error::success();
-  std::string Place;
-  for (const SeenDirective &D : Directives) {
-    Place = (D.File + ":" + Twine(D.Line) + ":1").str();
-    WithColor::error(errs(), Place)
-        << "'" << D.Opening << "' " << Problem << '\n';
-  }
-  WithColor::note(errs(), Place) << Advice << '\n';
-  return fromStatus(ExitBadInput);
-}
 
 InputTranslation::InputTranslation(const RealCompiler &Compiler,
                                    const CompileCommand &Command, size_t Index,
@@ -124,6 +109,8 @@ Error InputTranslation::finish(StandIns &Translated,
     return inputError("'" + Input.value() +
                       "' is neither C nor C++, so its directives cannot be "
                       "translated; give it to its own compiler");
+  if (Command.mayMakeModuleOf(Input))
+    return checkHeaderUnit(Compiler, Command, Input);
   // The directives in a header are found through the sources that include it.
   if (!Input.isSource() && Input.Kind != InputKind::Preprocessed)
     return Error::success();
@@ -141,6 +128,9 @@ Error InputTranslation::finish(StandIns &Translated,
     return Read.takeError();
   std::vector<SeenDirective> Seen =
       findDirectives(Read->text(), Name, Command.Enabled);
+  if (importsClangModule(Read->text()))
+    if (Error E = checkImports(Compiler, Command, Input, Contents, Seen))
+      return E;
   if (Seen.empty())
     return Error::success();
 

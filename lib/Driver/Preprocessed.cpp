@@ -3,9 +3,11 @@
 
 #include "depragma/Driver/Preprocessed.h"
 #include "depragma/Driver/RawTokens.h"
+#include "depragma/Toolchain/Failure.h"
 #include "depragma/Toolchain/Preprocess.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 namespace tok = clang::tok;
@@ -111,14 +113,16 @@ private:
     }
     AfterBracket = Tokens.is(tok::l_square);
 
-    const bool IsScope = AttributeDepth == 1 && Enabled.OpenMP &&
-                         (Text == "omp" || Text == "__omp__");
-    const unsigned ScopeLine = IsScope ? currentLine() : 0;
+    const bool IsColon = Tokens.is(tok::coloncolon) || Tokens.is(tok::colon);
+    std::optional<SeenDirective> Before = std::exchange(Scope, {});
+    if (AttributeDepth == 1 && Enabled.OpenMP &&
+        (Text == "omp" || Text == "__omp__"))
+      Scope = {File, currentLine(), "[[omp::"};
     Tokens.advance();
-    if (IsScope && (Tokens.is(tok::coloncolon) || Tokens.is(tok::colon))) {
-      Tokens.advance();
-      Found.push_back(
-          {File, ScopeLine, ("[[omp::" + Tokens.text() + "]]").str()});
+    if (Before && IsColon) {
+      Before->Opening += Tokens.is(tok::hash) ? "..." : Tokens.text();
+      Before->Opening += "]]";
+      Found.push_back(std::move(*Before));
     }
   }
 
@@ -135,6 +139,8 @@ private:
   bool AfterBracket = false;
   /// 1 directly inside `[[ ]]`, and more inside an attribute's arguments.
   unsigned AttributeDepth = 0;
+  /// Set just after an attribute's `omp`. Line markers may precede its colon.
+  std::optional<SeenDirective> Scope;
 };
 
 } // namespace
@@ -144,6 +150,20 @@ std::vector<SeenDirective> findDirectives(const std::string &Text,
   if (!mayHaveDirectives(Text))
     return {};
   return DirectiveFinder(Text, File, Enabled).run();
+}
+
+Error refuse(ArrayRef<SeenDirective> Directives, StringRef Problem,
+             StringRef Advice) {
+  if (Directives.empty())
+    return Error::success();
+  std::string Place;
+  for (const SeenDirective &D : Directives) {
+    Place = (D.File + ":" + Twine(D.Line) + ":1").str();
+    WithColor::error(errs(), Place)
+        << "'" << D.Opening << "' " << Problem << '\n';
+  }
+  WithColor::note(errs(), Place) << Advice << '\n';
+  return fromStatus(ExitBadInput);
 }
 
 bool isSureToHaveDirective(const std::string &Code, Families Enabled) {

@@ -168,7 +168,7 @@ Words dependencyFiles(const CompileCommand &Command) {
   for (const CompileArgument &A : Command.Arguments) {
     if (A.Name == "-MF") {
       Files.push_back(A.value().str());
-    } else if (A.Role == ArgumentRole::Dependency && A.Name == "-Wp,") {
+    } else if (A.Role == ArgumentRole::Dependency && A.Values.size() > 1) {
       for (size_t I = 1; I < A.Values.size(); ++I)
         if (is_contained({"-MD", "-MMD", "-MF"}, A.Values[I - 1]))
           Files.push_back(A.Values[I]);

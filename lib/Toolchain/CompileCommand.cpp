@@ -43,7 +43,8 @@ InputKind classifyInput(StringRef Path, StringRef Language) {
       .Case(".c", InputKind::C)
       .Cases({".cc", ".cp", ".cxx", ".cpp", ".c++", ".C", ".CPP"},
              InputKind::CXX)
-      .Cases({".cppm", ".ccm", ".cxxm"}, InputKind::CXX)
+      .Cases({".CC", ".CXX", ".C++"}, InputKind::CXX)
+      .Cases({".cppm", ".ccm", ".cxxm", ".c++m", ".ixx"}, InputKind::CXX)
       .Cases({".i", ".ii"}, InputKind::Preprocessed)
       .Cases({".h", ".hh", ".hp", ".hxx", ".hpp", ".h++", ".H", ".HPP", ".tcc"},
              InputKind::Header)
@@ -64,12 +65,17 @@ CompileArgument inputArgument(StringRef Path, StringRef Language) {
   return Input;
 }
 
+static bool forwards(const CompileArgument &A) {
+  return isOneOf(A.Name, {"-Xpreprocessor", "-Xclang", "-Wp,"});
+}
+
 /// The flag that `A` stands for: itself, or the one that it forwards.
 static StringRef forwardedFlag(const CompileArgument &A) {
-  return isOneOf(A.Name, {"-Xpreprocessor", "-Xclang", "-Wp,"}) &&
-                 A.Values.size() == 1
-             ? A.value()
-             : StringRef(A.Spelling.front());
+  return forwards(A) ? A.value() : StringRef(A.Spelling.front());
+}
+
+static bool isFlag(StringRef Word) {
+  return Word.size() > 1 && Word.starts_with('-');
 }
 
 static bool isOwnFlag(StringRef Flag) {
@@ -103,6 +109,13 @@ static std::optional<CompileStage> stageOf(StringRef Name) {
       .Default(std::nullopt);
 }
 
+static bool isListingFlag(StringRef Flag) {
+  return isOneOf(Flag, {"-v", "--verbose", "-H", "-P", "-C", "-CC", "-dM",
+                        "-emit-llvm", "-fdirectives-only", "-frewrite-includes",
+                        "-fpch-preprocess"}) ||
+         Flag.starts_with("--dump=");
+}
+
 static ArgumentRole roleOf(const CompileArgument &A, const opt::Option &O) {
   if (O.matches(options::OPT_INPUT) && !namesRuntime(A))
     return ArgumentRole::Input;
@@ -116,15 +129,13 @@ static ArgumentRole roleOf(const CompileArgument &A, const opt::Option &O) {
     return ArgumentRole::Language;
   if (stageOf(A.Name))
     return ArgumentRole::Stage;
-  if (O.matches(options::OPT_M_Group) ||
-      (A.Name == "-Wp," && A.value().starts_with("-M")))
+  if (O.matches(options::OPT_M_Group) || A.Name.starts_with("-fdeps-") ||
+      (forwards(A) && A.value().starts_with("-M")))
     return ArgumentRole::Dependency;
   if (O.matches(options::OPT_d_Group) ||
       isOneOf(A.Name, {"-save-temps=", "-ftime-trace",
                        "-ftime-trace=", "--serialize-diagnostics"}) ||
-      isOneOf(forwardedFlag(A),
-              {"-v", "--verbose", "-H", "-P", "-C", "-CC", "-dM", "-emit-llvm",
-               "-fdirectives-only", "-frewrite-includes", "-fpch-preprocess"}))
+      isListingFlag(A.Name) || isListingFlag(forwardedFlag(A)))
     return ArgumentRole::Listing;
   // Clang files `-undef` beside `-u`, though it is the preprocessor's.
   if ((O.matches(options::OPT_Link_Group) && A.Name != "-undef") ||
@@ -185,6 +196,34 @@ static std::optional<CompileArgument> readArgument(const opt::ArgList &List,
   return Result;
 }
 
+/// Gives each flag in a `-Wp,` list an argument of its own, since their roles
+/// may differ.
+static std::vector<CompileArgument> splitList(CompileArgument A) {
+  if (A.Name != "-Wp," || A.Values.size() < 2)
+    return {std::move(A)};
+  Words Parts;
+  for (const std::string &Value : A.Values)
+    if (Parts.empty() || isFlag(Value))
+      Parts.push_back(A.Name + Value);
+    else
+      Parts.back() += "," + Value;
+  if (Parts.size() == 1)
+    return {std::move(A)};
+  return parseCompileCommand(Parts).Arguments;
+}
+
+/// Adds `A`, or joins it to a forwarded flag whose operand it is, as the second
+/// half of `-Xpreprocessor -MD -Xpreprocessor a.d` is.
+static void addArgument(CompileArgument A, std::vector<CompileArgument> &To) {
+  if (To.empty() || To.back().Role != ArgumentRole::Dependency ||
+      !forwards(To.back()) || !forwards(A) || isFlag(A.value())) {
+    To.push_back(std::move(A));
+    return;
+  }
+  append_range(To.back().Spelling, A.Spelling);
+  append_range(To.back().Values, A.Values);
+}
+
 static void noteFamily(StringRef Flag, Families &Enabled) {
   if (isOneOf(Flag, {"-fopenmp", "--depragma-openmp"}) ||
       Flag.starts_with("-fopenmp="))
@@ -218,8 +257,10 @@ CompileCommand parseCompileCommand(ArrayRef<std::string> Arguments) {
     Command.Stage =
         std::min(Command.Stage, stageOf(A->Name).value_or(CompileStage::Link));
     Command.NamesRuntime |= namesRuntime(*A);
-    noteFamily(forwardedFlag(*A), Command.Enabled);
-    Command.Arguments.push_back(std::move(*A));
+    for (CompileArgument &Part : splitList(std::move(*A))) {
+      noteFamily(forwardedFlag(Part), Command.Enabled);
+      addArgument(std::move(Part), Command.Arguments);
+    }
   }
   return Command;
 }
@@ -243,6 +284,15 @@ Words CompileCommand::spell(
     if (Keep(A))
       append_range(Result, A.Spelling);
   return Result;
+}
+
+bool isModuleFlag(const CompileArgument &A) {
+  return isOneOf(forwardedFlag(A), {"-fmodules", "-fmodules-ts"}) ||
+         A.Name.starts_with("-fmodule-header");
+}
+
+bool CompileCommand::mayMakeModuleOf(const CompileArgument &Input) const {
+  return Input.Kind == InputKind::Header && any_of(Arguments, isModuleFlag);
 }
 
 StringRef CompileCommand::finalLanguage() const {

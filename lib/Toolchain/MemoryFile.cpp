@@ -6,6 +6,7 @@
 #include <array>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -17,6 +18,10 @@ Expected<MemoryFile> MemoryFile::create(StringRef Text) {
   std::error_code EC;
   if (File.Descriptor == -1) {
     EC = errnoAsErrorCode();
+  } else if (rlimit Limit = {}; getrlimit(RLIMIT_FSIZE, &Limit) == 0 &&
+                                Text.size() > Limit.rlim_cur) {
+    // The write would end this process with a signal.
+    EC = std::make_error_code(std::errc::file_too_large);
   } else if (!Text.empty()) {
     raw_fd_ostream Stream(File.Descriptor, /*shouldClose=*/false,
                           /*unbuffered=*/true);

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Toolchain/Preprocess.h"
+#include "depragma/Toolchain/Failure.h"
 #include "depragma/Toolchain/Installation.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -16,9 +17,12 @@ namespace depragma {
 static constexpr const char *LongNamesFlag = "-fno-canonical-system-headers";
 
 static Words preprocessArguments(const CompileCommand &Command,
-                                 const CompileArgument &Source) {
+                                 const CompileArgument &Source, bool IsQuiet) {
   Words Arguments = runtimeReadFlags(Command.Enabled);
-  append_range(Arguments, Command.spell([](const CompileArgument &A) {
+  append_range(Arguments, Command.spell([&](const CompileArgument &A) {
+    // Some of these would send the log to a file.
+    if (IsQuiet && A.Name.starts_with("-fdiagnostics-"))
+      return false;
     return A.Role == ArgumentRole::Other && A.Name != "--";
   }));
   // Warnings wait for the real run.
@@ -52,6 +56,13 @@ static bool mayHaveStrayed(StringRef Text) {
   });
 }
 
+/// Whether `Text` is a source's, and not a list of its macros or headers. It
+/// then has a line marker, or what the probe made.
+static bool isPreprocessed(StringRef Text) {
+  return Text.starts_with("# ") || Text.contains("\n# ") ||
+         Text.contains("depragma_probe");
+}
+
 /// The target of a make rule that GCC is told to print after the text. No
 /// source can know it.
 static std::string closingTarget() {
@@ -76,28 +87,37 @@ std::optional<Question> Preprocessing::begin(const RealCompiler &Compiler,
   if (Compiler.looksLikeGCC() && ForSkimming)
     append_values(Probing, "-Wcast-function-type", "-MMD", "-MF", "-", "-MT",
                   closingTarget());
-  append_range(Probing, preprocessArguments(Command, Source));
+  append_range(Probing, preprocessArguments(Command, Source, /*IsQuiet=*/true));
   return Compiler.ask(Probing, Options);
+}
+
+/// How much of `Text` holds no start of a closing mark or of anything that
+/// `mayHaveDirectives` would find with more text. The latter is one word, any
+/// amount of space and punctuation, and up to three letters.
+static size_t settledSize(StringRef Text) {
+  static constexpr size_t LastLetters = 3, LongestWord = 32;
+  size_t Size = Text.size() - std::min(Text.size(), LastLetters);
+  while (Size != 0 && !isAlnum(Text[Size - 1]))
+    --Size;
+  return Size - std::min(Size, LongestWord);
 }
 
 bool Preprocessing::skim(Question &Begun, const RealCompiler &Compiler,
                          const CompileCommand &Command) {
   const std::string Mark = closingMark();
-  size_t Searched = 0;
+  size_t Settled = 0;
   StringRef Text;
   bool MayHave = false;
   const bool IsKnown = Begun.listen([&] {
     const StringRef Output = Begun.output();
-    const size_t End = Output.find(Mark, Searched);
-    Text = Output.take_front(End);
-    const StringRef Fresh = Text.drop_front(Searched);
-    MayHave = mayHaveDirectives(Fresh);
-    // Nothing that is searched for spans one of these.
-    if (const size_t Last = Fresh.find_last_of(";,"); Last != StringRef::npos)
-      Searched += Last;
-    return MayHave || End != StringRef::npos;
+    Text = Output.take_front(Output.find(Mark, Settled));
+    MayHave = mayHaveDirectives(Text.substr(Settled));
+    Settled = settledSize(Text);
+    // The whole rule is read, or the preprocessor could block on the pipe.
+    return MayHave || (Text.size() < Output.size() && Output.ends_with("\n") &&
+                       !Output.ends_with("\\\n"));
   });
-  return !MayHave && (IsKnown || Begun.await()) &&
+  return !MayHave && (IsKnown || Begun.await()) && isPreprocessed(Text) &&
          !(keepsLongNames(Compiler, Command) && mayHaveStrayed(Text));
 }
 
@@ -125,7 +145,8 @@ Preprocessing::collect(Question Begun, const RealCompiler &Compiler,
   if (const size_t End = StringRef(Result.Text).find(closingMark());
       End != StringRef::npos)
     Result.Text.resize(End + 1);
-  if (Result.HasLongNames && mayHaveStrayed(Result.Text))
+  if (!isPreprocessed(Result.Text) ||
+      (Result.HasLongNames && mayHaveStrayed(Result.Text)))
     return std::nullopt;
   return Result;
 }
@@ -134,9 +155,17 @@ Expected<Preprocessing> Preprocessing::runPlainly(
     const RealCompiler &Compiler, const CompileCommand &Command,
     const CompileArgument &Source, const ProcessOptions &Options) {
   Preprocessing Result;
-  if (Error E = Compiler.read(preprocessArguments(Command, Source), Options)
-                    .moveInto(Result.Text))
+  if (Error E =
+          Compiler
+              .read(preprocessArguments(Command, Source, /*IsQuiet=*/false),
+                    Options)
+              .moveInto(Result.Text))
     return E;
+  if (!isPreprocessed(Result.Text))
+    return inputError("the real compiler printed no preprocessed text for '" +
+                      Source.value() +
+                      "', so its directives cannot be found; look for a flag "
+                      "that changes what '-E' prints");
   return Result;
 }
 
@@ -168,17 +197,25 @@ std::optional<std::string> peekAtSource(const CompileArgument &Input) {
   return expectedToOptional(readFile(Input.value()));
 }
 
-/// Whether the word `omp` or `__omp__` comes before a colon anywhere.
+/// Whether the word `omp` or `__omp__` comes anywhere before a colon, or before
+/// a line marker, which a colon may follow.
 static bool mentionsScope(StringRef Text) {
-  for (size_t At = 0; (At = Text.find("omp", At + 1)) != StringRef::npos;)
+  for (size_t At = 0; (At = Text.find("omp", At + 1)) != StringRef::npos;) {
+    const StringRef Rest = Text.substr(At + strlen("omp")).ltrim("_ \t\r\n");
     if (!isAlnum(Text[At - 1]) &&
-        Text.substr(At + strlen("omp")).ltrim("_ \n").starts_with(":"))
+        (Rest.starts_with(":") || Rest.starts_with("#")))
       return true;
+  }
   return false;
 }
 
+bool importsClangModule(StringRef Text) {
+  return Text.contains("#pragma clang module import");
+}
+
 bool mayHaveDirectives(StringRef Text) {
-  return mentionsDirective(Text) || mentionsScope(Text);
+  return mentionsDirective(Text) || mentionsScope(Text) ||
+         importsClangModule(Text);
 }
 
 } // namespace depragma

@@ -15,6 +15,8 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -126,26 +128,58 @@ bool prepareProcess() {
   return !sys::Process::FixupStandardFileDescriptors();
 }
 
-static SmallVector<StringRef> environmentWithout(ArrayRef<StringRef> Names) {
-  SmallVector<StringRef> Environment;
+static SmallVector<char *> environmentWithout(ArrayRef<StringRef> Names) {
+  SmallVector<char *> Environment;
   for (char **Entry = environ; *Entry; ++Entry)
     if (!is_contained(Names, StringRef(*Entry).split('=').first))
-      Environment.emplace_back(*Entry);
+      Environment.push_back(*Entry);
+  Environment.push_back(nullptr);
   return Environment;
 }
 
+static SmallVector<char *> argumentsOf(ArrayRef<std::string> Command) {
+  SmallVector<char *> Argv;
+  for (const std::string &Word : Command)
+    Argv.push_back(const_cast<char *>(Word.c_str()));
+  Argv.push_back(nullptr);
+  return Argv;
+}
+
+static bool redirect(int Stream, const std::optional<std::string> &Path) {
+  if (!Path)
+    return true;
+  const int Mode =
+      Stream == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_CREAT | O_TRUNC;
+  const int File = open(Path->empty() ? "/dev/null" : Path->c_str(),
+                        Mode | O_CLOEXEC, DEFFILEMODE);
+  return File != -1 && dup2(File, Stream) != -1;
+}
+
+// LLVM cannot start a program that ends with its parent. A compiler that went
+// on after a build had killed depragma would write an object behind its back.
 Expected<pid_t> startProcess(ArrayRef<std::string> Command,
                              const ProcessOptions &Options) {
-  const SmallVector<StringRef> Arguments(Command);
-  const SmallVector<StringRef> Environment = environmentWithout(Options.Unset);
-  const std::array<std::optional<StringRef>, 3> Redirects = {
-      Options.Input, Options.Output, Options.Errors};
-  std::string Reason;
-  const sys::ProcessInfo Child = sys::ExecuteNoWait(
-      Command.front(), Arguments, Environment, Redirects, 0, &Reason);
-  if (Child.Pid == sys::ProcessInfo::InvalidPid)
-    return inputError("cannot run '" + Command.front() + "': " + Reason);
-  return Child.Pid;
+  const SmallVector<char *> Argv = argumentsOf(Command);
+  const SmallVector<char *> Environment = environmentWithout(Options.Unset);
+  const pid_t Parent = getpid();
+  volatile int Reason = 0;
+  const pid_t Child = vfork();
+  if (Child == 0) {
+    // This shares the parent's memory, so it may only call the system.
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (getppid() == Parent && redirect(STDIN_FILENO, Options.Input) &&
+        redirect(STDOUT_FILENO, Options.Output) &&
+        redirect(STDERR_FILENO, Options.Errors))
+      execve(Argv.front(), Argv.data(), Environment.data());
+    Reason = errno;
+    _exit(ExitBadUsage);
+  }
+  if (Child == -1)
+    return fileError("run", Command.front(), errnoAsErrorCode());
+  if (Reason == 0)
+    return Child;
+  waitpid(Child, nullptr, 0);
+  return fileError("run", Command.front(), {Reason, std::generic_category()});
 }
 
 Error awaitProcess(pid_t Child, StringRef Program) {
@@ -184,12 +218,7 @@ Error runProcess(ArrayRef<std::string> Command, const ProcessOptions &Options) {
 }
 
 Error replaceProcess(ArrayRef<std::string> Command) {
-  Words Storage = Command;
-  SmallVector<char *> Argv;
-  for (std::string &Word : Storage)
-    Argv.push_back(Word.data());
-  Argv.push_back(nullptr);
-  execv(Argv.front(), Argv.data());
+  execv(Command.front().c_str(), argumentsOf(Command).data());
   return fileError("run", Command.front(), errnoAsErrorCode());
 }
 

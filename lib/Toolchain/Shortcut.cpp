@@ -22,7 +22,7 @@ static bool hasNoDirectives(const RealCompiler &Compiler,
   const CompileArgument *Source = nullptr;
   for (const CompileArgument &A : Command.Arguments) {
     if (A.Kind == InputKind::Foreign || A.Kind == InputKind::Preprocessed ||
-        (A.isSource() && Source))
+        Command.mayMakeModuleOf(A) || (A.isSource() && Source))
       return false;
     if (A.isSource())
       Source = &A;

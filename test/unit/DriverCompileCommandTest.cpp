@@ -44,6 +44,29 @@ TEST_CASE("Arguments are sorted by role", "[driver]") {
   CHECK(withRole(ArgumentRole::Other, Line) == "-Wp,-DX -pthread -undef");
 }
 
+TEST_CASE("Each forwarded flag has its own role", "[driver]") {
+  const StringRef Line =
+      "-Wp,-D,X,-MMD,a.d,-P,-fopenmp -Xpreprocessor -MF -Xpreprocessor b.d "
+      "-Xpreprocessor -include -Xpreprocessor c.h --no-line-commands";
+  CHECK(withRole(ArgumentRole::Dependency, Line) ==
+        "-Wp,-MMD,a.d -Xpreprocessor -MF -Xpreprocessor b.d");
+  CHECK(withRole(ArgumentRole::Listing, Line) == "-Wp,-P --no-line-commands");
+  CHECK(withRole(ArgumentRole::Other, Line) ==
+        "-Wp,-D,X -Xpreprocessor -include -Xpreprocessor c.h");
+  CHECK(compileCommand(Line).Enabled.OpenMP);
+}
+
+TEST_CASE("A scan for modules makes dependencies", "[driver]") {
+  const StringRef Line =
+      "-fdeps-format=p1689r5 -fdeps-file=a.ddi -fdeps-target=a.o";
+  CHECK(withRole(ArgumentRole::Dependency, Line) == Line);
+}
+
+TEST_CASE("Every extension that a compiler reads as C++ is one", "[driver]") {
+  for (const StringRef Name : {"a.ixx", "a.c++m", "a.CC", "a.CXX", "a.C++"})
+    CHECK(inputArgument(Name, "").isSource());
+}
+
 TEST_CASE("The last flag of a family decides", "[driver]") {
   CHECK(compileCommand("-fno-openmp -fopenmp=libomp").Enabled.OpenMP);
   CHECK_FALSE(compileCommand("-fopenmp -fno-openmp").Enabled.any());

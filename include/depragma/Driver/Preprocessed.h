@@ -5,6 +5,7 @@
 #define DEPRAGMA_DRIVER_PREPROCESSED_H
 
 #include "depragma/Translate.h"
+#include "llvm/Support/Error.h"
 #include <string>
 #include <vector>
 
@@ -26,6 +27,10 @@ struct SeenDirective {
 /// `cc -E` for `File`. System headers' `declare simd` lines are left out.
 std::vector<SeenDirective>
 findDirectives(const std::string &Text, llvm::StringRef File, Families Enabled);
+
+/// Reports each of `Directives` as an error, and `Advice` after the last.
+llvm::Error refuse(llvm::ArrayRef<SeenDirective> Directives,
+                   llvm::StringRef Problem, llvm::StringRef Advice);
 
 /// Whether `Code`, a source as it was written, has a directive of the `Enabled`
 /// families that no `#if` can take away.

@@ -93,10 +93,15 @@ struct CompileCommand {
   bool readsDirectives() const {
     return Enabled.any() && Stage >= CompileStage::Preprocess;
   }
+  /// Whether `Input` is a header that may be compiled for others to import.
+  bool mayMakeModuleOf(const CompileArgument &Input) const;
   bool linksStatically() const { return last({"-static", "-static-pie"}); }
 };
 
 CompileCommand parseCompileCommand(llvm::ArrayRef<std::string> Arguments);
+
+/// Whether `A` may make a module of a header.
+bool isModuleFlag(const CompileArgument &A);
 
 /// Replaces each `@FILE` by the words in that file. Relative names start from
 /// `Folder`, or else the current one.

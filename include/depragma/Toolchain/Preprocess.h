@@ -55,8 +55,12 @@ private:
 /// The text of `Input`, if it is a source that can then be read again.
 std::optional<std::string> peekAtSource(const CompileArgument &Input);
 
+/// Whether Clang has left a header's text out of its preprocessor's output.
+bool importsClangModule(llvm::StringRef Text);
+
 /// Whether a preprocessor's output has the words that open a directive, as a
-/// pragma or an attribute. A search is far quicker than a lexer.
+/// pragma or an attribute, or may hide some. A search is far quicker than a
+/// lexer.
 bool mayHaveDirectives(llvm::StringRef Text);
 
 } // namespace depragma

@@ -54,7 +54,7 @@ struct ProcessOptions {
 
 /// Runs `Command`, whose first word is a path, with no shell between. Fails
 /// with the program's status unless that is 0; a signal gives 128 plus its
-/// number.
+/// number. The program gets SIGTERM if the calling thread ends first.
 llvm::Error runProcess(llvm::ArrayRef<std::string> Command,
                        const ProcessOptions &Options = {});
 
