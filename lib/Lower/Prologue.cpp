@@ -88,6 +88,15 @@ static Text includes(const UnitRecord &Unit, bool MayBeNarrow) {
 void addPrologue(const Context &Cx, unsigned Start, const Text &Launchers,
                  bool MayBeNarrow) {
   const ParsedFile &File = Cx.File;
+  // Nothing may precede a module's declaration, and no `#include` follow it.
+  if (File.AST.getCurrentNamedModule() && !File.isHeader()) {
+    const auto &All = File.Record.Directives;
+    File.Report.error(All.empty() ? File.location(Start) : All.front().Location,
+                      "a module unit cannot be translated; move the code with "
+                      "directives to an ordinary source, or to a header that "
+                      "is included after 'module;'");
+    return;
+  }
   std::set<std::string> Locks;
   for (const Construct &C : Cx.Plans.Tree.All)
     if (const Clause *Name = C.Dir->find(ClauseKind::Argument);

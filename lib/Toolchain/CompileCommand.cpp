@@ -32,7 +32,7 @@ InputKind classifyInput(StringRef Path, StringRef Language) {
   if (!Language.empty())
     return StringSwitch<InputKind>(Language)
         .Case("c", InputKind::C)
-        .Case("c++", InputKind::CXX)
+        .Cases({"c++", "c++-module"}, InputKind::CXX)
         .Cases({"cpp-output", "c++-cpp-output"}, InputKind::Preprocessed)
         .Cases({"c-header", "c++-header"}, InputKind::Header)
         .Cases({"assembler", "assembler-with-cpp", "ir"}, InputKind::Assembly)
