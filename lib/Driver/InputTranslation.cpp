@@ -126,9 +126,20 @@ Error InputTranslation::finish(StandIns &Translated,
   Expected<Preprocessing> Read = preprocess();
   if (!Read)
     return Read.takeError();
+  if (!isPreprocessed(Read->text())) {
+    static constexpr StringRef Reason =
+        "the real compiler printed no preprocessed text under '-E'";
+    if (IsSure)
+      return inputError("cannot translate '" + Name + "': " + Reason);
+    warnOfUnseen(Name, Reason);
+    return Error::success();
+  }
   std::vector<SeenDirective> Seen =
       findDirectives(Read->text(), Name, Command.Enabled);
-  if (importsClangModule(Read->text()))
+  // Clang's output has only the imports that stand for an `#include`.
+  if (importsClangModule(Read->text()) ||
+      importsClangModule(Contents ? *Contents
+                                  : peekAtSource(Input).value_or("")))
     if (Error E = checkImports(Compiler, Command, Input, Contents, Seen))
       return E;
   if (Seen.empty())

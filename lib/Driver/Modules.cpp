@@ -9,19 +9,23 @@ using namespace llvm;
 
 namespace depragma {
 
-/// The directives that `Source` has with modules turned off.
-static Expected<std::vector<SeenDirective>>
+/// The directives that `Source` has with modules turned off, in part by `Off`.
+/// Warns about `Name` if some text stays out of sight.
+static std::vector<SeenDirective>
 directivesAsText(const RealCompiler &Compiler, CompileCommand Command,
-                 const CompileArgument &Source, StringRef StandardInput) {
+                 const Words &Off, const CompileArgument &Source,
+                 StringRef StandardInput, StringRef Name) {
   erase_if(Command.Arguments, isModuleFlag);
-  Expected<MemoryFile> Piped = MemoryFile::create(StandardInput);
-  if (!Piped)
-    return Piped.takeError();
-  Expected<Preprocessing> Read = Preprocessing::runPlainly(
-      Compiler, Command, Source, {.Input = Piped->path()});
-  if (!Read)
-    return Read.takeError();
-  return findDirectives(Read->text(), Source.value(), Command.Enabled);
+  append_range(Command.Arguments, parseCompileCommand(Off).Arguments);
+  std::optional<Preprocessing> Read;
+  if (const auto Piped = expectedToOptional(MemoryFile::create(StandardInput)))
+    Read = expectedToOptional(Preprocessing::runPlainly(
+        Compiler, Command, Source, {.Input = Piped->path(), .Errors = ""}));
+  if (!Read || !isPreprocessed(Read->text()) ||
+      importsClangModule(Read->text()))
+    warnOfUnseen(Name, "its headers cannot be read without modules");
+  return Read ? findDirectives(Read->text(), Name, Command.Enabled)
+              : std::vector<SeenDirective>();
 }
 
 static Error refuseImported(std::vector<SeenDirective> Hidden,
@@ -40,29 +44,28 @@ Error checkHeaderUnit(const RealCompiler &Compiler,
       Compiler.askDefaults(Command, Includer).IsClang)
     return Error::success();
   // The header may be one that the compiler has to search for.
-  auto Found =
-      directivesAsText(Compiler, Command, Includer,
-                       ("#include \"" + Header.value() + "\"\n").str());
-  return Found ? refuseImported(std::move(*Found),
-                                "use '#include' for it, and make no header "
-                                "unit of it")
-               : Found.takeError();
+  const std::string Line = ("#include \"" + Header.value() + "\"\n").str();
+  return refuseImported(
+      directivesAsText(Compiler, Command, {}, Includer, Line, Header.value()),
+      "use '#include' for it, and make no header unit of it");
 }
 
 Error checkImports(const RealCompiler &Compiler, const CompileCommand &Command,
                    const CompileArgument &Source,
                    const std::optional<std::string> &Contents,
                    ArrayRef<SeenDirective> Seen) {
-  auto Found =
-      directivesAsText(Compiler, Command, Source, Contents.value_or(""));
-  if (!Found)
-    return Found.takeError();
-  erase_if(*Found, [&](const SeenDirective &D) {
+  // GCC ignores the pragma that imports.
+  if (!Compiler.askDefaults(Command, Source).IsClang)
+    return Error::success();
+  std::vector<SeenDirective> Found = directivesAsText(
+      Compiler, Command, {"-fno-modules", "-fno-implicit-module-maps"}, Source,
+      Contents.value_or(""), Contents ? "<stdin>" : Source.value());
+  erase_if(Found, [&](const SeenDirective &D) {
     return any_of(Seen, [&](const SeenDirective &Shown) {
       return Shown.Line == D.Line && Shown.File == D.File;
     });
   });
-  return refuseImported(std::move(*Found),
+  return refuseImported(std::move(Found),
                         "compile without '-fmodules', or mark the header "
                         "'textual' in its module map");
 }

@@ -166,6 +166,12 @@ Error refuse(ArrayRef<SeenDirective> Directives, StringRef Problem,
   return fromStatus(ExitBadInput);
 }
 
+void warnOfUnseen(StringRef File, const Twine &Reason) {
+  WithColor::warning(errs(), File)
+      << "depragma may miss directives here, and they would be ignored: "
+      << Reason << '\n';
+}
+
 bool isSureToHaveDirective(const std::string &Code, Families Enabled) {
   unsigned Depth = 0;
   for (RawTokens Tokens(Code); !Tokens.atEnd();) {

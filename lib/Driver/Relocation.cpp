@@ -170,7 +170,8 @@ Words dependencyFiles(const CompileCommand &Command) {
       Files.push_back(A.value().str());
     } else if (A.Role == ArgumentRole::Dependency && A.Values.size() > 1) {
       for (size_t I = 1; I < A.Values.size(); ++I)
-        if (is_contained({"-MD", "-MMD", "-MF"}, A.Values[I - 1]))
+        if (is_contained({"-MD", "-MMD", "-MF", "-dependency-file"},
+                         A.Values[I - 1]))
           Files.push_back(A.Values[I]);
     } else if (A.Role == ArgumentRole::Output) {
       Files.push_back(withExtension(A.value(), ".d"));

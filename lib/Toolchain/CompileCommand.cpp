@@ -109,6 +109,28 @@ static std::optional<CompileStage> stageOf(StringRef Name) {
       .Default(std::nullopt);
 }
 
+/// Whether the compiler prints an answer and then reads no input.
+static bool isQuery(StringRef Flag) {
+  return isOneOf(Flag,
+                 {"--version", "-help", "-dumpversion", "-dumpmachine",
+                  "-dumpspecs", "-print-search-dirs", "-print-file-name=",
+                  "-print-prog-name=", "-print-libgcc-file-name",
+                  "-print-resource-dir", "-ccc-print-phases", "-fdriver-only"});
+}
+
+/// Whether `A` forwards a flag that Clang would obey in place of `-E`.
+static bool forwardsAction(const CompileArgument &A) {
+  const StringRef Flag = A.value();
+  return A.Name == "-Xclang" &&
+         (Flag.starts_with("-emit-") || Flag.starts_with("-dump-") ||
+          isOneOf(Flag, {"-analyze", "-ast-dump", "-ast-dump-all",
+                         "-ast-dump=json", "-ast-list", "-ast-print"}));
+}
+
+static bool isDependencyFlag(StringRef Forwarded) {
+  return Forwarded.starts_with("-M") || Forwarded == "-dependency-file";
+}
+
 static bool isListingFlag(StringRef Flag) {
   return isOneOf(Flag, {"-v", "--verbose", "-H", "-P", "-C", "-CC", "-dM",
                         "-emit-llvm", "-fdirectives-only", "-frewrite-includes",
@@ -130,12 +152,13 @@ static ArgumentRole roleOf(const CompileArgument &A, const opt::Option &O) {
   if (stageOf(A.Name))
     return ArgumentRole::Stage;
   if (O.matches(options::OPT_M_Group) || A.Name.starts_with("-fdeps-") ||
-      (forwards(A) && A.value().starts_with("-M")))
+      (forwards(A) && isDependencyFlag(A.value())))
     return ArgumentRole::Dependency;
   if (O.matches(options::OPT_d_Group) ||
       isOneOf(A.Name, {"-save-temps=", "-ftime-trace",
                        "-ftime-trace=", "--serialize-diagnostics"}) ||
-      isListingFlag(A.Name) || isListingFlag(forwardedFlag(A)))
+      forwardsAction(A) || isListingFlag(A.Name) ||
+      isListingFlag(forwardedFlag(A)))
     return ArgumentRole::Listing;
   // Clang files `-undef` beside `-u`, though it is the preprocessor's.
   if ((O.matches(options::OPT_Link_Group) && A.Name != "-undef") ||
@@ -203,7 +226,8 @@ static std::vector<CompileArgument> splitList(CompileArgument A) {
     return {std::move(A)};
   Words Parts;
   for (const std::string &Value : A.Values)
-    if (Parts.empty() || isFlag(Value))
+    if (Parts.empty() ||
+        (isFlag(Value) && !isOneOf(Parts.back(), {"-Wp,-MT", "-Wp,-MQ"})))
       Parts.push_back(A.Name + Value);
     else
       Parts.back() += "," + Value;
@@ -256,6 +280,8 @@ CompileCommand parseCompileCommand(ArrayRef<std::string> Arguments) {
     }
     Command.Stage =
         std::min(Command.Stage, stageOf(A->Name).value_or(CompileStage::Link));
+    if (isQuery(A->Name))
+      Command.Stage = CompileStage::DryRun;
     Command.NamesRuntime |= namesRuntime(*A);
     for (CompileArgument &Part : splitList(std::move(*A))) {
       noteFamily(forwardedFlag(Part), Command.Enabled);
@@ -292,7 +318,13 @@ bool isModuleFlag(const CompileArgument &A) {
 }
 
 bool CompileCommand::mayMakeModuleOf(const CompileArgument &Input) const {
-  return Input.Kind == InputKind::Header && any_of(Arguments, isModuleFlag);
+  if (Input.Kind != InputKind::Header || Stage < CompileStage::Compile ||
+      last({"-fsyntax-only"}))
+    return false;
+  for (const CompileArgument &A : reverse(Arguments))
+    if (isModuleFlag(A) || isOneOf(A.Name, {"-fno-modules", "-fno-modules-ts"}))
+      return isModuleFlag(A) || last({"-fmodule-header", "-fmodule-header="});
+  return false;
 }
 
 StringRef CompileCommand::finalLanguage() const {

@@ -2,7 +2,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Toolchain/Preprocess.h"
-#include "depragma/Toolchain/Failure.h"
 #include "depragma/Toolchain/Installation.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -54,13 +53,6 @@ static bool mayHaveStrayed(StringRef Text) {
            !sys::fs::equivalent(sys::path::parent_path(File.Name),
                                 sys::path::parent_path(shortName(File)));
   });
-}
-
-/// Whether `Text` is a source's, and not a list of its macros or headers. It
-/// then has a line marker, or what the probe made.
-static bool isPreprocessed(StringRef Text) {
-  return Text.starts_with("# ") || Text.contains("\n# ") ||
-         Text.contains("depragma_probe");
 }
 
 /// The target of a make rule that GCC is told to print after the text. No
@@ -161,11 +153,6 @@ Expected<Preprocessing> Preprocessing::runPlainly(
                     Options)
               .moveInto(Result.Text))
     return E;
-  if (!isPreprocessed(Result.Text))
-    return inputError("the real compiler printed no preprocessed text for '" +
-                      Source.value() +
-                      "', so its directives cannot be found; look for a flag "
-                      "that changes what '-E' prints");
   return Result;
 }
 
@@ -207,6 +194,12 @@ static bool mentionsScope(StringRef Text) {
       return true;
   }
   return false;
+}
+
+bool isPreprocessed(StringRef Text) {
+  // It then has a line marker, or what the probe made.
+  return Text.starts_with("# ") || Text.starts_with("#line ") ||
+         Text.contains("\n# ") || Text.contains("depragma_probe");
 }
 
 bool importsClangModule(StringRef Text) {

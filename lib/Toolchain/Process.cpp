@@ -163,6 +163,7 @@ Expected<pid_t> startProcess(ArrayRef<std::string> Command,
   const SmallVector<char *> Environment = environmentWithout(Options.Unset);
   const pid_t Parent = getpid();
   volatile int Reason = 0;
+  // NOLINTNEXTLINE(bugprone-unsafe-functions): posix_spawn has no prctl.
   const pid_t Child = vfork();
   if (Child == 0) {
     // This shares the parent's memory, so it may only call the system.

@@ -32,7 +32,7 @@ static bool hasNoDirectives(const RealCompiler &Compiler,
   const std::optional<std::string> Text = peekAtSource(*Source);
   if (!Text)
     return false;
-  const bool Skims = !mentionsDirective(*Text);
+  const bool Skims = !mentionsDirective(*Text) && !importsClangModule(*Text);
   Begun = Preprocessing::begin(Compiler, Command, *Source, {}, Skims);
   return Begun && Skims && Preprocessing::skim(*Begun, Compiler, Command);
 }

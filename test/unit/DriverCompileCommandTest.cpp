@@ -54,6 +54,7 @@ TEST_CASE("Each forwarded flag has its own role", "[driver]") {
   CHECK(withRole(ArgumentRole::Other, Line) ==
         "-Wp,-D,X -Xpreprocessor -include -Xpreprocessor c.h");
   CHECK(compileCommand(Line).Enabled.OpenMP);
+  CHECK(withRole(ArgumentRole::Dependency, "-Wp,-MT,-t,-DX") == "-Wp,-MT,-t");
 }
 
 TEST_CASE("A scan for modules makes dependencies", "[driver]") {

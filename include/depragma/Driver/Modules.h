@@ -2,7 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // A header that is imported is compiled apart, and the preprocessor of a source
-// that uses it shows none of its text. So its directives are refused.
+// that uses it shows none of its text. So its directives are refused, and
+// text that cannot be searched gets a warning.
 //
 //===----------------------------------------------------------------------===//
 

@@ -32,6 +32,9 @@ findDirectives(const std::string &Text, llvm::StringRef File, Families Enabled);
 llvm::Error refuse(llvm::ArrayRef<SeenDirective> Directives,
                    llvm::StringRef Problem, llvm::StringRef Advice);
 
+/// Says that some of the text which `File` is compiled with cannot be searched.
+void warnOfUnseen(llvm::StringRef File, const llvm::Twine &Reason);
+
 /// Whether `Code`, a source as it was written, has a directive of the `Enabled`
 /// families that no `#if` can take away.
 bool isSureToHaveDirective(const std::string &Code, Families Enabled);

@@ -55,7 +55,12 @@ private:
 /// The text of `Input`, if it is a source that can then be read again.
 std::optional<std::string> peekAtSource(const CompileArgument &Input);
 
-/// Whether Clang has left a header's text out of its preprocessor's output.
+/// Whether a preprocessor printed a source's text, and not something else, such
+/// as its macros.
+bool isPreprocessed(llvm::StringRef Text);
+
+/// Whether `Text`, a source or Clang's output, imports a header in place of its
+/// text.
 bool importsClangModule(llvm::StringRef Text);
 
 /// Whether a preprocessor's output has the words that open a directive, as a
