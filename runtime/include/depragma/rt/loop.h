@@ -38,8 +38,9 @@ DP_INLINE dp_count dp_range_length(dp_index dp_begin, dp_index dp_end) {
  * where the division is not exact. */
 DP_INLINE dp_range dp_static_range(dp_index dp_begin, dp_index dp_end) {
   dp_count dp_total = dp_range_length(dp_begin, dp_end);
-  dp_count dp_parts = DP_CAST(unsigned, dp_team_size());
-  dp_count dp_part = DP_CAST(unsigned, dp_thread_num());
+  /* Each inline function that a file uses goes through GCC's optimiser. */
+  dp_count dp_parts = DP_CAST(unsigned, dp_current->dp_team_size);
+  dp_count dp_part = DP_CAST(unsigned, dp_current->dp_number);
   dp_count dp_each = dp_total / dp_parts;
   dp_count dp_extra = dp_total % dp_parts;
   if (dp_part < dp_extra) {

@@ -99,93 +99,116 @@ DP_END_C
 
 #if __SIZEOF_LONG__ == 8
 #define DP_TYPE_LONG DP_TYPE_I64
+#define DP_TYPE_ULONG DP_TYPE_U64
 #else
 #define DP_TYPE_LONG DP_TYPE_I32
+#define DP_TYPE_ULONG DP_TYPE_U32
 #endif
 
-/* Each of these lists calls row(type, code, lowest, highest). Every reduction
- * expands them all, so they are kept short. An unsigned row takes the code of
- * the signed type. */
-#define DP_SIGNED_ROW(row, type, code, top) row(type, code, -(top) - 1, top)
-#define DP_UNSIGNED_ROW(row, type, code) row(type, (dp_type)(code + 1), 0, -1)
-#define DP_FLOAT_ROW(row, type, code, top)                                     \
-  row(type, code, -DP_FLOAT_TOP(top), DP_FLOAT_TOP(top))
+/* There are two tables. Every reduction reads the codes, so those pass through
+ * no macro with arguments, which would take GCC three times as long. The lists
+ * of limits call row(type, lowest, highest). */
+#define DP_SIGNED_ROW(row, type, top) row(type, -(top) - 1, top)
+#define DP_UNSIGNED_ROW(row, type) row(type, 0, -1)
+#define DP_FLOAT_ROW(row, type, top)                                           \
+  row(type, -DP_FLOAT_TOP(top), DP_FLOAT_TOP(top))
 
 /* clang-format off */
 #ifdef __CHAR_UNSIGNED__
-#define DP_CHAR_ROWS(row) DP_UNSIGNED_ROW(row, char, DP_TYPE_I8)
+#define DP_CHAR_CODES , char: DP_TYPE_U8
+#define DP_CHAR_ROWS(row) DP_UNSIGNED_ROW(row, char)
 #else
-#define DP_CHAR_ROWS(row) DP_SIGNED_ROW(row, char, DP_TYPE_I8, __SCHAR_MAX__)
+#define DP_CHAR_CODES , char: DP_TYPE_I8
+#define DP_CHAR_ROWS(row) DP_SIGNED_ROW(row, char, __SCHAR_MAX__)
 #endif
 
 #ifdef __SIZEOF_INT128__
+#define DP_INT128_CODES , __int128_t: DP_TYPE_I128, __uint128_t: DP_TYPE_U128
 #define DP_INT128_ROWS(row)                                                    \
-  DP_SIGNED_ROW(row, __int128_t, DP_TYPE_I128,                                 \
-                (__int128_t)(~(__uint128_t)0 >> 1))                            \
-  DP_UNSIGNED_ROW(row, __uint128_t, DP_TYPE_I128)
+  DP_SIGNED_ROW(row, __int128_t, (__int128_t)(~(__uint128_t)0 >> 1))           \
+  DP_UNSIGNED_ROW(row, __uint128_t)
 #else
+#define DP_INT128_CODES
 #define DP_INT128_ROWS(row)
 #endif
 
 #ifdef __FLT16_MAX__
-#define DP_FLOAT16_ROWS(row)                                                   \
-  DP_FLOAT_ROW(row, _Float16, DP_TYPE_FLOAT16, __FLT16_MAX__)
+#define DP_FLOAT16_CODES , _Float16: DP_TYPE_FLOAT16
+#define DP_FLOAT16_ROWS(row) DP_FLOAT_ROW(row, _Float16, __FLT16_MAX__)
 #else
+#define DP_FLOAT16_CODES
 #define DP_FLOAT16_ROWS(row)
 #endif
 
 /* To GCC the _FloatN types are distinct; to Clang they are the C library's
  * names for the usual ones. */
 #if defined(__FLT64X_MAX__) && defined(__FLT128_MAX__) && !defined(__clang__)
+#define DP_FLOATN_CODES                                                        \
+  , _Float32: DP_TYPE_FLOAT, _Complex _Float32: DP_TYPE_COMPLEX_FLOAT          \
+  , _Float32x: DP_TYPE_DOUBLE, _Complex _Float32x: DP_TYPE_COMPLEX_DOUBLE      \
+  , _Float64: DP_TYPE_DOUBLE, _Complex _Float64: DP_TYPE_COMPLEX_DOUBLE        \
+  , _Float64x: DP_TYPE_LONG_DOUBLE                                             \
+  , _Complex _Float64x: DP_TYPE_COMPLEX_LONG_DOUBLE                            \
+  , _Float128: DP_TYPE_FLOAT128
 #define DP_FLOATN_ROWS(row)                                                    \
-  DP_FLOAT_ROW(row, _Float32, DP_TYPE_FLOAT, __FLT32_MAX__)                    \
-  DP_FLOAT_ROW(row, _Float32x, DP_TYPE_DOUBLE, __FLT32X_MAX__)                 \
-  DP_FLOAT_ROW(row, _Float64, DP_TYPE_DOUBLE, __FLT64_MAX__)                   \
-  DP_FLOAT_ROW(row, _Float64x, DP_TYPE_LONG_DOUBLE, __FLT64X_MAX__)            \
-  DP_FLOAT_ROW(row, _Float128, DP_TYPE_FLOAT128, __FLT128_MAX__)               \
-  row(_Complex _Float32, DP_TYPE_COMPLEX_FLOAT, 0, 0)                          \
-  row(_Complex _Float32x, DP_TYPE_COMPLEX_DOUBLE, 0, 0)                        \
-  row(_Complex _Float64, DP_TYPE_COMPLEX_DOUBLE, 0, 0)                         \
-  row(_Complex _Float64x, DP_TYPE_COMPLEX_LONG_DOUBLE, 0, 0)
+  DP_FLOAT_ROW(row, _Float32, __FLT32_MAX__)                                   \
+  DP_FLOAT_ROW(row, _Float32x, __FLT32X_MAX__)                                 \
+  DP_FLOAT_ROW(row, _Float64, __FLT64_MAX__)                                   \
+  DP_FLOAT_ROW(row, _Float64x, __FLT64X_MAX__)                                 \
+  DP_FLOAT_ROW(row, _Float128, __FLT128_MAX__)                                 \
+  row(_Complex _Float32, 0, 0) row(_Complex _Float32x, 0, 0)                   \
+  row(_Complex _Float64, 0, 0) row(_Complex _Float64x, 0, 0)
 #elif defined(__SIZEOF_FLOAT128__)
+#define DP_FLOATN_CODES , __float128: DP_TYPE_FLOAT128
 #define DP_FLOATN_ROWS(row)                                                    \
-  DP_FLOAT_ROW(row, __float128, DP_TYPE_FLOAT128,                              \
-               0x1.ffffffffffffffffffffffffffffp+16383Q)
+  DP_FLOAT_ROW(row, __float128, 0x1.ffffffffffffffffffffffffffffp+16383Q)
 #else
+#define DP_FLOATN_CODES
 #define DP_FLOATN_ROWS(row)
 #endif
 
-/* An enumeration matches the row of its underlying type. */
+/* In both tables, an enumeration matches its underlying type. */
+#define DP_TYPE_OF(like)                                                       \
+  (__extension__ _Generic((like)                                               \
+    , _Bool: DP_TYPE_BOOL DP_CHAR_CODES                                        \
+    , signed char: DP_TYPE_I8, unsigned char: DP_TYPE_U8                       \
+    , short: DP_TYPE_I16, unsigned short: DP_TYPE_U16                          \
+    , int: DP_TYPE_I32, unsigned: DP_TYPE_U32                                  \
+    , long: DP_TYPE_LONG, unsigned long: DP_TYPE_ULONG                         \
+    , dp_index: DP_TYPE_I64, dp_count: DP_TYPE_U64                             \
+    DP_INT128_CODES DP_FLOAT16_CODES DP_FLOATN_CODES                           \
+    , float: DP_TYPE_FLOAT, _Complex float: DP_TYPE_COMPLEX_FLOAT              \
+    , double: DP_TYPE_DOUBLE, _Complex double: DP_TYPE_COMPLEX_DOUBLE          \
+    , long double: DP_TYPE_LONG_DOUBLE                                         \
+    , _Complex long double: DP_TYPE_COMPLEX_LONG_DOUBLE))
+
 #define DP_BY_TYPE(row, like)                                                  \
   (__extension__ _Generic((like)                                               \
-    row(_Bool, DP_TYPE_BOOL, 0, 1)                                             \
+    row(_Bool, 0, 1)                                                           \
     DP_CHAR_ROWS(row)                                                          \
-    DP_SIGNED_ROW(row, signed char, DP_TYPE_I8, __SCHAR_MAX__)                 \
-    DP_SIGNED_ROW(row, short, DP_TYPE_I16, __SHRT_MAX__)                       \
-    DP_SIGNED_ROW(row, int, DP_TYPE_I32, __INT_MAX__)                          \
-    DP_SIGNED_ROW(row, long, DP_TYPE_LONG, __LONG_MAX__)                       \
-    DP_SIGNED_ROW(row, dp_index, DP_TYPE_I64, (dp_index)(~(dp_count)0 >> 1))   \
-    DP_UNSIGNED_ROW(row, unsigned char, DP_TYPE_I8)                            \
-    DP_UNSIGNED_ROW(row, unsigned short, DP_TYPE_I16)                          \
-    DP_UNSIGNED_ROW(row, unsigned, DP_TYPE_I32)                                \
-    DP_UNSIGNED_ROW(row, unsigned long, DP_TYPE_LONG)                          \
-    DP_UNSIGNED_ROW(row, dp_count, DP_TYPE_I64)                                \
+    DP_SIGNED_ROW(row, signed char, __SCHAR_MAX__)                             \
+    DP_SIGNED_ROW(row, short, __SHRT_MAX__)                                    \
+    DP_SIGNED_ROW(row, int, __INT_MAX__)                                       \
+    DP_SIGNED_ROW(row, long, __LONG_MAX__)                                     \
+    DP_SIGNED_ROW(row, dp_index, (dp_index)(~(dp_count)0 >> 1))                \
+    DP_UNSIGNED_ROW(row, unsigned char)                                        \
+    DP_UNSIGNED_ROW(row, unsigned short)                                       \
+    DP_UNSIGNED_ROW(row, unsigned)                                             \
+    DP_UNSIGNED_ROW(row, unsigned long)                                        \
+    DP_UNSIGNED_ROW(row, dp_count)                                             \
     DP_INT128_ROWS(row)                                                        \
     DP_FLOAT16_ROWS(row)                                                       \
-    DP_FLOAT_ROW(row, float, DP_TYPE_FLOAT, __FLT_MAX__)                       \
-    DP_FLOAT_ROW(row, double, DP_TYPE_DOUBLE, __DBL_MAX__)                     \
-    DP_FLOAT_ROW(row, long double, DP_TYPE_LONG_DOUBLE, __LDBL_MAX__)          \
+    DP_FLOAT_ROW(row, float, __FLT_MAX__)                                      \
+    DP_FLOAT_ROW(row, double, __DBL_MAX__)                                     \
+    DP_FLOAT_ROW(row, long double, __LDBL_MAX__)                               \
     DP_FLOATN_ROWS(row)                                                        \
-    row(_Complex float, DP_TYPE_COMPLEX_FLOAT, 0, 0)                           \
-    row(_Complex double, DP_TYPE_COMPLEX_DOUBLE, 0, 0)                         \
-    row(_Complex long double, DP_TYPE_COMPLEX_LONG_DOUBLE, 0, 0)))
+    row(_Complex float, 0, 0)                                                  \
+    row(_Complex double, 0, 0)                                                 \
+    row(_Complex long double, 0, 0)))
 
-#define DP_PICK_CODE(type, code, lowest, highest) , type: code
-#define DP_PICK_LOWEST(type, code, lowest, highest) , type: (type)(lowest)
-#define DP_PICK_HIGHEST(type, code, lowest, highest) , type: (type)(highest)
+#define DP_PICK_LOWEST(type, lowest, highest) , type: (type)(lowest)
+#define DP_PICK_HIGHEST(type, lowest, highest) , type: (type)(highest)
 /* clang-format on */
-
-#define DP_TYPE_OF(like) DP_BY_TYPE(DP_PICK_CODE, like)
 
 /* The identity of `op` in the type of `like`, which is not evaluated. */
 #define DP_IDENTITY(op, like)                                                  \
