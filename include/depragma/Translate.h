@@ -65,6 +65,8 @@ struct TranslateRequest {
   bool LineDirectives = false;
   /// Whether the text is compiled at once, and not kept.
   bool IsForCompiler = false;
+  /// Whether the output is parsed, and checked to mean what the input does.
+  bool Verify = false;
   Offload Kernels = Offload::Nothing;
   /// The folder that relative paths start from, if not the current one.
   std::string Directory;

@@ -45,6 +45,8 @@ Options:
                        sarif prints the diagnostics for code scanning too
   --explain            with check: say what is decided for each region, and why
   --line-directives    add #line, so that compilers name the original lines
+  --no-verify          with translate and preview: do not parse the output and
+                       check that it means what the input does
   --openmp, --openacc  the directives to translate (default: those that FLAGS
                        turn on, or else both)
   --target=cpu|cuda    where regions run (default: cpu)
@@ -76,6 +78,7 @@ Options:
 
 Environment:
   DEPRAGMA_CC, DEPRAGMA_CXX   the real compilers (default: cc and c++)
+  DEPRAGMA_VERIFY=1           the compilers verify, as with --depragma-verify
   CUDACXX, CUDAHOSTCXX        nvcc, and its host compiler (default: g++)
 
 Examples:
@@ -134,13 +137,25 @@ Expected<CompileCommand> readCompilerArguments(ArrayRef<std::string> Args) {
   for (const CompileArgument &A : Command.Arguments) {
     StringRef Setting = A.Spelling.front();
     if (A.Role != ArgumentRole::Own || !Setting.consume_front("--depragma-") ||
-        Setting == "profile" || Setting == "openmp" || Setting == "openacc")
+        is_contained({"profile", "verify", "openmp", "openacc"}, Setting))
       continue;
     const auto [Name, Value] = Setting.split('=');
     if (Error E = checkSetting("--depragma-", Name, Value))
       return E;
   }
   return Command;
+}
+
+bool asksToVerify(const CompileCommand &Command) {
+  return StringRef(std::getenv("DEPRAGMA_VERIFY")) == "1" ||
+         any_of(Command.Arguments, [](const CompileArgument &A) {
+           return A.Spelling.front() == "--depragma-verify";
+         });
+}
+
+bool CommandLine::verifies() const {
+  return (Chosen == Action::Translate || Chosen == Action::Preview) &&
+         !NoVerify;
 }
 
 Families CommandLine::enabled(const CompileCommand &Command) const {
@@ -181,10 +196,10 @@ static SmallVector<StringRef> optionsOf(Action Chosen) {
                                     "--nvcc-flag"};
   if (Chosen == Action::Translate)
     Options.append({"-o", "-i", "-j", "-p", "--exclude", "--line-directives",
-                    "--with-runtime"});
+                    "--with-runtime", "--no-verify"});
   else if (Chosen == Action::Preview)
     Options.append({"-o", "-j", "-p", "--exclude", "--line-directives", "--at",
-                    "--format"});
+                    "--format", "--no-verify"});
   else if (Chosen == Action::Check)
     Options.append({"-j", "-p", "--exclude", "--explain", "--format"});
   else if (Chosen == Action::Lsp)
@@ -202,6 +217,7 @@ static bool *switchFor(StringRef Name, CommandLine &Line) {
       .Case("-i", &Line.InPlace)
       .Case("--line-directives", &Line.LineDirectives)
       .Case("--with-runtime", &Line.WithRuntime)
+      .Case("--no-verify", &Line.NoVerify)
       .Case("--explain", &Line.Explain)
       .Case("--no-concurrent-access", &Line.NoConcurrentAccess)
       .Case("--exec", &Line.Exec)

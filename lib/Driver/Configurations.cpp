@@ -285,6 +285,7 @@ TranslateRequest Configurations::request(StringRef Path,
   Request.Directory = From ? From->Directory : "";
   Request.Enabled = Enabled;
   Request.LineDirectives = Line->LineDirectives;
+  Request.Verify = Line->verifies();
   Request.Kernels = CudaOptions(*Flags).kernels();
   // What the build makes of the real compiler's warnings is its own affair.
   if (From)

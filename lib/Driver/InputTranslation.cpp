@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/InputTranslation.h"
+#include "depragma/Driver/CommandLine.h"
 #include "depragma/Driver/Cuda.h"
 #include "depragma/Driver/Heap.h"
 #include "depragma/Driver/HeldDiagnostics.h"
@@ -45,6 +46,7 @@ InputTranslation::translateUnder(const CompilerDefaults &Defaults,
   Request.Enabled = Command.Enabled;
   Request.LineDirectives = true;
   Request.IsForCompiler = true;
+  Request.Verify = asksToVerify(Command);
   Request.Kernels = CudaOptions(Command).kernels();
   return translate(Request, Out);
 }

@@ -96,6 +96,7 @@ std::string outline(const OpenFile &File, const Reading &How,
   DraftChecker Watcher(File, Unsaved);
   TranslateRequest Request = How.with(File, Unsaved);
   Request.Watcher = &Watcher;
+  Request.Verify = true;
   Request.Kernels = Kernels;
   Request.Explains = What.ForCuda ? Detail::Decisions : Detail::Nothing;
   Request.OwnsHeader = [&](StringRef Real) { return Real == File.Real; };

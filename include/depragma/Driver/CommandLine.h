@@ -43,6 +43,7 @@ struct CommandLine {
   bool NoConcurrentAccess = false;
   bool InPlace = false;
   bool LineDirectives = false;
+  bool NoVerify = false;
   bool Explain = false;
   bool CompileFlags = false;
   bool LinkFlags = false;
@@ -67,6 +68,8 @@ struct CommandLine {
 
   /// The families that are on, given `Flags` as `Command`.
   Families enabled(const CompileCommand &Command) const;
+  /// Whether the output is for people to keep, and so is verified.
+  bool verifies() const;
 };
 
 /// Reads the words after the program's name.
@@ -75,6 +78,9 @@ llvm::Expected<CommandLine> parseCommandLine(llvm::ArrayRef<std::string> Args);
 /// Expands and reads a compiler's arguments, and checks those that are ours.
 llvm::Expected<CompileCommand>
 readCompilerArguments(llvm::ArrayRef<std::string> Args);
+
+/// Whether a compile is to verify its translations, which it does on request.
+bool asksToVerify(const CompileCommand &Command);
 
 llvm::StringRef helpText();
 
