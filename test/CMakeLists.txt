@@ -3,6 +3,7 @@
 
 add_subdirectory(unit)
 add_subdirectory(runtime)
+add_subdirectory(wrap)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_subdirectory(fuzz)
 endif()
