@@ -73,6 +73,9 @@ public:
     record(Code);
     Whole.HasHandlers |=
         isa<CoroutineBodyStmt>(Body) || llvm::any_of(Code.Calls, setsHandler);
+    Whole.CancelsThreads |= llvm::any_of(Code.Calls, [](const Call &C) {
+      return hasNameWith(C.Callee, "pthread_cancel");
+    });
     forEachRun(Body, [&](Run Statements, bool) {
       for (const Stmt *S : Statements)
         Whole.Instances[S->getBeginLoc()].push_back(S);
@@ -209,10 +212,10 @@ bool Program::mayUnwind(const Effects &Code) {
   bool Unwinds = false;
   forEachCallee(
       Code, [](const Call &) { return true; },
-      [&](const FunctionDecl *Callee, const Effects *) {
+      [&](const FunctionDecl *Callee, const Effects *Defined) {
         Unwinds |= hasNameWith(Callee, "longjmp") ||
                    hasNameWith(Callee, "pthread_exit") ||
-                   hasNameWith(Callee, "pthread_testcancel") ||
+                   (CancelsThreads && !Defined) ||
                    hasNameWith(Callee, "_Unwind_");
       });
   if (!HasHandlers)

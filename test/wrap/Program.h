@@ -64,6 +64,8 @@ private:
   std::map<const clang::FunctionDecl *, Effects> FunctionEffects;
   /// True if something other than the default may handle an exception.
   bool HasHandlers = false;
+  /// True if any call of the library may unwind its thread.
+  bool CancelsThreads = false;
 };
 
 } // namespace depragma::wrap
