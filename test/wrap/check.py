@@ -63,7 +63,7 @@ def check(
     driver = "depragma-cc" if program.suffix == ".c" else "depragma-c++"
     run(
         options.bin / driver,
-        *("-fopenmp", "-fopenacc", *flags),
+        *("-fopenmp", "-fopenacc", "--depragma-verify", *flags),
         *(source, "-lm", "-o", binary),
     )
     run(binary.absolute())
