@@ -165,6 +165,9 @@ static bool checkLocation(const Construct &C, const Clause &Owner,
 static bool planCancellation(Analysis &A, const Construct &C) {
   const std::string &Kind = C.Dir->Clauses.front().Word;
   const Construct *Outer = C.Parent;
+  // An `allocate` directive has become a construct on the rest of its block.
+  while (Outer && Outer->is(Leaf::Allocate))
+    Outer = Outer->Parent;
   bool Fits = Outer && Outer->Function == C.Function &&
               (Kind == "taskgroup"  ? Outer->makesTasks()
                : Kind == "for"      ? Outer->is(Leaf::For)

@@ -40,6 +40,10 @@ int dp_cancel(dp_cancellable kind, int condition) {
 
 int dp_cancellable_barrier(void) {
   dp_barrier();
+  return dp_barrier_was_cancelled();
+}
+
+int dp_barrier_was_cancelled(void) {
   const dp_member *self = dp_current->dp_member;
   // What a faster thread has done since the barrier must not count, or the
   // threads would not agree.

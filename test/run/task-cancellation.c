@@ -2,11 +2,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // THREADS: 2
 // RUN: %depragma-cc -fopenmp -O2 %s -o %t
-// RUN: env OMP_CANCELLATION=true OMP_NUM_THREADS=2 timeout 60 %t
+// RUN: env OMP_CANCELLATION=true OMP_NUM_THREADS=2 DEPRAGMA_DEVICE=separate CHECK_ABSENT=1 timeout 60 %t
 // RUN: env OMP_CANCELLATION=true OMP_NUM_THREADS=64 timeout 60 %t
 
 #include "Inputs/check.h"
 #include "Inputs/tasks.h"
+#include <stdlib.h>
 
 static void region(int cancels) {
   int past = 0, threads = 0, bins[2] = {0}, entered = 0;
@@ -30,6 +31,43 @@ static void region(int cancels) {
   CHECK_EQ(entered, threads);
   CHECK_EQ(past, cancels && omp_get_cancellation() ? 0 : threads);
   CHECK_EQ(bins[1], past ? 50 : 0);
+}
+
+// A barrier is a cancellation point however deep it is in the region's blocks.
+static void nested_barriers(int cancels) {
+  int past = 0, threads = 0, tasks = 0, mapped = 0;
+#pragma omp parallel
+  {
+    int own = 0;
+#pragma omp allocate(own) align(64)
+#pragma omp single
+    threads = omp_get_num_threads();
+#pragma omp cancel parallel if (cancels && omp_get_thread_num() == 1)
+#pragma omp taskgroup task_reduction(+ : own)
+    {
+#pragma omp scope private(mapped) nowait
+      {
+#pragma omp target data map(to : tasks)
+        {
+#pragma omp taskgroup
+          {
+#pragma omp for
+            for (int i = 0; i < 16; i++)
+              sched_yield();
+            raise_flag(&past);
+          }
+          raise_flag(&past);
+        }
+        raise_flag(&past);
+      }
+      raise_flag(&past);
+    }
+    raise_flag(&past);
+  }
+  CHECK_EQ(past, cancels && omp_get_cancellation() ? 0 : 5 * threads);
+  // On a device with its own memory, this shows that the data region has ended.
+  if (getenv("CHECK_ABSENT"))
+    CHECK(!omp_target_is_present(&tasks, omp_get_default_device()));
 }
 
 static void worksharing(void) {
@@ -85,8 +123,10 @@ static void group(void) {
 }
 
 int main(void) {
-  for (int round = 0; round < 6; round++)
+  for (int round = 0; round < 6; round++) {
     region(round % 2);
+    nested_barriers(round % 2);
+  }
   worksharing();
   group();
   return finish();

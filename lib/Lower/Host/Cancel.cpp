@@ -4,7 +4,9 @@
 //   #pragma omp cancel for    -->    if (dp_cancel(DP_CANCEL_WORKSHARING, 1))
 //                                      goto dp_cancelled_1;
 //
-// The label comes before the construct's reductions and its barrier.
+// The label comes before the construct's reductions and its barrier. A thread
+// that leaves a region from a barrier stops at the end of each taskgroup, scope
+// and data region on its way.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,12 +16,73 @@ using namespace clang;
 
 namespace depragma::host {
 
+/// The cancellable region that `C` stands in, with nothing between them but
+/// constructs that all of its threads run.
+static const Construct *cancellableRegion(const Context &Cx,
+                                          const Construct &C) {
+  const Construct *Outer = C.Parent;
+  if (!Outer || Outer->Function != C.Function)
+    return nullptr;
+  if (!Outer->isOutlined())
+    return cancellableRegion(Cx, *Outer);
+  return Outer->Leaves.back() == Leaf::Parallel &&
+                 Cx.Plans[*Outer].IsCancellable
+             ? Outer
+             : nullptr;
+}
+
+/// Whether the construct has an end that a thread must not jump past.
+static bool mustBeEnded(const Construct &C) {
+  return C.is(Leaf::Taskgroup) || C.is(Leaf::Data) || C.is(Leaf::Scope);
+}
+
+bool endsWithBarrier(const Construct &C) {
+  return !C.isOutlined() &&
+         (C.is(Leaf::For) || C.is(Leaf::Sections) || C.is(Leaf::Single) ||
+          C.is(Leaf::Scope)) &&
+         !C.Dir->find(ClauseKind::Nowait);
+}
+
+/// Whether the threads wait for each other within the construct, so that none
+/// may have left a cancelled region.
+static bool needsWholeTeam(const Context &Cx, const Construct &C) {
+  return !C.isOutlined() && !C.runsAlone() && !C.is(Leaf::Taskgroup) &&
+         (C.Dir->find(ClauseKind::Ordered) ||
+          C.Dir->find(ClauseKind::Reduction) ||
+          llvm::any_of(Cx.Plans[C].Privates,
+                       std::mem_fn(&PrivateCopy::Conditional)));
+}
+
+/// Whether a construct in `C` has a barrier of the team that meets `C`.
+static bool holdsBarrier(const Context &Cx, const Construct &C) {
+  return llvm::any_of(C.Children, [&](const Construct *Child) {
+    return Child->Function == C.Function && !Child->isOutlined() &&
+           (Child->is(Leaf::Barrier) || endsWithBarrier(*Child) ||
+            needsWholeTeam(Cx, *Child) || holdsBarrier(Cx, *Child));
+  });
+}
+
+/// Whether a barrier in `C` may leave it, on the way out of a cancelled region.
+static bool isLeftByBarrier(const Context &Cx, const Construct &C) {
+  return mustBeEnded(C) && cancellableRegion(Cx, C) && holdsBarrier(Cx, C);
+}
+
+static bool hasLabel(const Context &Cx, const Construct &C) {
+  return Cx.Plans[C].IsCancellable || isLeftByBarrier(Cx, C);
+}
+
+/// The next construct whose end a thread goes to when it leaves from `C`.
+static const Construct &nextStop(const Construct &C) {
+  const Construct &Outer = *C.Parent;
+  return Outer.isOutlined() || mustBeEnded(Outer) ? Outer : nextStop(Outer);
+}
+
 static std::string label(const Context &Cx, const Construct &C) {
   unsigned Number = 1;
   for (const Construct &Earlier : Cx.Plans.Tree.All) {
     if (&Earlier == &C)
       break;
-    Number += Cx.Plans[Earlier].IsCancellable;
+    Number += hasLabel(Cx, Earlier);
   }
   return Cx.Free.get("dp_cancelled_" + Twine(Number));
 }
@@ -33,7 +96,7 @@ static Text leaveIf(const Context &Cx, const Text &Condition,
 }
 
 Text cancellable(const Context &Cx, const Plan &P, const Text &Work) {
-  if (!P.IsCancellable)
+  if (!hasLabel(Cx, *P.Of))
     return Work;
   return Cx.Write(R"(
     {
@@ -43,15 +106,20 @@ Text cancellable(const Context &Cx, const Plan &P, const Text &Work) {
                   Work, label(Cx, *P.Of));
 }
 
-bool isInCancellableRegion(const Context &Cx, const Construct &C) {
-  return C.Parent && C.Parent->Function == C.Function &&
-         C.Parent->Leaves.back() == Leaf::Parallel &&
-         Cx.Plans[*C.Parent].IsCancellable;
+Text goOnLeaving(const Context &Cx, const Construct &C) {
+  return isLeftByBarrier(Cx, C)
+             ? leaveIf(Cx, "dp_barrier_was_cancelled()", nextStop(C))
+             : Text();
+}
+
+Text startTogether(const Context &Cx, const Construct &C) {
+  return needsWholeTeam(Cx, C) && cancellableRegion(Cx, C) ? barrier(Cx, C)
+                                                           : Text();
 }
 
 Text barrier(const Context &Cx, const Construct &C) {
-  return isInCancellableRegion(Cx, C)
-             ? leaveIf(Cx, "dp_cancellable_barrier()", *C.Parent)
+  return cancellableRegion(Cx, C)
+             ? leaveIf(Cx, "dp_cancellable_barrier()", nextStop(C))
              : "dp_barrier();";
 }
 
@@ -68,7 +136,10 @@ Text lowerCancel(const Context &Cx, const Construct &C) {
                      If ? parenthesised(Cx.clauseOutside(C, If->Value)) +
                               " ? 1 : 0"
                         : "1");
-  return leaveIf(Cx, Test, *C.Parent);
+  const Construct *Left = C.Parent;
+  while (Left->is(Leaf::Allocate))
+    Left = Left->Parent;
+  return leaveIf(Cx, Test, *Left);
 }
 
 } // namespace depragma::host

@@ -55,7 +55,8 @@ Text lowerDataRegion(const Context &Cx, const Plan &P) {
     $body
     $end)",
       beginOffload(Cx, P), UsesDevice ? Text() : Cx.Write("(void)dp_on;"),
-      withDeviceAddresses(Cx, P, Cx.body(*P.Of)), endOffload(Cx, P));
+      cancellable(Cx, P, withDeviceAddresses(Cx, P, Cx.body(*P.Of))),
+      endOffload(Cx, P).addLine(goOnLeaving(Cx, *P.Of)));
 }
 
 static Text lowerDeviceControl(const Context &Cx, const Construct &C) {

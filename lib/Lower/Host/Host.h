@@ -96,7 +96,11 @@ Text iterate(const Context &Cx, const Construct &C, const Clause &Owner,
 
 /// Cancel.cpp: `Work`, and the place to go on from if that is cancelled.
 Text cancellable(const Context &Cx, const Plan &P, const Text &Work);
-bool isInCancellableRegion(const Context &Cx, const Construct &C);
+/// What follows a construct that a barrier of a cancelled region may leave.
+Text goOnLeaving(const Context &Cx, const Construct &C);
+/// The barrier before `C`, if it needs one in a region that may be cancelled.
+Text startTogether(const Context &Cx, const Construct &C);
+bool endsWithBarrier(const Construct &C);
 /// The barrier that `C` is or has.
 Text barrier(const Context &Cx, const Construct &C);
 Text lowerCancel(const Context &Cx, const Construct &C);

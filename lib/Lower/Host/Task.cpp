@@ -139,7 +139,7 @@ Text taskFlags(const Context &Cx, const Plan &P) {
 Text lowerTaskgroup(const Context &Cx, const Plan &P) {
   // A `taskgraph` is never replayed, so it is its statement in a taskgroup.
   if (P.Of->Dir->find(ClauseKind::Nogroup))
-    return Cx.body(*P.Of);
+    return cancellable(Cx, P, Cx.body(*P.Of)).addLine(goOnLeaving(Cx, *P.Of));
   PrivateCode Partials = privatise(Cx, P);
   return Cx.Write(R"(
     $partials
@@ -147,7 +147,8 @@ Text lowerTaskgroup(const Context &Cx, const Plan &P) {
     $body
     dp_taskgroup_end();
     $finish)",
-                  Partials.Declarations, Cx.body(*P.Of), Partials.Finish);
+                  Partials.Declarations, cancellable(Cx, P, Cx.body(*P.Of)),
+                  Partials.Finish.addLine(goOnLeaving(Cx, *P.Of)));
 }
 
 static Text lowerDepobj(const Context &Cx, const Construct &C) {

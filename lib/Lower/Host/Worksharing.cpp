@@ -121,29 +121,20 @@ static bool holdsTasks(const Construct &C) {
 
 Text teamCode(const Context &Cx, const Plan &P, const PrivateCode &Private) {
   const Construct &C = *P.Of;
-  bool Waits = !C.isOutlined() &&
-               (C.is(Leaf::For) || C.is(Leaf::Sections) || C.is(Leaf::Single) ||
-                C.is(Leaf::Scope)) &&
-               !C.Dir->find(ClauseKind::Nowait);
-  // These wait for each other, so no thread may have left a cancelled region.
-  bool NeedsWholeTeam =
-      !C.isOutlined() && !C.runsAlone() &&
-      (C.Dir->find(ClauseKind::Ordered) || C.Dir->find(ClauseKind::Reduction) ||
-       llvm::any_of(P.Privates, std::mem_fn(&PrivateCopy::Conditional)));
   // Its tasks may use what a thread has declared, so that must outlast them.
   bool Drains = !P.Partials.empty() ||
                 (C.isOutlined() && !C.makesTasks() && holdsTasks(C));
   bool IsCancellableRegion =
       P.IsCancellable && C.Leaves.back() == Leaf::Parallel;
-  return (NeedsWholeTeam && isInCancellableRegion(Cx, C) ? barrier(Cx, C)
-                                                         : Text())
+  return startTogether(Cx, C)
       .addLine(work(Cx, P, Private))
       .addLine(IsCancellableRegion ? "dp_cancellable_end();" : "")
       .addLine(Drains ? "dp_drain_tasks();" : "")
       .addLine(Private.Finish)
-      .addLine(Waits         ? barrier(Cx, C)
-               : P.GangsJoin ? Text("dp_gang_barrier();")
-                             : Text());
+      .addLine(goOnLeaving(Cx, C))
+      .addLine(endsWithBarrier(C) ? barrier(Cx, C)
+               : P.GangsJoin      ? Text("dp_gang_barrier();")
+                                  : Text());
 }
 
 } // namespace depragma::host

@@ -247,6 +247,8 @@ DP_API int dp_cancellation_point(dp_cancellable dp_kind);
 /* A barrier in a region that may be cancelled, and that region's last call. */
 DP_API int dp_cancellable_barrier(void);
 DP_API void dp_cancellable_end(void);
+/* What the caller's latest such barrier gave. */
+DP_API int dp_barrier_was_cancelled(void);
 
 DP_END_C
 
