@@ -51,7 +51,7 @@ namespace {
 class LevelPlanner {
 public:
   explicit LevelPlanner(Analysis &A)
-      : A(A), Tree(A.Result.Tree), Prover(Tree, A.File) {}
+      : A(A), Tree(A.Result.Tree), Prover(A.Prover) {}
 
   void run() {
     SmallVector<Construct *> Written(llvm::make_pointer_range(Tree.All));
@@ -196,7 +196,8 @@ private:
     Construct *Own = &Outer;
     if (Where.Divided) {
       decide(Loop, "runs in order", "a loop around it has the threads");
-    } else if (Dependences Found = Prover.analyse(Loop, Outer.Function, {});
+    } else if (Dependences Found = inCanonicalForm(
+                   Prover.analyse(Loop, Outer.Function, {}), Loop, Outer);
                explain(Loop, Found)) {
       Directive Implied;
       Implied.Language = Family::OpenACC;
@@ -212,10 +213,24 @@ private:
     walkChildren(Loop, *Own, Where);
   }
 
+  /// `Found`, unless the loop's header has a form that cannot be shared out.
+  Dependences inCanonicalForm(Dependences Found, const Stmt *Loop,
+                              Construct Around) const {
+    Around.Body = Loop;
+    Around.Leaves = {Leaf::For};
+    Obstacles Ignored;
+    if (Found.isIndependent() && !A.File.Report.quietly([&] {
+          analyseLoops(Around, 1, Tree, A.File, TextFinder(A.File, Ignored));
+        })) {
+      Found.Is = Verdict::Unknown;
+      Found.Reason = "its header is not in canonical form";
+    }
+    return Found;
+  }
+
   /// Notes the verdict, and returns whether the loop can be parallel.
   bool explain(const Stmt *Loop, const Dependences &Found) {
-    bool Parallel = Found.Is == Verdict::Independent ||
-                    Found.Is == Verdict::IndependentIfChecked;
+    bool Parallel = Found.isIndependent();
     std::string Reason = Found.Reason;
     for (const ScalarRole &Role :
          Parallel ? Found.Scalars : std::vector<ScalarRole>())
@@ -238,13 +253,15 @@ private:
     P.Proof = std::move(Found);
     P.MayBeShort = Where.InLoop && !holdsLoop(loopBody(C.Body)) &&
                    !C.Dir->find(ClauseKind::Independent) &&
-                   !collectUses(C, Tree).Calls;
+                   P.Proof->isIndependent() && !collectUses(C, Tree).Calls;
     if (P.MayBeShort)
       A.Result.Decisions.back().Outcome += ", when it is long";
   }
 
-  /// `AmongGangs`, what each gang has a copy of is no concern either.
-  Dependences analyse(const Construct &C, bool AmongGangs) const {
+  /// What `C`'s clauses give copies of and, `AmongGangs`, what else each gang
+  /// has a copy of.
+  std::vector<const ValueDecl *> copiesIn(const Construct &C,
+                                          bool AmongGangs) const {
     std::vector<const ValueDecl *> Private;
     for (const Construct *Owner = &C; Owner;
          Owner = AmongGangs && !Owner->is(Leaf::Target) ? Owner->Parent
@@ -260,7 +277,7 @@ private:
           Private.push_back(dyn_cast<VarDecl>(D));
     }
     llvm::erase(Private, nullptr);
-    return Prover.analyse(C.Body, C.Function, Private);
+    return Private;
   }
 
   const Directive *routineOf(const Decl *Function) const {
@@ -371,7 +388,8 @@ private:
   }
 
   void divideAsTold(Construct &C, Place Where) {
-    Dependences Found = analyse(C, /*AmongGangs=*/!Where.Forks);
+    Dependences Found = Prover.analyse(
+        C.Body, C.Function, copiesIn(C, /*AmongGangs=*/!Where.Forks));
     decide(C.Body, "runs in parallel",
            "its directive says that its iterations are independent");
     // In a routine, what the gangs share is up to the caller.
@@ -382,30 +400,59 @@ private:
       if (Found.Where.isValid())
         A.File.Report.note(Found.Where, "the dependence is here");
     }
-    for (const ScalarRole &Role : Found.Scalars)
-      if (Role.Is == ScalarRole::Kind::Reduction && Where.Region &&
-          !Where.Forks && !anyInside(C, [&](const Construct &Inner) {
-            return findListing(Inner, ClauseKind::Reduction, Role.Variable);
+    for (const auto &[Variable, Operator] : Found.Folds)
+      if (Where.Region && !Where.Forks &&
+          !anyInside(C, [&](const Construct &Inner) {
+            return findListing(Inner, ClauseKind::Reduction, Variable);
           }))
         A.File.Report.warning(
             C.Dir->Location, "dependence",
             "this loop is marked parallel, but every iteration updates " +
-                quoted(Role.Variable) + "; it needs 'reduction(" +
-                Role.Operator + " : " + Role.Variable->getName() + ")'");
+                quoted(Variable) + "; it needs 'reduction(" + Operator + " : " +
+                Variable->getName() + ")'");
     if (!Where.Forks)
       return setLoopLeaves(C, Leaf::Distribute);
-    Found.Check = {};
+    // The directive speaks for the iterations, but not for a reduction's start.
+    Found.Check.Numbers = std::exchange(Found.Check, {}).Numbers;
+    // Scratch.cpp looks further at a scalar that a pointer may lead to.
+    llvm::erase_if(Found.Scalars, [](const ScalarRole &Role) {
+      return Role.MayBeAliased && Role.Is != ScalarRole::Kind::Reduction;
+    });
+    for (ScalarRole &Role : Found.Scalars)
+      Role.MayBeAliased = false;
     fork(C, std::move(Found), Where);
   }
 
+  /// If such a loop were divided, each gang would be left with a part of its
+  /// own array.
+  bool fillsGangsOwn(const Construct &C, const Dependences &Found,
+                     Place Where) const {
+    std::vector<const ValueDecl *> Own = copiesIn(C, /*AmongGangs=*/true);
+    return Where.Region != &C &&
+           llvm::any_of(Found.Targets, [&](const ValueDecl *Variable) {
+             if (!Where.Region)
+               return isLocal(Variable) &&
+                      !Variable->getType()->isPointerType() &&
+                      !Variable->getType()->isReferenceType();
+             return typeOf(Variable)->isPointerType()
+                        ? findListing(*Where.Region, ClauseKind::Private,
+                                      Variable) ||
+                              findListing(*Where.Region,
+                                          ClauseKind::Firstprivate, Variable)
+                        : llvm::is_contained(Own, Variable);
+           });
+  }
+
   void divideIfProved(Construct &C, Place Where) {
-    Dependences Found = analyse(C, /*AmongGangs=*/false);
+    Dependences Found = inCanonicalForm(
+        Prover.analyse(C.Body, C.Function, copiesIn(C, /*AmongGangs=*/false)),
+        C.Body, C);
     bool NeedsOneGang = Found.Is == Verdict::IndependentIfChecked ||
+                        fillsGangsOwn(C, Found, Where) ||
                         llvm::any_of(Found.Scalars, [](const ScalarRole &Role) {
                           return Role.Is != ScalarRole::Kind::Private;
                         });
-    if (!Where.Forks && NeedsOneGang && Found.Is != Verdict::Dependent &&
-        Found.Is != Verdict::Unknown)
+    if (!Where.Forks && NeedsOneGang && Found.isIndependent())
       return decide(C.Body, "runs in order",
                     "what would make it parallel cannot be done by several "
                     "gangs at once");
@@ -446,7 +493,7 @@ private:
 
   Analysis &A;
   ConstructTree &Tree;
-  mutable DependenceAnalysis Prover;
+  DependenceAnalysis &Prover;
 };
 
 } // namespace

@@ -3,15 +3,25 @@
 
 #include "Steps.h"
 #include "depragma/Analysis/Expressions.h"
+#include "depragma/Analysis/Folding.h"
 
 using namespace clang;
 
 namespace depragma {
 
+/// Whether a `goto`, or a `switch` around `S`, may jump into it.
+static bool hasEntry(const Stmt *S, bool InSwitch = false) {
+  return S && (isa<LabelStmt>(S) || (isa<SwitchCase>(S) && !InSwitch) ||
+               llvm::any_of(S->children(), [&](const Stmt *Child) {
+                 return hasEntry(Child, InSwitch || isa<SwitchStmt>(S));
+               }));
+}
+
 /// Whether `S` reads `Variable` only after it is set, as it already is if
 /// `IsSet`. False also where that is not plain to see.
 static bool setsBeforeUse(const FilePlan &Plans, const Stmt *S,
                           const ValueDecl *Variable, bool &IsSet) {
+  IsSet = IsSet && !hasEntry(S);
   if (!S || IsSet)
     return true;
   if (const Construct *Inner = Plans.Tree.find(S);
@@ -44,17 +54,16 @@ static bool setsBeforeUse(const FilePlan &Plans, const Stmt *S,
     IsSet &= SetByThen;
     return Safe;
   }
-  if (isa<LabelStmt>(S) || (isa<DeclRefExpr, MemberExpr>(S) &&
-                            namedVariable(cast<Expr>(S)) == Variable))
+  if (isa<DeclRefExpr, MemberExpr>(S) &&
+      namedVariable(cast<Expr>(S)) == Variable)
     return false;
   const auto *For = dyn_cast<ForStmt>(S);
   if (For && !setsBeforeUse(Plans, For->getInit(), Variable, IsSet))
     return false;
-  // Only a block's statements are sure to follow each other, and not if a
-  // `switch` jumps among them.
+  IsSet &= !For || !hasEntry(For);
+  // Only a block's statements are sure to follow each other.
   bool InOrder =
-      isa<CompoundStmt, ParenExpr, CastExpr>(S) &&
-      llvm::none_of(S->children(), llvm::IsaPred<SwitchCase, LabelStmt>);
+      isa<CompoundStmt, ParenExpr, CastExpr, SwitchCase, LabelStmt>(S);
   return llvm::all_of(S->children(), [&](const Stmt *Child) {
     bool SetHere = IsSet;
     return setsBeforeUse(Plans, Child, Variable, InOrder ? IsSet : SetHere);
@@ -106,10 +115,12 @@ static const Clause *findInnerReduction(const Construct &C,
 }
 
 /// Threads would race on the variable, and neither copies nor a reduction are
-/// known to be right.
+/// known to be right. One thread needs no copy that a clause does not ask for.
 static void keepOnOneThread(Analysis &A, Plan &P, const Use &U) {
-  if (std::exchange(P.OneThread, true))
-    return;
+  P.OneThread = true;
+  llvm::erase_if(P.Privates, [](const PrivateCopy &Copy) {
+    return !Copy.Item && !Copy.IsCounter && (Copy.Last || Copy.Reduces);
+  });
   std::string Reason = "its iterations would share " + quoted(U.Decl) +
                        ", which needs a 'private' or 'reduction' clause";
   for (LoopDecision &Each : A.Result.Decisions)
@@ -121,8 +132,75 @@ static void keepOnOneThread(Analysis &A, Plan &P, const Use &U) {
                           "this loop runs in order, since " + Reason);
 }
 
-void privatiseScratch(Analysis &A, Plan &P, ArrayRef<Use> Uses) {
+/// Whether each iteration of the loops that `P` shares out sets `Variable`.
+static bool isAlwaysSet(Analysis &A, const Plan &P, const ValueDecl *Variable) {
+  const Stmt *Body = loopBody(P.Loops->Loops.back().Statement);
+  bool IsSet = false;
+  return setsBeforeUse(A.Result, Body, Variable, IsSet) && IsSet &&
+         !anyNode(Body, llvm::IsaPred<ContinueStmt, GotoStmt>);
+}
+
+/// Whether the loop may reach `Variable` other than by its name, and so miss a
+/// copy. If every iteration sets it, the directive rules out an unknown
+/// pointer.
+static bool mayBeReachedIndirectly(Analysis &A, const Plan &P,
+                                   const VarDecl *Variable) {
   const Construct &C = *P.Of;
+  if (llvm::any_of(collectAllUses(C.OuterFunction).Uses, [&](const Use &U) {
+        return U.Decl == Variable && U.Site == UseSite::Code &&
+               (U.Kind == UseKind::Escape || U.Kind == UseKind::Observe) &&
+               !typeOf(Variable)->isDependentType() &&
+               !C.whole().contains(A.File.offsetOf(U.Location)) &&
+               llvm::none_of(A.Result.Tree.All, [&](const Construct &Other) {
+                 return Other.DirectiveText.contains(
+                     A.File.offsetOf(U.Location));
+               });
+      }))
+    return true;
+  if (Variable->hasLocalStorage() && !Variable->getType()->isReferenceType())
+    return false;
+  bool IsCounter = anyNode(C.Body, [&](const Stmt *S) {
+    const auto *For = dyn_cast<ForStmt>(S);
+    Operation Init = asOperation(For ? For->getInit() : nullptr);
+    return Init.isBinary(OO_Equal) && namedVariable(Init.Left) == Variable;
+  });
+  return !IsCounter &&
+         (collectUses(C, A.Result.Tree).Calls || !isAlwaysSet(A, P, Variable));
+}
+
+/// Gives `P` a copy of a variable that is set before each use, if that is
+/// right.
+static bool addScratchCopy(Analysis &A, Plan &P, const VarDecl *Variable) {
+  const Construct &C = *P.Of;
+  bool IsLive = A.Prover.isLiveAfter(C.Body, C.Function, Variable);
+  bool Conditional = IsLive && !isAlwaysSet(A, P, Variable);
+  if (mayBeReachedIndirectly(A, P, Variable) ||
+      (Conditional && (!P.Loops->isRectangular() || P.hasSerialBranch())))
+    return false;
+  PrivateCopy &Copy = P.Privates.emplace_back();
+  Copy.Variable = Variable;
+  Copy.Last = IsLive;
+  Copy.Conditional = Conditional;
+  return true;
+}
+
+/// The same for one that only loops inside reduce into.
+static bool addInnerReduction(Plan &P, const VarDecl *Variable,
+                              ArrayRef<Use> Uses, const ConstructTree &Tree) {
+  const Clause *Reduction = findInnerReduction(*P.Of, Variable);
+  bool IsNamed = llvm::any_of(Uses, [&](const Use &U) {
+    return U.Decl == Variable && U.Site != UseSite::Generated;
+  });
+  if (!Reduction || (IsNamed && foldingOperator(P.Of->Body, Variable, Tree) !=
+                                    Reduction->Word))
+    return false;
+  PrivateCopy &Copy = P.Privates.emplace_back();
+  Copy.Variable = Variable;
+  Copy.Reduces = Reducer{Reduction->Word, {}};
+  return true;
+}
+
+void privatiseScratch(Analysis &A, Plan &P, ArrayRef<Use> Uses) {
   for (const Use &U : Uses) {
     const auto *Variable = dyn_cast<VarDecl>(U.Decl);
     if (!Variable || !U.mayWrite() || U.InAtomic || P.findPrivate(Variable) ||
@@ -134,21 +212,12 @@ void privatiseScratch(Analysis &A, Plan &P, ArrayRef<Use> Uses) {
              (Other.Kind == UseKind::Read || Other.Kind == UseKind::Escape ||
               Other.Updates || Other.Site == UseSite::Generated);
     });
-    bool Scratch = IsRead && isScratch(A, C, Variable);
-    const Clause *Reduction =
-        Scratch ? nullptr : findInnerReduction(C, Variable);
-    if (!Scratch && !Reduction) {
-      if (IsRead && !typeOf(Variable).isConstQualified() &&
-          !(U.Kind == UseKind::Escape && typeOf(Variable)->isDependentType()))
-        keepOnOneThread(A, P, U);
-      continue;
-    }
-    PrivateCopy &Copy = P.Privates.emplace_back();
-    Copy.Variable = Variable;
-    // In `kernels` the value that it is left with can be seen afterwards.
-    Copy.First = Copy.Last = Scratch;
-    if (Reduction)
-      Copy.Reduces = Reducer{Reduction->Word, {}};
+    bool HasCopy = IsRead && isScratch(A, *P.Of, Variable)
+                       ? addScratchCopy(A, P, Variable)
+                       : addInnerReduction(P, Variable, Uses, A.Result.Tree);
+    if (!HasCopy && IsRead && !typeOf(Variable).isConstQualified() &&
+        !(U.Kind == UseKind::Escape && typeOf(Variable)->isDependentType()))
+      return keepOnOneThread(A, P, U);
   }
 }
 

@@ -17,6 +17,7 @@ struct Analysis {
   FilePlan &Result;
   Obstacles &InTheWay;
   TextFinder Finder;
+  DependenceAnalysis Prover{Result.Tree, File};
   std::map<const clang::FunctionDecl *, FunctionFacts> Functions;
   /// The construct directly in which each local is declared, if any.
   llvm::DenseMap<const clang::Decl *, const Construct *> DeclaredIn;

@@ -24,7 +24,9 @@ printCheck(const RunTimeCheck &Check,
     return Text;
   };
   std::vector<std::string> Terms;
-  Terms.reserve(Check.Holds.size() + Check.Apart.size());
+  Terms.reserve(Check.Numbers.size() + Check.Holds.size() + Check.Apart.size());
+  for (const clang::ValueDecl *Variable : Check.Numbers)
+    Terms.push_back("!__builtin_isnan(" + Lvalue(Variable) + ")");
   for (const auto &[Greater, Lesser] : Check.Holds)
     Terms.push_back(llvm::formatv("{0} >= {1}", Spell(Greater), Spell(Lesser)));
   for (const auto &[A, B] : Check.Apart)

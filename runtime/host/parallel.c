@@ -6,6 +6,7 @@
 
 #include "host/tree.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <string.h>
 
@@ -184,8 +185,43 @@ static omp_proc_bind_t choose_binding(const dp_settings *settings,
   return clause ? clause : dp_bind_at(settings, task->level);
 }
 
+typedef struct errno_region {
+  void (*body)(void *);
+  void *data;
+  /// The highest number of a thread that set errno, above the value it set.
+  _Atomic uint64_t latest;
+} errno_region;
+
+static void run_and_note_errno(void *argument) {
+  errno_region *region = argument;
+  errno = 0;
+  region->body(region->data);
+  if (errno == 0)
+    return;
+  uint64_t mine = (uint64_t)dp_thread_num() << 32 | (uint32_t)errno;
+  // Relaxed: the join orders this before the caller's load.
+  uint64_t seen = atomic_load_explicit(&region->latest, memory_order_relaxed);
+  while (seen < mine && !atomic_compare_exchange_weak_explicit(
+                            &region->latest, &seen, mine, memory_order_relaxed,
+                            memory_order_relaxed)) {
+  }
+}
+
+static void fork_keeping_errno(void (*body)(void *), void *data,
+                               dp_launch how) {
+  int before = errno;
+  errno_region region = {.body = body, .data = data};
+  dp_fork(run_and_note_errno, &region, how & (DP_KEEP_ERRNO - 1));
+  uint64_t latest = atomic_load_explicit(&region.latest, memory_order_relaxed);
+  errno = latest ? (int)(uint32_t)latest : before;
+}
+
 // The team's size follows OpenMP 5.2, section 10.1.1.
 void dp_fork(void (*body)(void *), void *data, dp_launch how) {
+  if (DP_UNLIKELY(how & DP_KEEP_ERRNO)) {
+    fork_keeping_errno(body, data, how);
+    return;
+  }
   const dp_task *task = dp_this_task();
   const dp_settings *settings = dp_get_settings();
   if (DP_UNLIKELY(settings->display_affinity) && body != dp_display_and_run) {

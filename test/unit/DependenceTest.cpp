@@ -50,10 +50,12 @@ extern "C" {
 #endif
 double sqrt(double), fmax(double, double), unknown(double);
 double peek(int) __attribute__((pure));
+__SIZE_TYPE__ strlen(const char *) __attribute__((pure));
 #ifdef __cplusplus
 }
 #endif
 static double square(double v) { double w = v * v; return w; }
+static double remembered(double v) { static __thread double w; return w = v; }
 static double tally(double v) { return total += v; }
 )";
 
@@ -169,8 +171,10 @@ TEST_CASE("Dependence: calls") {
   independent(each("x[i] = sqrt(square(y[i]));"));
   unknown(each("x[i] = unknown(y[i]);"), "it calls 'unknown'");
   unknown(each("x[i] = tally(y[i]);"), "it calls 'tally'");
-  unknown(each("x[i] = peek(i);"), "'peek' may read 'x'");
-  roles(each("s += peek(i);"), "+:s");
+  unknown(each("s += peek(i);"), "it calls 'peek'");
+  unknown(each("x[i] = strlen((char *)y);"), "may read 'x'");
+  roles(each("m += strlen((char *)y);"), "+:m");
+  unknown(each("x[i] = remembered(y[i]);"), "it calls 'remembered'");
 }
 
 TEST_CASE("Dependence: private scalars") {
@@ -192,10 +196,16 @@ TEST_CASE("Dependence: private scalars") {
 }
 
 TEST_CASE("Dependence: reductions") {
-  roles(each("s += x[i]; t = y[i] * t; if (idx[i]) m++;"), "+:s *:t +:m");
+  roles(each("s += x[i]; k = idx[i] * k; if (idx[i]) m++;"), "+:s *:k +:m");
   roles(each("s = s + x[i] - y[i]; m ^= idx[i];"), "+:s ^:m");
-  roles(each("s = fmax(s, x[i]); t = MAX(x[i], t);"), "max:s max:t");
-  roles(each("if (x[i] < s) s = x[i]; m = m && idx[i];"), "min:s &&:m");
+  roles(each("t = MAX(x[i], t); m = MAX(m, idx[i]);"), "max:t max:m");
+  roles(each("if (x[i] < s) s = x[i];"), "min:s");
+  checked(each("s = fmax(s, x[i]);"), "!__builtin_isnan(s)");
+  unknown(each("t = MAX(t, x[i]);"), "treat a NaN differently");
+  unknown(each("if (x[i] <= s) s = x[i];"), "-0.0");
+  unknown(each("t *= x[i];"), "partial product");
+  unknown(each("m = m && idx[i];"), "operands that the loop skips");
+  unknown(each("m = idx[i] && m;"), "into 1");
   roles(each("total += x[i];"), "+:total");
   dependent(each("s = x[i] - s;"), "the value of 's'");
   dependent(each("s += x[i]; y[i] = s;"), "'s'");
@@ -211,7 +221,11 @@ TEST_CASE("Dependence: subscripts") {
   independent(each("x[i] = x[i + n];"));
   independent(each("*(a + i) = a[i] + 1;"));
   independent(each("y[i] = x[idx[i]];"));
-  independent(each("double *row = A[m]; row[i] = A[m + 1][i + 1];"));
+  checked(each("double *row = A[m]; row[i] = A[m + 1][i + 1];"),
+          "(sizeof A[0] / sizeof A[0][0]) >= n");
+  unknown(each("double *row = A[i]; row[idx[i]] = 0;"), "'A'");
+  unknown(each("A[i][0] = A[i][-1];"), "'A'");
+  unknown(each("double *v = points[i].v; v[-1] = points[i + 1].y;"));
   independent(each("points[i].x = points[i + 1].y;"));
   independent(each("p->v[i] = p->x;"));
   independent(each("double w[2]; w[0] = i; w[1] = w[0]; x[i] = w[1];"));
@@ -225,7 +239,8 @@ TEST_CASE("Dependence: subscripts") {
   unknown(each("x[i / 2] = i;"), "'x'");
   unknown(each("k = i; if (idx[i]) k = 0; x[k] = i;"), "'x'");
   unknown(each("k = i; while (idx[k]) { x[k] = i; k++; }"), "'x'");
-  unknown(each("double *q = &A[0][0]; q[N + i] = A[1][i + 1];"), "'A'");
+  checked(each("double *q = &A[0][0]; q[N + i] = A[1][i + 1];"),
+          "(N) >= 0 && (sizeof A[0] / sizeof A[0][0]) >= n + (N)");
 }
 
 TEST_CASE("Dependence: linearised subscripts") {
@@ -251,6 +266,11 @@ TEST_CASE("Dependence: narrow arithmetic may wrap around") {
   checked(each("a[(unsigned char)i] = i;"), "256 >= n");
   checked("for (unsigned i = 0; i < u; i++) a[i * 65536] = i;",
           "4295032831 >= 65536 * u");
+  checked("for (unsigned char z = 0; z < n; z++) s += 1;", "255 >= n");
+  checked("unsigned long z = u;" + each("a[(unsigned)(i * z)] = 0;"),
+          "z >= 0 && 1e18 >= __builtin_fabs((double)n * z) && z >= n * z - "
+          "4294967295 && z >= 1");
+  unknown("for (unsigned char z = 0; z != 300; z++) s += 1;", "wrap around");
   unknown("for (i = 0; i < 300; i++) a[(unsigned char)i] = i;");
   unknown("for (unsigned i = 0; i < 9; i++) for (unsigned j = 0; j < i - 9; "
           "j++) a[j] = i;");
@@ -328,8 +348,8 @@ TEST_CASE("Dependence: C++") {
         "DP_APART(a, 0, n - 1, &n, 0, 0) && DP_APART(a, 0, n - 1, &a, 0, 0)");
   CHECK(InCxx("void f(int n) {" + each("double &e = x[i + 1]; e = x[i];") + "}")
             .Is == Verdict::Dependent);
-  CHECK(InCxx("void f(int n, double &s) {" + each("s += x[i];") + "}").Is ==
-        Verdict::Unknown);
+  CHECK(InCxx("void f(int n, double &s) {" + each("s += x[i];") + "}").Check ==
+        "DP_APART(&s, 0, 0, x, 0, n - 1)");
   CHECK(InCxx("void f(int n) {" + each("if (x[i]) throw 1;") + "}").Is ==
         Verdict::Unknown);
   CHECK(InCxx("template <class T> void f(T *a, int n) {" + each("a[i] = 0;") +

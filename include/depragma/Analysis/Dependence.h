@@ -26,6 +26,11 @@ struct ScalarRole {
   Kind Is = Kind::Private;
   /// Of a reduction: `+`, `*`, `min`, `max`, `&`, `|`, `^`, `&&` or `||`.
   std::string Operator;
+  /// Whether the partial results must be combined in the loop's order. That
+  /// decides which of -0.0 and +0.0 is the extremum.
+  bool NeedsOrder = false;
+  /// Whether a pointer in the loop may lead to it when the check fails.
+  bool MayBeAliased = false;
 };
 
 /// What must hold just before a loop for its iterations to be independent.
@@ -47,8 +52,19 @@ struct RunTimeCheck {
   std::vector<Inequality> Holds;
   /// Pairs that must have no byte in common.
   std::vector<std::pair<Extent, Extent>> Apart;
+  /// Variables that must not hold a NaN.
+  std::vector<const clang::ValueDecl *> Numbers;
 
-  bool empty() const { return Holds.empty() && Apart.empty(); }
+  /// Whether a failure may mean that the counter wraps around, or does not
+  /// move towards its bound.
+  bool GuardsHeader = false;
+  /// Whether a failure may mean that the loop writes its bound, one of its
+  /// scalars or an operand of the check through a pointer.
+  bool GuardsValues = false;
+
+  bool empty() const {
+    return Holds.empty() && Apart.empty() && Numbers.empty();
+  }
 };
 
 struct Dependences {
@@ -62,8 +78,19 @@ struct Dependences {
   /// The scalars from outside the loop that it writes, its counter included.
   /// Complete only if the loop is independent.
   std::vector<ScalarRole> Scalars;
+  /// The scalars that it only folds values into, each with its operator. Those
+  /// whose result would change in a reduction have no role in `Scalars`.
+  std::vector<std::pair<const clang::ValueDecl *, llvm::StringRef>> Folds;
+  /// The variables that it writes a part of, or writes through.
+  std::vector<const clang::ValueDecl *> Targets;
   RunTimeCheck Check;
+  /// Whether it calls a function, which may set `errno`.
+  bool MaySetErrno = false;
 
+  bool isIndependent() const {
+    return Is == Verdict::Independent || Is == Verdict::IndependentIfChecked;
+  }
+  const ScalarRole *findRole(const clang::ValueDecl *Variable) const;
   /// The variables that `Check` names.
   std::vector<const clang::ValueDecl *> checkedVariables() const;
 };
@@ -84,7 +111,13 @@ public:
                       const clang::FunctionDecl *Function,
                       llvm::ArrayRef<const clang::ValueDecl *> Private);
 
+  /// Whether the value that `Loop` leaves in `Variable` may be read.
+  bool isLiveAfter(const clang::Stmt *Loop, const clang::FunctionDecl *Function,
+                   const clang::ValueDecl *Variable);
+
 private:
+  dependence::Survey &surveyOf(const clang::FunctionDecl *Function);
+
   const ConstructTree &Tree;
   const ParsedFile &File;
   std::map<const clang::FunctionDecl *, std::shared_ptr<dependence::Survey>>

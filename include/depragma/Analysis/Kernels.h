@@ -60,6 +60,9 @@ struct Local {
   std::optional<Reducer> Reduces = {};
   Merge Into = Merge::Memory;
   Storage Kept = Storage::Own;
+  /// With `Last`: it goes to the original from a thread that has changed it,
+  /// and not from the last iteration.
+  bool Conditional = false;
 
   bool isPointee() const {
     return !Section.empty() && typeOf(Variable)->isPointerType();
@@ -93,6 +96,9 @@ struct Spread {
   Team OpenMP = Team::None;
   bool HasBarriers = false;
   std::vector<Local> Privates = {};
+  /// The check that picks one of the loop's two kernels, if it has two. The
+  /// divided loop runs if it passes, and the loop as written if it fails.
+  const RunTimeCheck *Choice = nullptr;
 
   bool isParallel() const { return From != To || OpenMP == Team::Opens; }
   bool hasCopyOf(const clang::ValueDecl *Variable) const;
@@ -135,6 +141,8 @@ struct Kernel {
   Level Group = Level::Block;
   bool OneBlock = false;
   bool HasWorkers = false;
+  /// The loop that this is one of the two kernels of, if it is.
+  const Construct *Versioned = nullptr;
   Mapping Code;
   /// The loop whose length decides the number of blocks, if one does.
   const Spread *Sizes = nullptr;

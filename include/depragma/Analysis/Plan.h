@@ -195,6 +195,10 @@ struct Plan {
   /// In C, the function that the generated declarations go around.
   Range Function;
 
+  /// Whether a test before the loop may have it run as it is written.
+  bool hasSerialBranch() const {
+    return Proof && !OneThread && (MayBeShort || !Proof->Check.empty());
+  }
   const PrivateCopy *findPrivate(const clang::NamedDecl *D) const {
     auto Found = llvm::find_if(
         Privates, [&](const PrivateCopy &P) { return P.Variable == D; });

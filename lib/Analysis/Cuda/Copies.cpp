@@ -29,8 +29,7 @@ std::vector<Local> plannedCopies(Planning &P, const Construct &C,
       continue;
     Local Made{Variable,   &C,        Copy.subscripts(),
                Copy.First, Copy.Last, Copy.Reduces};
-    // A loop that is proved independent sets such a variable before using it.
-    Made.First &= !(Copy.Last && P.Plans[C].Proof);
+    Made.Conditional = Copy.Conditional && P.Plans[C].Proof;
     bool Changes =
         Inside.changes(Variable) ||
         (Made.isPointee() && Inside.WrittenThrough.contains(Variable));
@@ -69,7 +68,13 @@ void addImpliedCopies(Planning &P, Spread &S, const Effects &Inside,
                (S.Of->Dir->isOpenACC() || !S.Of->is(Leaf::Parallel)) &&
                (Outer || !P.isMapped(Variable)) &&
                setsBeforeUse(P.Plans, S.Of->Body, Variable)) {
-      S.Privates.push_back({Variable, S.Of, {}, false, Outer && Outer->Last});
+      Local &Copy = S.Privates.emplace_back(
+          Local{Variable, S.Of, {}, false, Outer && Outer->Last});
+      // The gang goes on with what one of the iterations has set.
+      if (!Copy.Last && S.From != Level::Grid &&
+          P.All.proverFor(P.Plans.Tree)
+              .isLiveAfter(S.Of->Body, S.Of->Function, Variable))
+        Copy.Last = Copy.Conditional = true;
     }
   }
 }

@@ -60,11 +60,7 @@ struct Planner::Cache {
       Routines;
   /// Empty while a function is being read.
   std::map<const clang::FunctionDecl *, std::optional<Effects::Facts>> Callees;
-  struct Proofs {
-    ConstructTree Written;
-    std::optional<DependenceAnalysis> Prover;
-  };
-  std::map<const ConstructTree *, Proofs> Provers;
+  std::map<const ConstructTree *, DependenceAnalysis> Provers;
 };
 
 /// Whether an object of this type is constant, and has no mutable member.

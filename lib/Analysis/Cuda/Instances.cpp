@@ -104,14 +104,7 @@ const FilePlan *Planner::plansFor(const FunctionDecl *Function) {
 }
 
 DependenceAnalysis &Planner::proverFor(const ConstructTree &Tree) {
-  auto &[Written, Prover] = Known->Provers[&Tree];
-  if (Prover)
-    return *Prover;
-  // It must see as plain loops those that were given a construct.
-  for (auto [Marker, C] : Tree.ByMarker)
-    if (C->Marker != C->Body)
-      Written.ByMarker[Marker] = C;
-  return Prover.emplace(Written, File);
+  return Known->Provers.try_emplace(&Tree, Tree, File).first->second;
 }
 
 const Directive *Planner::routineOf(const FunctionDecl *Function) const {

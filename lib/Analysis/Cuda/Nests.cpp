@@ -7,8 +7,6 @@ using namespace clang;
 
 namespace depragma::cuda {
 
-using Verdict = Dependences::Verdict;
-
 const Stmt *unbraced(const Stmt *S) {
   if (const auto *Hinted = dyn_cast<AttributedStmt>(S))
     return unbraced(Hinted->getSubStmt());
@@ -48,9 +46,22 @@ const Dependences &prove(Planning &P, const Stmt *Loop,
   return Entry->second;
 }
 
+bool reducesInAnyOrder(const Dependences &Found) {
+  return llvm::none_of(Found.Scalars, std::mem_fn(&ScalarRole::NeedsOrder));
+}
+
+bool needsSerialKernel(const Dependences &Found) {
+  const RunTimeCheck &Check = Found.Check;
+  bool Rounds = llvm::any_of(Found.Scalars, [](const ScalarRole &Role) {
+    return Role.Operator == "+" && typeOf(Role.Variable)->isFloatingType();
+  });
+  return Check.GuardsHeader || Check.GuardsValues || !Check.Numbers.empty() ||
+         (Rounds && !Check.empty());
+}
+
 bool isProved(const Dependences &Found) {
-  return Found.Is == Verdict::Independent ||
-         Found.Is == Verdict::IndependentIfChecked;
+  return Found.isIndependent() && reducesInAnyOrder(Found) &&
+         !needsSerialKernel(Found);
 }
 
 static std::vector<SharedLoop> readLoops(Planning &P, const Construct &C,
@@ -107,7 +118,8 @@ bool takeLoops(Planning &P, Spread &S, unsigned Depth) {
 }
 
 void applyProof(Spread &S, const Dependences &Proof) {
-  S.Loops.back().Check = Proof.Check;
+  if (!S.Choice)
+    S.Loops.back().Check = Proof.Check;
   for (const ScalarRole &Role : Proof.Scalars) {
     if (S.hasCopyOf(Role.Variable))
       continue;
@@ -146,9 +158,14 @@ static bool hasLikeCopy(const Spread &S, const ValueDecl *Variable,
   return S.hasCopyOf(Variable);
 }
 
-static bool joinProved(Spread &S, const Dependences &Proof) {
-  S.Loops.back().Check = Proof.Check;
-  return isProved(Proof) &&
+/// A proof of the outer loop covers what the inner one writes through pointers,
+/// and the threads' copies start as numbers.
+static bool joinProved(Spread &S, const Dependences &Proof, bool IsCovered) {
+  RunTimeCheck &Check = S.Loops.back().Check = Proof.Check;
+  Check.Numbers.clear();
+  return (IsCovered ? Proof.isIndependent() && reducesInAnyOrder(Proof) &&
+                          !Check.GuardsHeader
+                    : isProved(Proof)) &&
          llvm::all_of(Proof.Scalars, [&](const ScalarRole &Role) {
            return hasLikeCopy(S, Role.Variable, Role.Operator);
          });
@@ -190,7 +207,8 @@ void takeInnerLoops(Planning &P, Spread &S) {
       return;
     Spread Joined = S;
     takeLoop(Joined, Joined.Loops.emplace_back(Nest->Loops.front()));
-    if (!Asserted && !joinProved(Joined, prove(P, Inner.Body, *S.Of)))
+    if (!Asserted &&
+        !joinProved(Joined, prove(P, Inner.Body, *S.Of), !isAsserted(*S.Of)))
       return;
     if (Marked && !joinCopies(P, Joined, *Marked))
       return;

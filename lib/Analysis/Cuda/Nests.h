@@ -21,6 +21,13 @@ bool isAsserted(const Construct &C);
 /// Analyses a loop that is `Owner`'s own, or is inside it.
 const Dependences &prove(Planning &P, const clang::Stmt *Loop,
                          const Construct &Owner);
+/// Whether a loop's reductions give the loop's own results on a GPU, which
+/// combines partial results in no set order.
+bool reducesInAnyOrder(const Dependences &Found);
+/// Whether one thread that ran the divided loop, after its check had failed,
+/// might not give what the loop as written does.
+bool needsSerialKernel(const Dependences &Found);
+/// Whether a loop with such a proof can be divided, with no second kernel.
 bool isProved(const Dependences &Found);
 /// Gives the innermost of `S`'s loops the check and the copies of its proof.
 void applyProof(Spread &S, const Dependences &Proof);

@@ -8,7 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Planning.h"
+#include "Nests.h"
 
 using namespace clang;
 
@@ -155,6 +155,21 @@ private:
     }
   }
 
+  /// Neither of a loop's two kernels changes what its check reads, unless it is
+  /// the second. So both come to the same verdict.
+  void addLoop(std::vector<Step> &Steps, const Construct &Loop) {
+    const std::optional<Dependences> &Proof = P.Plans[Loop].Proof;
+    bool InOrder =
+        P.Plans[Loop].OneThread || (Proof && !reducesInAnyOrder(*Proof));
+    addKernel(Steps, {Loop.Marker}, /*OneBlock=*/InOrder);
+    if (InOrder || !Proof || !needsSerialKernel(*Proof))
+      return;
+    Steps.back().Launches->Versioned = &Loop;
+    addKernel(Steps, {Loop.Marker}, /*OneBlock=*/true);
+    Steps.back().Launches->Versioned = &Loop;
+    Steps.back().Launches->Group = Level::Thread;
+  }
+
   bool trySplitting() {
     llvm::SaveAndRestore Splits(IsSplit, true);
     split(R.Steps, C.Body);
@@ -175,7 +190,7 @@ private:
         continue;
       if (Inner && Inner->sharesLoop()) {
         EndRun();
-        addKernel(Steps, {S}, /*OneBlock=*/false);
+        addLoop(Steps, *Inner);
       } else if (const ForStmt *For = hostLoop(S)) {
         EndRun();
         repeat(Steps.emplace_back(), For);

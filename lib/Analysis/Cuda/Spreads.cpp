@@ -71,6 +71,10 @@ private:
   bool isIndependent(const Construct &C) {
     if (has(C, ClauseKind::Seq) || isSerial() || P.Plans[C].OneThread)
       return false;
+    if (const std::optional<Dependences> &Proof = P.Plans[C].Proof)
+      return reducesInAnyOrder(*Proof) &&
+             (!needsSerialKernel(*Proof) ||
+              (K && K->Versioned == &C && !K->OneBlock));
     return C.sharesLoop() || isAsserted(C) || isProved(prove(P, C.Body, C));
   }
 
@@ -86,10 +90,18 @@ private:
                return Outer->Variable == Copy.Variable;
              });
     });
+    if (K && K->Versioned == &C)
+      S.Choice = &P.Plans[C].Proof->Check;
     if (C.Dir->isOpenACC() && C.Dir->AppliesTo == Association::Loop)
       planOpenACCLoop(S, Inside, Where);
     else if (!C.Dir->isOpenACC())
       planOpenMP(S, Inside, Where);
+    // A loop that runs as written needs no copies of what it leaves behind.
+    if (S.Loops.empty() && P.Plans[C].Proof)
+      llvm::erase_if(S.Privates, [&](const Local &Copy) {
+        return (Copy.Last || Copy.Reduces) &&
+               !P.Plans[C].findPrivate(Copy.Variable)->Item;
+      });
     explain(S);
     if (K && S.From == Level::Grid && !S.Loops.empty() && !K->Sizes)
       K->Sizes = &S;
@@ -103,13 +115,18 @@ private:
 
   void explain(const Spread &S) {
     const Construct &C = *S.Of;
-    if (!P.Whole || C.Dir->AppliesTo != Association::Loop)
+    if (!P.Whole || C.Dir->AppliesTo != Association::Loop ||
+        (K->Versioned && K->OneBlock))
       return;
     std::string Reason =
         S.Loops.empty() ? "one thread" : describe(S.From, S.To).str();
     if (S.Loops.size() > 1)
       Reason += ", of " + std::to_string(S.Loops.size()) + " nested loops";
-    if (K->OneBlock && C.sharesLoop() && C.Dir->isOpenACC())
+    const std::optional<Dependences> &Proof = P.Plans[C].Proof;
+    if (Proof && !reducesInAnyOrder(*Proof))
+      Reason += "; only the loop's order decides between -0.0 and +0.0, unless "
+                "it has a 'reduction' clause";
+    else if (K->OneBlock && C.sharesLoop() && C.Dir->isOpenACC())
       Reason += "; there is one block, since the code around the loop cannot "
                 "be run between kernels";
     P.Whole->Decisions.push_back({C.Body, "runs on a GPU", Reason});

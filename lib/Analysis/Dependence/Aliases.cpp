@@ -8,15 +8,6 @@ using namespace clang;
 
 namespace depragma::dependence {
 
-/// Whether the member may have more elements than its type says.
-static bool isOpenEnded(const FieldDecl *Member, const ASTContext &AST) {
-  if (!Member || !Member->getType()->isArrayType())
-    return false;
-  const ConstantArrayType *Array =
-      AST.getAsConstantArrayType(Member->getType());
-  return !Array || Array->getZExtSize() <= 1;
-}
-
 namespace {
 
 /// Elements of one base that the loop reads, or writes.
@@ -33,18 +24,22 @@ public:
             CheckBuilder &Builder)
       : It(It), Symbols(It.Symbols), Around(Around), Builder(Builder) {}
 
-  std::optional<Finding> run() {
-    // No check can help here: even one thread would work on a copy.
+  std::optional<Finding> run(std::vector<ScalarRole> &Roles) {
     for (const Access &A : It.Accesses)
-      for (const Access &B : It.Accesses)
-        if (A.ByRole && conflict(A, B) && mayBeScalar(B.To, A.To))
+      for (const Access &B : It.Accesses) {
+        if (!conflict(A, B))
+          continue;
+        // In C, the serial branch reaches such a scalar through a macro.
+        if (A.ByRole && !Around.File.isCxx() && !Around.ownsItsName(A.To.Root))
           return Finding{B.name() + " may lead to " + A.name() +
                              ", which the loop sets",
                          B.Where};
-    for (const Access &A : It.Accesses)
-      for (const Access &B : It.Accesses)
-        if (conflict(A, B) && !addSpan(A))
+        if (!addSpan(A))
           return explain(A, B);
+        Builder.Check.GuardsValues |= A.ByRole || A.GivesSymbol;
+        for (ScalarRole &Role : Roles)
+          Role.MayBeAliased |= A.ByRole && Role.Variable == A.To.Root;
+      }
     for (auto [Index, A] : llvm::enumerate(Spans))
       for (const Span &B : llvm::drop_begin(Spans, Index + 1))
         if (conflict(*A.First, *B.First)) {
@@ -79,19 +74,6 @@ private:
            !excludes(A.To, B.To) && !excludes(B.To, A.To);
   }
 
-  /// What moves through an array, or is some other member, is not a variable
-  /// that stands alone.
-  bool mayBeScalar(const Place &P, const Place &Scalar) const {
-    if (!isObject(Scalar) && !isOwnMember(Scalar))
-      return true;
-    const FieldDecl *Member = P.Path.empty() ? nullptr : P.Path.back().Member;
-    if (isOwnMember(P) || (Member && Member != Scalar.Root))
-      return false;
-    return Member || llvm::all_of(P.Path, [&](const Place::Step &Step) {
-             return Symbols.isInvariant(Step.Index);
-           });
-  }
-
   /// Whether `B` is behind a pointer that is older than the variable `A`.
   bool isYounger(const Place &A, const Place &B) const {
     return cast<VarDecl>(A.Root)->hasLocalStorage() &&
@@ -103,7 +85,13 @@ private:
   static bool isObject(const Place &P) {
     return P.Is == Place::Kind::Named && isa<VarDecl>(P.Root) &&
            !P.Root->getType()->isReferenceType() &&
-           !P.Root->hasAttr<AliasAttr>();
+           !P.Root->hasAttr<AliasAttr>() && !P.Root->hasAttr<AsmLabelAttr>();
+  }
+
+  /// Whether two declarations, perhaps in different scopes, link to one object.
+  static bool areOneObject(Variable A, Variable B) {
+    return A->getDeclName() == B->getDeclName() && A->hasLinkage() &&
+           B->hasLinkage();
   }
 
   static bool isOwnMember(const Place &P) {
@@ -125,7 +113,8 @@ private:
     if (isOwnMember(A))
       return isOwnMember(B);
     if (isObject(A))
-      return isObject(B) || isYounger(A, B) ||
+      return (isObject(B) && !areOneObject(A.Root, B.Root)) ||
+             isYounger(A, B) ||
              (A.Root->getType().isConstant(Around.File.AST) &&
               !Around.File.AST.getBaseElementType(A.Root->getType())
                    ->isRecordType()) ||
@@ -161,7 +150,7 @@ private:
     const Place &P = A.To;
     if (P.Is == Place::Kind::Unknown ||
         llvm::any_of(P.Path, [&](const Place::Step &Step) {
-          return isOpenEnded(Step.Member, Around.File.AST);
+          return isOpenEnded(Step.Member);
         }))
       return false;
     if (P.Is == Place::Kind::Pointee &&
@@ -226,8 +215,9 @@ private:
 
 std::optional<Finding> checkAliases(const Iteration &It,
                                     const Surroundings &Around,
-                                    CheckBuilder &Builder) {
-  return AliasTest(It, Around, Builder).run();
+                                    CheckBuilder &Builder,
+                                    std::vector<ScalarRole> &Roles) {
+  return AliasTest(It, Around, Builder).run(Roles);
 }
 
 } // namespace depragma::dependence

@@ -10,10 +10,11 @@
 namespace depragma::dependence {
 
 /// Has `Builder` check each pair of bases that may overlap, or finds one that
-/// cannot be checked.
+/// cannot be checked. Notes in `Roles` which scalars are among those.
 std::optional<Finding> checkAliases(const Iteration &It,
                                     const Surroundings &Around,
-                                    CheckBuilder &Builder);
+                                    CheckBuilder &Builder,
+                                    std::vector<ScalarRole> &Roles);
 
 } // namespace depragma::dependence
 

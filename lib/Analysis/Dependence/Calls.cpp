@@ -23,20 +23,30 @@ static bool isStandard(const FunctionDecl *Function) {
          takesNumbers(Function);
 }
 
-StringRef extremumOf(const CallExpr *Call) {
+/// The name of the library's function that is called; empty for any other.
+static StringRef libraryName(const CallExpr *Call) {
   const FunctionDecl *Callee = Call->getDirectCallee();
-  if (!Callee || Call->getNumArgs() != 2 ||
-      !(Callee->getBuiltinID() || isStandard(Callee)))
+  if (!Callee || !(Callee->getBuiltinID() || isStandard(Callee)))
     return "";
   StringRef Name = Callee->getName();
   Name.consume_front("__builtin_");
+  return Name;
+}
+
+bool isAbsoluteValue(const CallExpr *Call) {
+  return llvm::is_contained({"abs", "fabs", "fabsf", "fabsl"},
+                            libraryName(Call));
+}
+
+StringRef extremumOf(const CallExpr *Call) {
+  StringRef Name = Call->getNumArgs() == 2 ? libraryName(Call) : "";
   if (llvm::is_contained({"min", "fmin", "fminf", "fminl"}, Name))
     return "min";
   return llvm::is_contained({"max", "fmax", "fmaxf", "fmaxl"}, Name) ? "max"
                                                                      : "";
 }
 
-/// Setting `errno` does not count, as each thread has its own.
+/// Setting `errno` does not count, as the loop's launch hands that on.
 static bool isMathematical(const FunctionDecl *Function, ASTContext &AST) {
   unsigned ID = Function->getBuiltinID();
   if (!ID && isStandard(Function))
@@ -61,7 +71,7 @@ static bool keepsToItself(const Stmt *S, const Surroundings &Around,
     QualType T = Around.File.AST.getBaseElementType(typeOf(V));
     return T->isArithmeticType() && !T.isVolatileQualified() &&
            !V->hasAttr<CleanupAttr>() &&
-           (V->hasLocalStorage() || V->getType().isConstant(Around.File.AST));
+           (V->hasLocalStorage() || isFixedConstant(V));
   };
   if (const auto *Ref = dyn_cast<DeclRefExpr>(S))
     return IsPlain(Ref->getDecl()) &&
@@ -98,13 +108,20 @@ static bool isSelfContained(const CallExpr *Call, const Surroundings &Around,
     return true;
   if (Call->isGLValue())
     return false;
-  if (Callee->hasAttr<ConstAttr>() || isMathematical(Callee, Around.File.AST))
+  if (isMathematical(Callee, Around.File.AST))
+    return true;
+  // A pointer from such a function, as for `errno`, may be the thread's own.
+  if (Callee->hasAttr<ConstAttr>() && !Call->getType()->isPointerType())
     return true;
   const Stmt *Body = Callee->getBody();
   if (!Body || Callee->isWeak() || !takesNumbers(Callee) ||
       hasSkippedText(Body, Around.File))
     return false;
-  bool Keeps = true;
+  // Such a loop would be divided among the threads that call it.
+  bool Keeps = !anyNode(Body, [&](const Stmt *S) {
+    const Construct *C = directiveAt(Around.Tree, S);
+    return C && (C->is(Leaf::For) || C->Dir->find(ClauseKind::Gang));
+  });
   forEachNode(Body, Around.Tree, [&](const Stmt *S) {
     Keeps = Keeps && keepsToItself(S, Around, Depth);
   });

@@ -14,6 +14,9 @@ bool isSelfContained(const clang::CallExpr *Call, const Surroundings &Around);
 /// `min` or `max` for a call of the library's function for that; else empty.
 llvm::StringRef extremumOf(const clang::CallExpr *Call);
 
+/// Whether it calls the library's `fabs` or one of its kin.
+bool isAbsoluteValue(const clang::CallExpr *Call);
+
 } // namespace depragma::dependence
 
 #endif

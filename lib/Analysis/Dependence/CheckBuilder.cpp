@@ -68,6 +68,34 @@ void CheckBuilder::addLimits(const Polynomial &P, Constraints &Given) const {
     }
 }
 
+/// Adds a test, in floating point, that `P` can be computed in a `dp_index`,
+/// unless its symbols' types see to that.
+void CheckBuilder::guardAgainstOverflow(const Polynomial &P) {
+  constexpr double IndexLimit = 0x1p63;
+  double Largest = 0;
+  Code Size;
+  for (const auto &[M, Coefficient] : P.terms()) {
+    double Term = std::abs(static_cast<double>(Coefficient));
+    for (SymbolId Id : M) {
+      auto Limits = Symbols[Id].Limits;
+      Term *=
+          Limits ? static_cast<double>(std::max(-Limits->first, Limits->second))
+                 : IndexLimit;
+    }
+    Largest += Term;
+    if (!M.empty())
+      Size = Size + Code{Size.empty() ? "" : " + ", "__builtin_fabs((double)"} +
+             Symbols.spell(Polynomial::term(M, std::abs(Coefficient))) +
+             Code{")"};
+  }
+  bool IsOneSymbol =
+      P.symbols().size() == 1 && P == Polynomial::symbol(P.symbols().front());
+  RunTimeCheck::Inequality Test{{"1e18"}, Size};
+  if (Largest >= IndexLimit && !IsOneSymbol &&
+      !llvm::is_contained(Check.Holds, Test))
+    Check.Holds.push_back(std::move(Test));
+}
+
 bool CheckBuilder::require(const Polynomial &P, Constraints Given) {
   llvm::append_range(Given.NonNegative, Checked);
   addLimits(P, Given);
@@ -81,6 +109,8 @@ bool CheckBuilder::require(const Polynomial &P, Constraints Given) {
       Greater = Greater + Polynomial::term(M, Coefficient);
   if (Greater == 0)
     Greater = P.constantTerm();
+  guardAgainstOverflow(Greater);
+  guardAgainstOverflow(Greater - P);
   Check.Holds.push_back({Symbols.spell(Greater), Symbols.spell(Greater - P)});
   Checked.push_back(P);
   return true;
@@ -114,13 +144,15 @@ bool CheckBuilder::requireFit(const Fit &F) {
   return true;
 }
 
+bool CheckBuilder::requireAll(ArrayRef<Fit> Fits) {
+  return llvm::all_of(Fits, [&](const Fit &F) { return requireFit(F); });
+}
+
 bool CheckBuilder::requireExact(const Access &A) {
-  auto AllFit = [&](ArrayRef<Fit> Fits) {
-    return llvm::all_of(Fits, [&](const Fit &F) { return requireFit(F); });
-  };
-  return llvm::all_of(A.Loops,
-                      [&](const LoopRange *L) { return AllFit(L->Fits); }) &&
-         AllFit(A.To.Fits);
+  return llvm::all_of(
+             A.Loops,
+             [&](const LoopRange *L) { return requireAll(L->Fits); }) &&
+         requireAll(A.To.Fits);
 }
 
 } // namespace depragma::dependence

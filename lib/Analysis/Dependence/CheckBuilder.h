@@ -27,6 +27,7 @@ public:
   bool require(const Polynomial &P, Constraints Given = {});
   /// That the polynomials for `A` and its loops say what the code does.
   bool requireExact(const Access &A);
+  bool requireAll(llvm::ArrayRef<Fit> Fits);
   /// Adds the tests that must come before `P` is computed.
   bool prepare(const Polynomial &P);
 
@@ -34,6 +35,7 @@ public:
 
 private:
   void addLimits(const Polynomial &P, Constraints &Given) const;
+  void guardAgainstOverflow(const Polynomial &P);
   bool requireFit(const Fit &F);
 
   const SymbolTable &Symbols;

@@ -33,7 +33,21 @@ static std::optional<Finding> checkSubscripts(const Iteration &It,
   return std::nullopt;
 }
 
+/// A divided loop takes its iterations from a trip count, which is the header's
+/// only if the counter reaches its bound without wrapping around.
+static std::optional<Finding> checkHeader(const Iteration &It,
+                                          const Surroundings &Around,
+                                          CheckBuilder &Builder) {
+  if (!Builder.requireAll(It.Loops.front().Fits))
+    return Finding{"its counter may wrap around", Around.Loop->getBeginLoc()};
+  Builder.Check.GuardsHeader = !Builder.Check.empty();
+  return std::nullopt;
+}
+
 static std::string describe(const RunTimeCheck &Check) {
+  if (Check.Apart.empty() && Check.Holds.empty())
+    return "no iteration uses what another writes, unless " +
+           quoted(Check.Numbers.front()) + " starts as a NaN";
   if (Check.Apart.empty())
     return "its iterations use different elements if a check of the sizes "
            "passes";
@@ -62,7 +76,9 @@ static Dependences analyse(const Surroundings &Around,
   CheckBuilder Builder(It.Symbols);
   std::optional<Finding> Found = It.Obstacle;
   if (!Found) {
-    Found = assignRoles(It, Around, Result.Scalars);
+    Found = assignRoles(It, Around, Result);
+    if (!Found)
+      Found = checkHeader(It, Around, Builder);
     if (!Found)
       Found = checkSubscripts(It, Builder);
     // A check that can never pass may hide a dependence, too.
@@ -70,8 +86,15 @@ static Dependences analyse(const Surroundings &Around,
       if (std::optional<Finding> Proof = proveDependence(It))
         Found = Proof;
     if (!Found)
-      Found = checkAliases(It, Around, Builder);
+      Found = checkAliases(It, Around, Builder, Result.Scalars);
   }
+  Result.MaySetErrno = anyNode(Around.Loop, llvm::IsaPred<CallExpr>);
+  for (const Access &A : It.Accesses)
+    if (A.Writes && A.To.Is != Place::Kind::Unknown)
+      Result.Targets.push_back(A.To.Is == Place::Kind::Named
+                                   ? A.To.Root
+                                   : It.Symbols[A.To.Pointer].Of);
+  llvm::erase(Result.Targets, nullptr);
   if (Found) {
     Result.Is = Found->Proved ? Verdict::Dependent : Verdict::Unknown;
     Result.Reason = Found->Reason;
@@ -79,6 +102,7 @@ static Dependences analyse(const Surroundings &Around,
     return Result;
   }
   Result.Where = Around.Loop->getBeginLoc();
+  Builder.Check.Numbers = std::move(Result.Check.Numbers);
   Result.Check = std::move(Builder.Check);
   bool Checked = !Result.Check.empty();
   Result.Is = Checked ? Verdict::IndependentIfChecked : Verdict::Independent;
@@ -94,10 +118,30 @@ namespace depragma {
 Dependences DependenceAnalysis::analyse(const Stmt *Loop,
                                         const FunctionDecl *Function,
                                         ArrayRef<const ValueDecl *> Private) {
+  return dependence::analyse({Loop, Function, Tree, File, surveyOf(Function)},
+                             Private);
+}
+
+bool DependenceAnalysis::isLiveAfter(const Stmt *Loop,
+                                     const FunctionDecl *Function,
+                                     const ValueDecl *Variable) {
+  return dependence::Surroundings{Loop, Function, Tree, File,
+                                  surveyOf(Function)}
+      .isLiveAfter(Variable);
+}
+
+dependence::Survey &DependenceAnalysis::surveyOf(const FunctionDecl *Function) {
   std::shared_ptr<dependence::Survey> &Whole = Surveys[Function];
   if (!Whole)
     Whole = std::make_shared<dependence::Survey>(Function, Tree, File);
-  return dependence::analyse({Loop, Function, Tree, File, *Whole}, Private);
+  return *Whole;
+}
+
+const ScalarRole *Dependences::findRole(const ValueDecl *Variable) const {
+  auto Found = llvm::find_if(Scalars, [&](const ScalarRole &Role) {
+    return Role.Variable == Variable;
+  });
+  return Found == Scalars.end() ? nullptr : &*Found;
 }
 
 std::vector<const ValueDecl *> Dependences::checkedVariables() const {
@@ -112,6 +156,7 @@ std::vector<const ValueDecl *> Dependences::checkedVariables() const {
     Add(Greater, Lesser);
   for (const auto &[A, B] : Check.Apart)
     Add(A.Base, A.First, A.Last, B.Base, B.First, B.Last);
+  Variables.insert_range(Check.Numbers);
   return Variables.takeVector();
 }
 

@@ -61,7 +61,8 @@ static std::optional<Header> parseHeader(const ForStmt *For) {
 
   QualType T = H.Counter->getType();
   if (!T->isIntegerType() || T->isBooleanType() || T->isEnumeralType() ||
-      T.isVolatileQualified() || !H.Bound->getType()->isIntegerType() ||
+      T->isBitIntType() || T.isVolatileQualified() ||
+      !H.Bound->getType()->isIntegerType() ||
       (H.Step && !H.Step->getType()->isIntegerType()))
     return std::nullopt;
   return H;
@@ -112,15 +113,27 @@ const LoopRange *Walker::readHeader(const ForStmt *For,
   if (!Stride)
     Range.Fits.push_back({Range.Stride, 1, Unlimited, Loops});
   auto Limits = limitsOf(T, AST);
-  if (Limits &&
-      (T->isUnsignedIntegerType() || AST.isPromotableIntegerType(T))) {
-    // The counter must get past its bound without wrapping around.
-    Polynomial Past = Last + Signed;
+  // A sum in another type is converted back, which may wrap around too.
+  bool Wraps = wraps(T, AST) || AST.isPromotableIntegerType(T) ||
+               (H->Step && AST.getIntegerTypeOrder(H->Step->getType(), T) > 0);
+  Polynomial Past = Last + Signed;
+  if (Wraps && Limits)
     Range.Fits.push_back(Range.Ascends
                              ? Fit{Past, -Unlimited, Limits->second, Loops}
                              : Fit{Past, Limits->first, Unlimited, Loops});
-    if (H->Test == OO_ExclaimEqual)
-      Range.Fits.push_back({Range.High - Range.Low, -1, Unlimited, Loops});
+  if (Wraps && H->Test == OO_ExclaimEqual)
+    Range.Fits.push_back({Range.High - Range.Low, -1, Unlimited, Loops});
+  // A value of 2^63 or more is negative here. With steps of one between that
+  // and a constant, the loop has more iterations than any program can run.
+  QualType Compared = H->Bound->getType();
+  bool IsWide = (Wraps && !Limits) ||
+                (Compared->isUnsignedIntegerType() && !limitsOf(Compared, AST));
+  if (IsWide && (Stride != 1 || Range.Low.asConstant().value_or(-1) < 0)) {
+    if (Compared->isUnsignedIntegerType())
+      Range.Fits.push_back(
+          {Range.Ascends ? Bound.Number : First.Number, 0, Unlimited, Loops});
+    if (T->isUnsignedIntegerType() && !Range.Ascends && Stride != 1)
+      Range.Fits.push_back({Past, 0, Unlimited, Loops});
   }
   if (llvm::any_of(Range.Fits,
                    [&](const Fit &F) { return Symbols.isErratic(F.Value); }))

@@ -42,6 +42,12 @@ Polynomial SymbolTable::primed(const Polynomial &P) const {
   });
 }
 
+Polynomial SymbolTable::inThisBuild(const Polynomial &P) const {
+  return P.substitute([&](SymbolId S) {
+    return (*this)[S].Value ? *(*this)[S].Value : Polynomial::symbol(S);
+  });
+}
+
 Code SymbolTable::spell(const Polynomial &P) const {
   if (P.isLost())
     return {};
@@ -85,6 +91,14 @@ Constraints constraintsOf(const Nest &Loops) {
                             L->Stride * Polynomial::symbol(*L->Steps));
   }
   return Result;
+}
+
+bool isOpenEnded(const FieldDecl *Member) {
+  if (!Member || !Member->getType()->isArrayType())
+    return false;
+  const ConstantArrayType *Array =
+      Member->getASTContext().getAsConstantArrayType(Member->getType());
+  return !Array || Array->getZExtSize() <= 1;
 }
 
 std::string Access::name() const {

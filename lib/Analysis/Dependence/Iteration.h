@@ -66,6 +66,8 @@ public:
   bool isErratic(const Polynomial &P) const;
   /// `P` as it is in the second iteration.
   Polynomial primed(const Polynomial &P) const;
+  /// `P` with the values that constants have in this build.
+  Polynomial inThisBuild(const Polynomial &P) const;
   /// An expression that computes in `dp_index`; empty if there is none.
   Code spell(const Polynomial &P) const;
 
@@ -118,6 +120,11 @@ struct Place {
   struct Step {
     const clang::FieldDecl *Member = nullptr;
     Polynomial Index = 0;
+    /// The array that the element is in, if a type says.
+    const clang::ArrayType *Array = nullptr;
+    /// Whether arithmetic on a pointer gave the index. Programs walk from one
+    /// row into the next in that way, so the index is not taken to be in range.
+    bool ByPointer = false;
 
     bool operator==(const Step &) const = default;
   };
@@ -136,8 +143,15 @@ struct Place {
     return Is == Other.Is && Is != Kind::Unknown && Root == Other.Root &&
            Pointer == Other.Pointer;
   }
+  bool hasPointerIntoRow() const {
+    return Path.size() > 1 &&
+           llvm::any_of(llvm::drop_begin(Path), std::mem_fn(&Step::ByPointer));
+  }
   bool operator==(const Place &) const = default;
 };
+
+/// Whether the member may have more elements than its type says.
+bool isOpenEnded(const clang::FieldDecl *Member);
 
 struct Access {
   Place To;

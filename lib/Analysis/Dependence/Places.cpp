@@ -1,6 +1,7 @@
 //===- Places.cpp - What an iteration reads and writes --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "CheckBuilder.h"
 #include "Walker.h"
 #include "depragma/Analysis/Expressions.h"
 
@@ -55,12 +56,7 @@ Place Walker::offset(Place Element, const Value &By, int64_t Sign,
     return Element;
   if (Element.Path.empty() || Element.Path.back().Member)
     return {.Name = Element.Name};
-  // From a pointer such as `&a[0][0]`, code may walk all of the rows.
-  if (!InArray && Element.Path.size() > 1) {
-    const Place::Step &Row = Element.Path[Element.Path.size() - 2];
-    if (!Row.Member && Row.Index.asConstant())
-      return {.Name = Element.Name};
-  }
+  Element.Path.back().ByPointer |= !InArray;
   Element.Path.back().Index = Element.Path.back().Index + By.Number * Sign;
   llvm::append_range(Element.Fits, By.Fits);
   return Element;
@@ -104,8 +100,64 @@ Place Walker::place(const Expr *E) {
   return {};
 }
 
-void Walker::record(const Place &P, bool Writes, const Expr *E,
+/// The length of the array that step `Depth` of `P` is in. It is spelt with
+/// `sizeof`, since another build may give the array another.
+std::optional<Polynomial> Walker::extentOf(const Place &P, size_t Depth) {
+  const auto *Array =
+      dyn_cast_if_present<ConstantArrayType>(P.Path[Depth].Array);
+  Place Row{P.Is, P.Root, P.Pointer, {P.Path.begin(), P.Path.begin() + Depth}};
+  for (Place::Step &Step : Row.Path)
+    Step.Index = 0;
+  std::optional<Symbol> S = describe(Row);
+  if (!Array || !S || S->Spelling.empty())
+    return std::nullopt;
+  S->Spelling = Code{"(sizeof "} + S->Spelling + Code{" / sizeof "} +
+                S->Spelling + Code{"[0])"};
+  S->Value = Array->getSExtSize();
+  // Nothing is evaluated, so the names need only be in scope.
+  if (P.Is == Place::Kind::Pointee || Around.isVisible(P.Root))
+    S->Guards.emplace();
+  return Polynomial::symbol(Symbols.add(*S));
+}
+
+/// Whether a subscript goes outside its array in this build, as in `a[i][-1]`.
+bool Walker::certainlyLeaves(const Place::Step &Element) const {
+  const auto *Array = dyn_cast_if_present<ConstantArrayType>(Element.Array);
+  return Certain && llvm::any_of(std::array{false, true}, [&](bool Greatest) {
+           std::vector<Polynomial> Needs;
+           std::optional<Polynomial> End =
+               extreme(Element.Index, Greatest, Loops, {}, Symbols, Needs);
+           std::optional<int64_t> Index =
+               End && Needs.empty() ? Symbols.inThisBuild(*End).asConstant()
+                                    : std::nullopt;
+           return Index && (Greatest ? Array && *Index >= Array->getSExtSize()
+                                     : *Index < 0);
+         });
+}
+
+/// The tests between accesses take different rows and members to be apart. This
+/// adds what must hold for that, or else gives an unknown place.
+Place Walker::withinRows(Place P) {
+  if (P.Is == Place::Kind::Private || P.Is == Place::Kind::Unknown)
+    return P;
+  for (size_t Depth = 1; Depth < P.Path.size(); ++Depth) {
+    Place::Step &Step = P.Path[Depth];
+    if (Step.Member || isOpenEnded(P.Path[Depth - 1].Member) ||
+        !(Step.ByPointer || certainlyLeaves(Step)))
+      continue;
+    Step.ByPointer = true;
+    std::optional<Polynomial> Extent = extentOf(P, Depth);
+    if (!Extent)
+      return {.Name = P.Name};
+    for (const Polynomial &Room : {Step.Index, *Extent - 1 - Step.Index})
+      P.Fits.push_back({Room, 0, Fit::Unlimited, Loops});
+  }
+  return P;
+}
+
+void Walker::record(const Place &Reached, bool Writes, const Expr *E,
                     bool GivesSymbol) {
+  Place P = withinRows(Reached);
   Access New{P, Loops, E->getExprLoc(), Writes, Certain, GivesSymbol};
   if (E->getType().isVolatileQualified() || E->getType()->isAtomicType())
     stop("it accesses " + New.name() + ", which is volatile or atomic",
@@ -134,7 +186,7 @@ Variable Walker::followed(const Expr *E) const {
 
 /// How to read `P` before the loop, if it is the same place throughout.
 std::optional<Symbol> Walker::describe(const Place &P) {
-  if (P.Vague || !P.Fits.empty() ||
+  if (P.Vague || !P.Fits.empty() || P.hasPointerIntoRow() ||
       (P.Is != Place::Kind::Named && P.Is != Place::Kind::Pointee))
     return std::nullopt;
   Symbol S{Symbol::Kind::Invariant};

@@ -8,11 +8,11 @@
 
 namespace depragma::dependence {
 
-/// Adds a role for each scalar that can have one. Gives the most telling
-/// finding about the others.
+/// Adds to `Found` a role for each scalar that can have one. Gives the most
+/// telling finding about the others.
 std::optional<Finding> assignRoles(const Iteration &It,
                                    const Surroundings &Around,
-                                   std::vector<ScalarRole> &Roles);
+                                   Dependences &Found);
 
 } // namespace depragma::dependence
 

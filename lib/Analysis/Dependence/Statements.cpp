@@ -55,6 +55,19 @@ static bool jumps(const Stmt *S) {
   return isa<BreakStmt, ContinueStmt>(S) || llvm::any_of(S->children(), jumps);
 }
 
+/// The first clause runs before the loop, and sees the values from there. Each
+/// thread evaluates it, so the loop must not change what it reads.
+void Walker::walkFirstClause(const ForStmt *For, const VariableSet &Changed) {
+  Written = writtenIn(For->getInit(), Around.Tree);
+  walk(For->getInit());
+  for (const auto &[V, Use] : Result.Scalars)
+    if (Use.EarlyRead.isValid())
+      stop("it starts from an earlier value of " + quoted(V), Use.EarlyRead);
+  for (const Access &A : Result.Accesses)
+    if (Changed.contains(A.To.Root))
+      stop("it starts from " + A.name() + ", which it sets", A.Where);
+}
+
 void Walker::run() {
   const auto *For = dyn_cast<ForStmt>(Around.Loop);
   SourceLocation Where = Around.Loop->getBeginLoc();
@@ -65,10 +78,11 @@ void Walker::run() {
                 "compile",
                 Where);
 
-  // The first clause runs before the loop, and sees the values from there.
-  Written = writtenIn(For->getInit(), Around.Tree);
-  walk(For->getInit());
+  if (changesMacros(For, Around.File))
+    return stop("it changes a macro", Where);
+
   VariableSet Changed = writtenIn(For->getBody(), Around.Tree);
+  walkFirstClause(For, Changed);
   Written.insert_range(Changed);
   const LoopRange *Range = readHeader(For, Changed);
   if (!Range || Now.Assigned.size() != 1 ||
@@ -76,9 +90,6 @@ void Walker::run() {
     return stop("it does not have one integer counter with a fixed bound and "
                 "step",
                 Where);
-  // What the first clause reads of the counter is from before the loop.
-  if (Result.Scalars.contains(Range->Name))
-    Result.Scalars[Range->Name].EarlyRead = {};
   Loops.push_back(Range);
   for (Access &A : Result.Accesses) {
     A.Loops = Loops;
@@ -103,7 +114,7 @@ void Walker::run() {
 void Walker::walk(const Stmt *S) {
   if (!S || Result.Obstacle || isa<NullStmt>(S))
     return;
-  if (const Construct *C = Around.Tree.find(S)) {
+  if (const Construct *C = directiveAt(Around.Tree, S)) {
     walkConstruct(*C);
   } else if (const auto *E = dyn_cast<Expr>(S)) {
     value(E);
@@ -160,6 +171,7 @@ void Walker::walkConstruct(const Construct &C) {
       C.Dir->find(ClauseKind::Firstprivate) || C.Dir->find(ClauseKind::Linear))
     return stop("it contains " + C.Dir->quoted(), C.Dir->Location);
   std::vector<Variable> Copied = privatisedBy(C);
+  llvm::append_range(Copied, privateCounters(C, AST));
   llvm::SaveAndRestore Outer(Private);
   llvm::append_range(Private, Copied);
   State Before = Now;
@@ -236,8 +248,7 @@ void Walker::declare(const Decl *D) {
     return stop("it declares the variable-length type " + quoted(Alias),
                 D->getLocation());
   const auto *V = dyn_cast<VarDecl>(D);
-  if (!V || (!V->hasLocalStorage() && V->getType().isConstant(AST) &&
-             V->hasConstantInitialization()))
+  if (!V || isFixedConstant(V))
     return;
   QualType T = V->getType();
   if (T->isDependentType())

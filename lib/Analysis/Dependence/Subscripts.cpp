@@ -154,7 +154,9 @@ bool separate(const Access &A, const Access &B, const SymbolTable &Symbols,
   constexpr unsigned MaxSplits = 3;
   std::optional<std::vector<Polynomial>> Equations = differences(A, B, Symbols);
   if (!Equations)
-    return true;
+    return llvm::all_of(std::array{&A, &B}, [&](const Access *Each) {
+      return !Each->To.hasPointerIntoRow() || Builder.requireExact(*Each);
+    });
   Separation Test(A, B, Symbols, Builder);
   auto Needs = Test.refute(*Equations, MaxSplits);
   return Needs && Builder.requireExact(A) && Builder.requireExact(B) &&
@@ -180,10 +182,10 @@ public:
     (InNextIteration ? System.Zero : System.NonNegative)
         .push_back(gap(*Earlier.Loops.front()));
     for (const Polynomial &Equation : *Equations)
-      addLinear(inThisBuild(Equation), System.Zero);
+      addLinear(Symbols.inThisBuild(Equation), System.Zero);
     for (Polynomial &P :
          llvm::concat<Polynomial>(System.Zero, System.NonNegative)) {
-      P = inThisBuild(P);
+      P = Symbols.inThisBuild(P);
       if (!isLinear(P))
         return false;
     }
@@ -195,12 +197,6 @@ public:
   }
 
 private:
-  Polynomial inThisBuild(const Polynomial &P) const {
-    return P.substitute([&](SymbolId S) {
-      return Symbols[S].Value ? *Symbols[S].Value : Polynomial::symbol(S);
-    });
-  }
-
   bool isLinear(const Polynomial &P) const {
     return llvm::all_of(P.terms(), [&](const auto &Term) {
       const Monomial &M = Term.first;
@@ -226,7 +222,7 @@ private:
     for (const LoopRange *L :
          llvm::concat<const LoopRange *const>(Earlier.Loops, Later.Loops)) {
       Polynomial Length =
-          inThisBuild(L->High - L->Low).substitute([&](SymbolId S) {
+          Symbols.inThisBuild(L->High - L->Low).substitute([&](SymbolId S) {
             return Symbols.isInvariant(S) ? Polynomial::symbol(S) : 0;
           });
       if ((P - Length).asConstant() >= -Few)

@@ -19,6 +19,17 @@ std::optional<std::pair<int64_t, int64_t>> limitsOf(QualType T,
   return {{Min, Min + Values - 1}};
 }
 
+bool wraps(QualType T, const ASTContext &AST) {
+  return T->isUnsignedIntegerType() ||
+         AST.getLangOpts().isSignedOverflowDefined();
+}
+
+/// Whether values of the type neither have limits nor are right modulo 2^64.
+static bool hasOddWidth(QualType T, const ASTContext &AST) {
+  return T->isIntegralOrEnumerationType() && !limitsOf(T, AST) &&
+         AST.getIntWidth(T) != 64;
+}
+
 Value Walker::varying() { return {Polynomial::symbol(Symbols.add({}))}; }
 
 std::optional<std::vector<Polynomial>> Walker::guards() const {
@@ -32,6 +43,8 @@ std::optional<std::vector<Polynomial>> Walker::guards() const {
 }
 
 Value Walker::fromSymbol(Symbol S, QualType T) {
+  if (hasOddWidth(T, AST))
+    return varying();
   S.Limits = limitsOf(T, AST);
   SymbolId Id = Symbols.add(S);
   Value V{Polynomial::symbol(Id)};
@@ -71,7 +84,7 @@ Value Walker::opaque(ArrayRef<Value> Operands, StringRef Format, bool MayTrap) {
 
 /// `V` converted to the integer type `T`.
 Value Walker::fitted(Value V, QualType T) {
-  if (V.Number.isLost())
+  if (V.Number.isLost() || hasOddWidth(T, AST))
     return varying();
   auto Limits = limitsOf(T, AST);
   if (!Limits)
@@ -135,6 +148,10 @@ std::optional<Value> Walker::constant(const Expr *E) {
 Value Walker::value(const Expr *E) {
   if (E->isTypeDependent())
     stop("the types in it depend on a template parameter", E->getExprLoc());
+  if (E->getType()->isFloatingType() && Around.usesFloatingEnvironment(E))
+    stop("the program uses the floating-point environment, which each thread "
+         "has its own of",
+         E->getExprLoc());
   if (Result.Obstacle)
     return varying();
   if (std::optional<Value> Constant = constant(E))
@@ -192,7 +209,8 @@ Value Walker::convert(const CastExpr *Cast) {
     Value Pointer = varying();
     Pointer.Pointee = place(From);
     if (!Pointer.Pointee.Vague)
-      Pointer.Pointee.Path.emplace_back();
+      Pointer.Pointee.Path.push_back(
+          {.Array = AST.getAsArrayType(From->getType())});
     return Pointer;
   }
   case CK_IntegralCast: {
@@ -234,12 +252,13 @@ Value Walker::arithmetic(BinaryOperatorKind Kind, Value Left, Value Right,
     Right.Number = int64_t(1) << *Constant;
   }
   auto Limits = limitsOf(T, AST);
-  bool Wraps = T->isUnsignedIntegerType();
+  bool Wraps = wraps(T, AST);
   if (Kind != BO_Add && Kind != BO_Sub && Kind != BO_Mul) {
     bool Divides = Kind == BO_Div || Kind == BO_Rem;
     if (!Divides && !BinaryOperator::isComparisonOp(Kind))
       return opaque({Left, Right});
-    std::string Operand = Wraps && !Limits ? "(dp_count){}" : "{}";
+    std::string Operand =
+        T->isUnsignedIntegerType() && !Limits ? "(dp_count){}" : "{}";
     return opaque({Left, Right},
                   ("(" + Operand + " " + BinaryOperator::getOpcodeStr(Kind) +
                    " " + Operand + ")")
@@ -349,8 +368,9 @@ Value Walker::call(const CallExpr *Call) {
     return varying();
   }
   bool Contained = isSelfContained(Call, Around);
-  if (!Contained && (!Callee || Method || !Callee->hasAttr<PureAttr>() ||
-                     Call->isGLValue())) {
+  // A pure function of the user's may read a thread's own variables.
+  if (!Contained && (!Callee || !Callee->getBuiltinID() ||
+                     !Callee->hasAttr<PureAttr>() || Call->isGLValue())) {
     stop(Callee ? "it calls " + quoted(Callee) + ", which may have side effects"
                 : "it calls a function through a pointer",
          Call->getExprLoc());

@@ -4,17 +4,23 @@
 #include "Variables.h"
 #include "Calls.h"
 #include "depragma/Analysis/Expressions.h"
+#include "depragma/Analysis/LoopNest.h"
 #include "depragma/Analysis/Uses.h"
 
 using namespace clang;
 
 namespace depragma::dependence {
 
+const Construct *directiveAt(const ConstructTree &Tree, const Stmt *S) {
+  const Construct *C = Tree.find(S);
+  return C && C->Body != S ? C : nullptr;
+}
+
 void forEachNode(const Stmt *S, const ConstructTree &Tree,
                  llvm::function_ref<void(const Stmt *)> Visit) {
   if (!S)
     return;
-  if (const Construct *C = Tree.find(S))
+  if (const Construct *C = directiveAt(Tree, S))
     return forEachNode(C->Body, Tree, Visit);
   Visit(S);
   for (const Stmt *Child : S->children())
@@ -62,22 +68,77 @@ std::vector<Variable> privatisedBy(const Construct &C) {
   return Result;
 }
 
-bool hasSkippedText(const Stmt *S, const ParsedFile &File) {
+std::vector<Variable> privateCounters(const Construct &C,
+                                      const ASTContext &AST) {
+  std::vector<Variable> Counters;
+  std::vector<const Stmt *> Next{C.Body};
+  for (unsigned Depth = C.Dir->isOpenACC() ? loopDepth(C, AST) : 0;
+       Depth > 0 && Next.size() == 1 && isa<ForStmt>(Next.front()); --Depth) {
+    const auto *For = cast<ForStmt>(Next.front());
+    Operation Init = asOperation(For->getInit());
+    Variable V = Init.isBinary(OO_Equal) ? namedVariable(Init.Left) : nullptr;
+    if (V &&
+        !anyNode(Init.Right, [&](const Stmt *S) { return variableAt(S) == V; }))
+      Counters.push_back(V);
+    Next = directLoops(For->getBody());
+  }
+  return Counters;
+}
+
+bool isFixedConstant(const VarDecl *V) {
+  return !V->hasLocalStorage() && V->getType().isConstant(V->getASTContext()) &&
+         ((!V->isStaticLocal() && V->getTLSKind() == VarDecl::TLS_None) ||
+          (V->hasInit() && !V->getInit()->isValueDependent() &&
+           V->getInit()->isConstantInitializer(V->getASTContext(),
+                                               /*ForRef=*/false)));
+}
+
+/// Empty if `S` is in another file.
+static Range textOf(const Stmt *S, const ParsedFile &File) {
   std::optional<Range> First = File.Log.expansionRange(S->getBeginLoc());
   std::optional<Range> Last = File.Log.expansionRange(S->getEndLoc());
-  return First && Last && llvm::any_of(File.Record.Skipped, [&](Range Skipped) {
-           if (Skipped.Begin < First->Begin || Skipped.Begin > Last->End)
-             return false;
-           return llvm::any_of(
-               File.Source.tokens(Skipped),
-               [](const RawToken &T) { return !T.InDirective; });
-         });
+  return First && Last ? Range{First->Begin, Last->End} : Range();
+}
+
+bool changesMacros(const Stmt *S, const ParsedFile &File) {
+  Range Whole = textOf(S, File);
+  return llvm::any_of(File.Record.MacroChanges, [&](const auto &Change) {
+    return Whole.contains(Change.first);
+  });
+}
+
+bool hasSkippedText(const Stmt *S, const ParsedFile &File) {
+  Range Whole = textOf(S, File);
+  return llvm::any_of(File.Record.Skipped, [&](Range Skipped) {
+    return Whole.contains(Skipped.Begin) &&
+           llvm::any_of(File.Source.tokens(Skipped),
+                        [](const RawToken &T) { return !T.InDirective; });
+  });
+}
+
+static bool callsFloatingEnvironment(ASTContext &AST) {
+  static constexpr StringRef Functions[] = {
+      "feenableexcept", "fegetexceptflag", "feholdexcept", "fesetenv",
+      "fesetmode",      "fesetround",      "fetestexcept", "_mm_setcsr"};
+  return llvm::any_of(Functions, [&](StringRef Name) {
+    auto Known = AST.Idents.find(Name);
+    return Known != AST.Idents.end() &&
+           llvm::any_of(AST.getTranslationUnitDecl()->lookup(Known->second),
+                        std::mem_fn(&Decl::isReferenced));
+  });
 }
 
 Survey::Survey(const FunctionDecl *Function, const ConstructTree &Tree,
                const ParsedFile &File)
-    : Written(writtenIn(Function->getBody(), Tree)), Function(Function),
-      Tree(Tree), File(File) {
+    : Written(writtenIn(Function->getBody(), Tree)),
+      UsesFloatingEnvironment(callsFloatingEnvironment(File.AST)),
+      Function(Function), Tree(Tree), File(File) {
+  for (const Construct &C : Tree.All)
+    if (C.is(Leaf::Data) || C.is(Leaf::EnterData) || C.is(Leaf::Declare))
+      for (const Clause &Each : C.Dir->Clauses)
+        for (const ListItem &Item : Each.Items)
+          if (Item.Subscripts.empty() && C[Item.Base])
+            Resident.insert(namedVariable(C[Item.Base]));
   findExposed(Function->getBody());
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
     for (const CXXCtorInitializer *Initializer : Constructor->inits())
@@ -93,7 +154,7 @@ Survey::Survey(const FunctionDecl *Function, const ConstructTree &Tree,
 void Survey::findExposed(const Stmt *S) {
   if (!S || isa<UnaryExprOrTypeTraitExpr>(S))
     return;
-  if (const Construct *C = Tree.find(S))
+  if (const Construct *C = directiveAt(Tree, S))
     return findExposed(C->Body);
   if (Variable V = variableAt(S))
     Exposed.insert(V);
@@ -168,7 +229,7 @@ void Survey::followControl() {
   if (!Graph || Catches)
     return;
   for (const CFGBlock *Block : *Graph)
-    if (const Construct *C = Tree.find(Block->getTerminatorStmt()))
+    if (const Construct *C = directiveAt(Tree, Block->getTerminatorStmt()))
       NotReads.insert_range(privateItems(*C));
   for (const CFGBlock *Block : *Graph) {
     if (Block->getTerminatorStmt() && !Block->succ_empty())
@@ -243,9 +304,40 @@ bool Surroundings::isPerThread(Variable V) const {
          });
 }
 
+bool Surroundings::usesFloatingEnvironment(const Expr *E) const {
+  FPOptions Options = E->getFPFeaturesInEffect(File.AST.getLangOpts());
+  return Whole.UsesFloatingEnvironment || Options.getAllowFEnvAccess() ||
+         Options.getRoundingMath();
+}
+
+bool Surroundings::ownsItsName(Variable V) const {
+  Range Text = textOf(Loop, File);
+  llvm::DenseSet<SourceLocation> Uses;
+  forEachNode(Loop, Tree, [&](const Stmt *S) {
+    if (variableAt(S) == V)
+      Uses.insert(cast<Expr>(S)->getExprLoc());
+  });
+  // A construct may declare a copy of a variable that it names or counts with.
+  for (const Construct &C : Tree.All)
+    if (C.Body != Loop && Text.contains(C.DirectiveText.Begin) &&
+        (llvm::is_contained(privateCounters(C, File.AST), V) ||
+         (!C.Dir->isOpenACC() && writtenIn(C.Body, Tree).contains(V)) ||
+         llvm::any_of(C.Resolved, [&](const Expr *E) {
+           return E && namedVariable(E) == V;
+         })))
+      return false;
+  return !V->getIdentifier()->hadMacroDefinition() &&
+         llvm::all_of(File.Log.entries(Text), [&](const TokenLog::Entry &E) {
+           return E.Tok.isNot(tok::identifier) ||
+                  E.Tok.getIdentifierInfo() != V->getIdentifier() ||
+                  Uses.contains(E.Tok.getLocation());
+         });
+}
+
 bool Surroundings::isLiveAfter(Variable V) const {
   return isExposed(V) || Whole.Unseen.contains(V) ||
-         Function->isDependentContext() || Whole.isLiveAfter(Loop, V);
+         Whole.Resident.contains(V) || Function->isDependentContext() ||
+         Whole.isLiveAfter(Loop, V);
 }
 
 } // namespace depragma::dependence

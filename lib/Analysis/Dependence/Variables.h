@@ -12,6 +12,10 @@ namespace depragma::dependence {
 
 using VariableSet = llvm::DenseSet<Variable>;
 
+/// The construct whose marker is `S`. A loop that analysis has given a
+/// construct has no marker, and stays a plain loop here.
+const Construct *directiveAt(const ConstructTree &Tree, const clang::Stmt *S);
+
 /// Calls `Visit` for `S` and all below it, but for directives' clauses.
 void forEachNode(const clang::Stmt *S, const ConstructTree &Tree,
                  llvm::function_ref<void(const clang::Stmt *)> Visit);
@@ -24,6 +28,16 @@ VariableSet writtenIn(const clang::Stmt *S, const ConstructTree &Tree);
 
 /// The variables that `C`'s `private` clauses name.
 std::vector<Variable> privatisedBy(const Construct &C);
+
+/// The counters that an OpenACC `loop` makes private and sets before any use.
+std::vector<Variable> privateCounters(const Construct &C,
+                                      const clang::ASTContext &AST);
+
+/// Whether `V` is a static constant with one value for all threads and calls.
+bool isFixedConstant(const clang::VarDecl *V);
+
+/// Whether a second copy of the text of `S` could mean something else.
+bool changesMacros(const clang::Stmt *S, const ParsedFile &File);
 
 /// Whether the preprocessor skipped some of `S`. Another build may not.
 bool hasSkippedText(const clang::Stmt *S, const ParsedFile &File);
@@ -40,6 +54,11 @@ public:
   VariableSet Exposed, Written;
   /// Named in text that was never parsed.
   llvm::DenseSet<const clang::NamedDecl *> Unseen;
+  /// Named by a directive that keeps a copy on a device between regions. An
+  /// assignment on the host does not end that copy's life.
+  VariableSet Resident;
+  /// Whether the unit sets a floating-point mode, or tests an exception.
+  const bool UsesFloatingEnvironment;
 
 private:
   using Blocks = llvm::DenseSet<const clang::CFGBlock *>;
@@ -74,6 +93,11 @@ struct Surroundings {
   /// Whether `V` is declared before the loop.
   bool isVisible(Variable V) const;
   bool isPerThread(Variable V) const;
+  /// Whether `E` may depend on a thread's floating-point modes, or set flags
+  /// that the program tests.
+  bool usesFloatingEnvironment(const clang::Expr *E) const;
+  /// Whether a macro could stand for `V` throughout the loop.
+  bool ownsItsName(Variable V) const;
 
   const clang::Stmt *const Loop;
   const clang::FunctionDecl *const Function;

@@ -28,6 +28,10 @@ struct Value {
 std::optional<std::pair<int64_t, int64_t>>
 limitsOf(clang::QualType T, const clang::ASTContext &AST);
 
+/// Whether arithmetic in the integer type `T` is modular, and does not
+/// overflow.
+bool wraps(clang::QualType T, const clang::ASTContext &AST);
+
 class Walker {
 public:
   Walker(const Surroundings &Around, llvm::ArrayRef<Variable> Private,
@@ -55,6 +59,7 @@ private:
   void stop(const llvm::Twine &Reason, clang::SourceLocation Where);
   void stopAtUnknown(const clang::Stmt *S);
   void walk(const clang::Stmt *S);
+  void walkFirstClause(const clang::ForStmt *For, const VariableSet &Changed);
   void walkConstruct(const Construct &C);
   void walkJump(const clang::Stmt *S);
   void walkRepeated(const clang::Stmt *S,
@@ -74,9 +79,12 @@ private:
   Place place(const clang::Expr *E);
   Place placeOf(Variable V, clang::SourceLocation Where);
   Place member(Place Whole, const clang::ValueDecl *Member);
-  Place offset(Place Element, const Value &By, int64_t Sign,
-               bool InArray = false);
-  void record(const Place &P, bool Writes, const clang::Expr *E,
+  static Place offset(Place Element, const Value &By, int64_t Sign,
+                      bool InArray = false);
+  Place withinRows(Place P);
+  bool certainlyLeaves(const Place::Step &Element) const;
+  std::optional<Polynomial> extentOf(const Place &P, size_t Depth);
+  void record(const Place &Reached, bool Writes, const clang::Expr *E,
               bool GivesSymbol = false);
   /// The scalar that `E` names, if the walker follows its value.
   Variable followed(const clang::Expr *E) const;

@@ -58,7 +58,7 @@ std::string Printer::loopName(const Loop &L) {
 
 /// Whether the loops' ranges are needed more than once, or before the copies.
 bool Printer::namesLoops(const Spread &S) const {
-  return S.Loops.size() > 1 || !S.Privates.empty() ||
+  return S.Loops.size() > 1 || !S.Privates.empty() || S.Choice ||
          llvm::any_of(S.Loops, [](const SharedLoop &Each) {
            return Each.KeepsCounter || Each.Form.IsRangeBased;
          });
@@ -185,6 +185,8 @@ Text Printer::lastCounters(const Spread &S) {
     Tests.emplace_back("dp::block::number() == 0");
   if (S.OpenMP == Spread::Team::Within)
     Tests = {Write("dp_team.runs(0)")};
+  if (S.Choice)
+    Tests.push_back(Write("dp_divided"));
   for (const SharedLoop &Each : S.Loops) {
     std::string Name = loopName(Each.Form);
     if (Each.KeepsCounter)
@@ -220,13 +222,26 @@ Text Printer::construct(const Spread &S) {
   const Turn *Own = turnOf(C.Marker);
   Text Before = Own && Own->WaitsFirst ? barrier(Group) : Text();
   Text Start = openTeam(S);
+  if (S.Choice)
+    Start.addLine(Write(R"(
+      const bool dp_divided =
+          $test;)",
+                        check(*S.Choice)));
+  if (S.Choice && S.Loops.empty())
+    Start.addLine(Write(R"(
+      if (dp_divided)
+        return;)"));
   for (const SharedLoop &Each :
        namesLoops(S) ? S.Loops : std::vector<SharedLoop>()) {
     if (const auto *Ranged = dyn_cast<CXXForRangeStmt>(Each.Form.Statement))
       Start.addLine(statements({Ranged->getRangeStmt(), Ranged->getBeginStmt(),
                                 Ranged->getEndStmt()}));
-    Start.addLine(Write("const auto $name = $range;", loopName(Each.Form),
-                        counted(Each.Form)));
+    Text Range = counted(Each.Form);
+    if (S.Choice)
+      Range = Write("dp_divided ? $range : dp::counted<$type>{}", Range,
+                    M.type(countedType(counterType(Each.Form))));
+    Start.addLine(
+        Write("const auto $name = $range;", loopName(Each.Form), Range));
   }
   Text Counters = lastCounters(S);
   Text Code;

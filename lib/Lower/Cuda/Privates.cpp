@@ -177,10 +177,16 @@ Printer::PrivateCode Printer::privatise(ArrayRef<Local> Copies, Level Outside,
       Result.Originals.addLine(
           Write("auto &$name = $variable;", Original, variable(Variable)));
     }
-    Text Value = Copy.Reduces ? Write("$operator::identity<$type>()",
-                                      operatorOf(Copy), Element)
-                 : Copy.First ? Text(Original)
-                              : Text();
+    std::string Object = IsPlain ? Original : "*" + Original + ".data";
+    std::string Start = M.Cx.nameFor(Variable, "start");
+    if (Copy.Conditional)
+      Result.Originals.addLine(Write(
+          "const auto $start = dp::atomic_read($object);", Start, Object));
+    Text Value = Copy.Reduces       ? Write("$operator::identity<$type>()",
+                                            operatorOf(Copy), Element)
+                 : Copy.Conditional ? Text(Start)
+                 : Copy.First       ? Text(Original)
+                                    : Text();
     Result.Declarations.addLine(declareCopy(Copy, IsPlain ? Value : Text()));
     bind(Variable);
     if (UsesSpans)
@@ -188,10 +194,14 @@ Printer::PrivateCode Printer::privatise(ArrayRef<Local> Copies, Level Outside,
     if (!IsPlain && !Value.empty())
       Result.Declarations.addLine(
           Write("dp::$function<$group>($mine, $value);",
-                Copy.Reduces ? "fill" : "copy",
+                Copy.Reduces || Copy.Conditional ? "fill" : "copy",
                 groupName(Copy.Kept == Storage::Own ? Level::Thread : Group),
                 Mine, Value));
-    if (Copy.Last) {
+    if (Copy.Conditional) {
+      Result.Finish.addLine(
+          Write("dp::store_if_changed($original, $copy, $start);", Object,
+                variable(Variable), Start));
+    } else if (Copy.Last) {
       Text Store =
           IsPlain ? Write("$original = $copy;", Original, variable(Variable))
                   : Write("dp::copy<dp::thread>($original, $mine);", Original,

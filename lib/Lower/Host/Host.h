@@ -66,6 +66,9 @@ Text linearSteps(const Context &Cx, const Plan &P);
 /// Loop.cpp: puts `Prefix` first in the body of `L`.
 void prefixBody(const Context &Cx, const Loop &L, const Text &Prefix);
 
+/// SerialBranch.cpp: a proved loop as it is written, for a team of one.
+Text serialBranch(const Context &Cx, const Plan &P);
+
 /// Simd.cpp: the line that asks the real compiler to vectorise the next loop.
 Text simdRequest(const Context &Cx, const Plan &P);
 Text lowerSimd(const Context &Cx, const Plan &P, const PrivateCode &Private);

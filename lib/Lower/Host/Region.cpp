@@ -16,8 +16,7 @@ static Text checks(const Context &Cx, const Plan &P) {
   const Construct &C = *P.Of;
   const Loop &L = P.Loops->Loops.front();
   std::vector<Text> Terms;
-  if (P.MayBeShort && L.First && L.Bound &&
-      typeOf(L.Counter)->isIntegerType()) {
+  if (P.MayBeShort) {
     Text Low = "(dp_index)" + parenthesised(Cx.outside(C, L.First.Value));
     Text High = "(dp_index)" + parenthesised(Cx.outside(C, L.Bound.Value));
     if (L.Test == OO_Greater || L.Test == OO_GreaterEqual ||
@@ -57,19 +56,21 @@ Text beforeLaunch(const Context &Cx, const Plan &P) {
                ? Cx.Write("const dp_launch dp_options = $options;",
                           evaluateOptions(Cx, P))
                : Text();
+  Text Code;
+  if (P.hasSerialBranch())
+    Code = Cx.Write(R"(
+      const int dp_if =
+        $condition;)",
+                    checks(Cx, P));
   // A loop that runs no iteration still sets its counter.
   const Loop &L = P.Loops->Loops.front();
   const PrivateCopy *Counter = P.findPrivate(L.Counter);
-  Text Code;
-  if (Counter && Counter->Last && !Counter->InSetUp)
-    Code = Cx.Write("$counter = $first;", Cx.lvalue(L.Counter, P.Of->Parent),
-                    Cx.outside(*P.Of, L.First.Value));
-  Text Condition = checks(Cx, P);
-  return Condition.empty() ? Code
-                           : Code.addLine(Cx.Write(R"(
-    const int dp_if =
-      $condition;)",
-                                                   Condition));
+  if (Counter && Counter->Last)
+    Code.addLine(Cx.Write("$if$counter = $first;",
+                          Code.empty() ? Text() : Cx.Write("if (dp_if) "),
+                          Cx.lvalue(L.Counter, P.Of->Parent),
+                          Cx.outside(*P.Of, L.First.Value)));
+  return Code;
 }
 
 static Text evaluateOptions(const Context &Cx, const Plan &P) {
@@ -79,13 +80,15 @@ static Text evaluateOptions(const Context &Cx, const Plan &P) {
   if (const Clause *Threads = D.find(ClauseKind::NumThreads))
     Options = Cx.Write("dp_threads($count)", indexValue(Cx, C, Threads->Value));
   const Clause *If = D.condition("parallel");
-  bool Evaluated = sharesCondition(C) || (P.Proof && !checks(Cx, P).empty());
+  bool Evaluated = sharesCondition(C) || P.hasSerialBranch();
   if (If || Evaluated)
     Options =
         Cx.Write("($condition ? $team : DP_ONE_THREAD)",
                  Evaluated ? Cx.Write("dp_if")
                            : parenthesised(Cx.clauseOutside(C, If->Value)),
                  Options);
+  if (P.Proof && P.Proof->MaySetErrno)
+    Options += " | DP_KEEP_ERRNO";
   if (const Clause *Bind = D.find(ClauseKind::ProcBind))
     Options +=
         " | DP_BIND_" +

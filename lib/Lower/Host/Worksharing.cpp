@@ -121,6 +121,17 @@ static bool holdsTasks(const Construct &C) {
 
 Text teamCode(const Context &Cx, const Plan &P, const PrivateCode &Private) {
   const Construct &C = *P.Of;
+  if (P.hasSerialBranch()) {
+    // It comes first, since sharing the loop out edits its text.
+    Text Serial = serialBranch(Cx, P);
+    return Cx.Write(R"(
+      if (dp_team_size() == 1) {
+        $serial
+      } else {
+        $divided
+      })",
+                    Serial, work(Cx, P, Private).addLine(Private.Finish));
+  }
   // Its tasks may use what a thread has declared, so that must outlast them.
   bool Drains = !P.Partials.empty() ||
                 (C.isOutlined() && !C.makesTasks() && holdsTasks(C));

@@ -85,6 +85,20 @@ DP_ON_GPU void merge(const team &threads, span<Type> original,
     merge<Operator, thread, thread>(original, mine);
 }
 
+/* For a scalar that at most one iteration of a loop sets. The bytes are
+ * compared, since -0.0 equals +0.0 and a NaN equals nothing. */
+template <class Type>
+DP_ON_GPU void store_if_changed(Type &original, Type mine, Type start) {
+  auto bytes = [](const Type &value) {
+    return reinterpret_cast<const unsigned char *>(&value);
+  };
+  bool changed = false;
+  for (size_t k = 0; k < sizeof(Type); k++)
+    changed |= bytes(mine)[k] != bytes(start)[k];
+  if (changed)
+    atomic_write(original, mine);
+}
+
 /* Leaves the block's total for `combine_partials`. */
 template <class Operator, class Owner, class Type>
 DP_ON_GPU void deposit(Type *partials, Type mine) {

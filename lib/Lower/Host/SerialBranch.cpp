@@ -1,0 +1,66 @@
+//===- SerialBranch.cpp - A proved loop that is not divided ---------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//   for (i = 0; i < *n; i++)        if (dp_team_size() == 1) {
+//     sum += a[i] = 0;        -->     double sum = *dp_data->sum;
+//                                     for (i = 0; i < *n; i++) ...
+//                                     *dp_data->sum = sum;
+//                                   } else { the divided loop }
+//
+// The divided loop reads its bound once and works on copies of its scalars,
+// which is right only if the check before it has passed.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Host.h"
+
+using namespace clang;
+
+namespace depragma::host {
+
+/// Makes the name of a scalar that analysis made private mean the original.
+static void useOriginal(const Context &Cx, const Plan &P,
+                        const ValueDecl *Variable, PrivateCode &Code) {
+  std::string Original = Cx.original(*P.Of, Variable);
+  StringRef Name = Variable->getName();
+  const ScalarRole *Role = P.Proof->findRole(Variable);
+  if (Cx.isCxx()) {
+    Code.Declarations.addLine(
+        Cx.Write("auto &$name = $original;", Name, Original));
+  } else if (Role && Role->MayBeAliased) {
+    Code.Declarations.addLine(
+        Cx.Write("#define $name $original", Name, Original));
+    Code.LastValues.addLine(Cx.Write("#undef $name", Name));
+  } else {
+    Code.Declarations.addLine(Cx.Write("$declaration = $original;",
+                                       declareLike(Cx, *P.Of, Variable, Name),
+                                       Original));
+    Code.LastValues.addLine(Cx.Write("$original = $name;", Original, Name));
+  }
+}
+
+Text serialBranch(const Context &Cx, const Plan &P) {
+  const Construct &C = *P.Of;
+  Plan Kept = P;
+  Kept.Privates.clear();
+  Kept.NeedsStartBarrier = false;
+  PrivateCode Own;
+  for (const PrivateCopy &Copy : P.Privates) {
+    if (!Copy.Item && (Copy.Last || Copy.Reduces))
+      useOriginal(Cx, P, Copy.Variable, Own);
+    else
+      Kept.Privates.emplace_back(Copy).IsCounter = false;
+  }
+  PrivateCode Copies = privatise(Cx, Kept);
+  Text Hints;
+  for (Range Hint : P.Loops->Loops.front().Hints)
+    Hints.addLine(Cx.File.Source.text(Hint));
+  const Loop &L = P.Loops->Loops.front();
+  return Copies.Declarations.addLine(Own.Declarations)
+      .addLine(Hints)
+      .addLine(Cx.text({L.Header.Begin, std::max(L.Body.End, C.Statement.End)}))
+      .addLine(Own.LastValues)
+      .addLine(Copies.Finish);
+}
+
+} // namespace depragma::host
