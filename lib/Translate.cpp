@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Translate.h"
+#include "CompanionText.h"
 #include "depragma/Edit/Print.h"
 #include "depragma/Expand/Expand.h"
 #include "depragma/Explain/Explain.h"
@@ -9,6 +10,7 @@
 #include "depragma/Observer.h"
 #include "depragma/Prepare/OneRegion.h"
 #include "depragma/Prepare/Prepare.h"
+#include "depragma/Verify/Verify.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
@@ -62,14 +64,6 @@ static std::vector<Inclusion> listInclusions(const ParsedFile &File) {
                       Files.getCanonicalName(Each.File).str(),
                       Each.File.getName().str()});
   }
-  return Result;
-}
-
-/// A name that cannot end the comment that it is put in.
-static std::string printable(StringRef Name) {
-  std::string Result = Name.str();
-  llvm::replace(Result, '\n', '?');
-  llvm::replace(Result, '\r', '?');
   return Result;
 }
 
@@ -134,6 +128,7 @@ private:
       Result.Outside = Unit.Outside;
     Finished = true;
     Kernels.clear();
+    Planned = {};
     Result.Explanation.clear();
     Result.Regions.clear();
     // All are entered first, since entering one may move the others.
@@ -165,8 +160,10 @@ private:
       if (!ToInline.empty())
         return startAgain();
     }
+    if (Request.Verify && !verifyRound(Main))
+      return;
     if (Finished)
-      finishCompanion(Main);
+      writeCompanion(Request, Main, Kernels, From, Result);
     for (auto &[Path, Work] : Files)
       accept(Work);
     auto IsMain = [&](const IncludeRecord &Each) {
@@ -293,11 +290,27 @@ private:
     }
   }
 
+  /// Whether the file takes this round's edits.
+  bool changesNow(const WorkingFile &Work) const {
+    return Work.Pending && Work.Pending->Edited &&
+           (Work.IsPrepared || Finished);
+  }
+
+  bool verifyRound(const ParsedFile &Main) const {
+    std::vector<EditedFile> Edited;
+    for (const auto &[Path, Work] : Files)
+      if (changesNow(Work))
+        Edited.push_back({Path, Work.Version.Name, &*Work.Pending->Edited,
+                          /*KeepsTokens=*/Work.ExpectedTokens != 0});
+    return Edited.empty() || verify(Request, Main, Headers, Edited, Planned);
+  }
+
   /// Makes a round's edits a part of the file.
   void accept(WorkingFile &Work) {
+    const bool Changes = changesNow(Work);
     std::optional<FileVersion> Pending = std::exchange(Work.Pending, {});
-    const bool IsPrepared = std::exchange(Work.IsPrepared, false);
-    if (!Pending || !Pending->Edited || !(IsPrepared || Finished))
+    Work.IsPrepared = false;
+    if (!Changes)
       return;
     FileVersion &Version = Work.Version;
     Text &Edited = *Pending->Edited;
@@ -353,6 +366,8 @@ private:
       renameReserved(File, Changes);
     if (!Changes.empty())
       return false;
+    if (Request.Verify)
+      Planned.add(File, Plans);
     KernelCode Lowered =
         lower(File, Plans, Changes, Request.Kernels, Request.IsForCompiler);
     Result.Explanation += explainLoops(Plans.Decisions, From);
@@ -378,51 +393,6 @@ private:
       Part.Code = print(Part.Code, "",
                         Version.Edited ? Version.Lines : mapLines(File), Mode);
     Kernels.push_back(std::move(Part));
-  }
-
-  /// The companion that is beside the source, if regions that were rewritten
-  /// before still launch its kernels. Those cannot be written again.
-  std::string earlierKernels(const ParsedFile &Main) const {
-    if (Request.Kernels == Offload::Nothing || !Main.Unit.IncludesRuntime ||
-        Result.Directives.empty())
-      return "";
-    const auto Buffer =
-        Main.SM.getFileManager().getBufferForFile(Request.Path + ".cu");
-    const StringRef Code = Buffer ? (*Buffer)->getBuffer() : "";
-    const ArrayRef<RawToken> Tokens = Main.Source.tokens();
-    for (size_t I = 2; I < Tokens.size(); ++I)
-      if (Main.Source[Tokens[I - 2].Where] == "DP_DECLARE_LAUNCHER" &&
-          Code.contains(Main.Source[Tokens[I].Where]))
-        return Code.str();
-    return "";
-  }
-
-  void finishCompanion(const ParsedFile &Main) {
-    std::string &Code = Result.Kernels.Text;
-    Result.Kernels.StandIn = "#include <depragma/cuda.cuh>\n";
-    for (const KernelCode &Part : Kernels) {
-      for (const KernelCode::Warning &Each : Part.Warnings) {
-        Main.Report.warning(Each.Where, "no-kernel", Each.Message);
-        if (Each.Cause.isValid() && Each.Cause != Each.Where)
-          Main.Report.note(Each.Cause, "that is here");
-      }
-      Result.Explanation += explainLoops(Part.Decisions, From);
-      Result.Kernels.Relocatable |= Part.Relocatable;
-      // A header may be included twice.
-      if (std::string Own = Part.Code.str(); !StringRef(Code).contains(Own)) {
-        Code += "\n" + Own;
-        Result.Kernels.StandIn += Part.StandIn.str() + "\n";
-      }
-    }
-    if (const std::string Earlier = earlierKernels(Main); !Earlier.empty()) {
-      Code.insert(0, Earlier);
-      Result.Kernels.StandIn.insert(0, Earlier);
-      Result.Kernels.Relocatable |=
-          StringRef(Earlier).contains("extern \"C\" __device__");
-    } else if (!Code.empty())
-      Code.insert(0, "// The kernels of " +
-                         printable(llvm::sys::path::filename(Request.Path)) +
-                         ".\n\n#include <depragma/cuda.cuh>\n");
   }
 
   static SourceLocation firstDirective(const ParsedFile &File) {
@@ -454,6 +424,7 @@ private:
   llvm::MapVector<std::string, WorkingFile, llvm::StringMap<unsigned>> Files;
   /// Of this round.
   std::vector<KernelCode> Kernels;
+  PlannedCopies Planned;
   Origins From;
   Translation Result;
   unsigned Round = 0;
@@ -501,6 +472,8 @@ static std::optional<Translation> translateText(TranslateRequest Request,
   if (const int Signal = runContained(
           [&] { Result = Pipeline(Request, Contents).run(Diagnostics); }))
     reportCrash(Request, Signal, Diagnostics);
+  // Nothing is kept of the translation that gives the verdicts.
+  Request.Verify = false;
   if (Result && !Result->Regions.empty() &&
       Request.Explains == Detail::DecisionsAndKernels &&
       Request.Kernels == Offload::Nothing)

@@ -47,3 +47,4 @@ if chromium := shutil.which(os.environ.get("CHROMIUM", "chromium")):
     config.available_features.add("chromium")
 config.environment["DEPRAGMA_CC"] = config.compilers["gcc"]
 config.environment["DEPRAGMA_CXX"] = config.compilers["gxx"]
+config.environment["DEPRAGMA_VERIFY"] = "1"

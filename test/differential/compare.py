@@ -22,6 +22,7 @@ from typing import Union
 from programs import Kind, kind_of, translation_unit
 
 Command = Sequence[Union[str, Path]]
+ENVIRONMENT = {"OMP_NUM_THREADS": "3", "DEPRAGMA_VERIFY": "1"}
 
 
 class Failure(Exception):
@@ -35,7 +36,7 @@ def execute(command: Command, **variables: str) -> str:
             capture_output=True,
             text=True,
             timeout=600,
-            env={**os.environ, "OMP_NUM_THREADS": "3", **variables},
+            env={**os.environ, **ENVIRONMENT, **variables},
         )
     except subprocess.TimeoutExpired as error:
         raise Failure(str(error)) from error

@@ -1,0 +1,20 @@
+//===- CompanionText.h - Puts a unit's kernels in one file ------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef DEPRAGMA_LIB_COMPANIONTEXT_H
+#define DEPRAGMA_LIB_COMPANIONTEXT_H
+
+#include "depragma/Explain/Origins.h"
+#include "depragma/Lower/Lower.h"
+
+namespace depragma {
+
+/// Makes `Result.Kernels` of the kernels of each file, whose code is already
+/// printed. It also gives their warnings, and adds to `Result.Explanation`.
+void writeCompanion(const TranslateRequest &Request, const ParsedFile &Main,
+                    llvm::ArrayRef<KernelCode> Kernels, const Origins &From,
+                    Translation &Result);
+
+} // namespace depragma
+
+#endif
