@@ -80,7 +80,26 @@ private:
       statement(Try->getHandler(I));
   }
 
+  /// Scans the expressions that are written in a variably modified type.
+  void lengthsIn(QualType Written) {
+    if (!Written->isVariablyModifiedType())
+      return;
+    const Type *T = Written.IgnoreParens().getTypePtr();
+    if (const auto *Array = dyn_cast<VariableArrayType>(T))
+      statement(Array->getSizeExpr());
+    if (const auto *Array = dyn_cast<ArrayType>(T))
+      lengthsIn(Array->getElementType());
+    else if (const auto *Pointer = dyn_cast<PointerType>(T))
+      lengthsIn(Pointer->getPointeeType());
+    else if (const auto *Same = dyn_cast<TypeOfExprType>(T))
+      statement(Same->getUnderlyingExpr());
+  }
+
   void declaration(const Decl *D) {
+    if (const auto *Value = dyn_cast<ValueDecl>(D))
+      lengthsIn(Value->getType());
+    if (const auto *Alias = dyn_cast<TypedefNameDecl>(D))
+      lengthsIn(Alias->getUnderlyingType());
     if (const auto *Cleanup = D->getAttr<CleanupAttr>())
       call(Cleanup->getFunctionDecl());
     const auto *Variable = dyn_cast<VarDecl>(D);
@@ -151,6 +170,8 @@ private:
 
   void expression(const Expr *E, Access How) {
     callsIn(E);
+    if (isa<ExplicitCastExpr, CompoundLiteralExpr, VAArgExpr>(E))
+      lengthsIn(E->getType());
     if (const auto *Name = dyn_cast<DeclRefExpr>(E)) {
       if (!Name->isNonOdrUse())
         use(Name->getDecl(), How,

@@ -89,7 +89,8 @@ public:
     if (IsConstant && !Function->isDefaulted())
       ConstantCode.push_back(Code);
     if (IsConstant || Function->isConsteval() || Function->isDefaulted() ||
-        Function->hasAttr<NakedAttr>() || replacesLibrary(Function) ||
+        Function->hasAttr<NakedAttr>() ||
+        Function->hasAttr<AnyX86InterruptAttr>() || replacesLibrary(Function) ||
         llvm::any_of(Code.Calls, returnsTwice))
       Whole.Excluded.insert(Body->getBeginLoc());
     return true;

@@ -50,8 +50,14 @@ bool hasPlainCopies(QualType Type, const ASTContext &Context) {
   if (Record->hasFlexibleArrayMember() || Record->hasVolatileMember())
     return false;
   const auto *Class = dyn_cast<CXXRecordDecl>(Record);
-  return !Class || (Class->hasSimpleCopyConstructor() &&
-                    Class->isTriviallyCopyable() && !Class->hasMutableFields());
+  if (!Class)
+    return true;
+  // A constructor or a default initialiser may have kept the object's address.
+  bool MayKeepThis =
+      !Class->isLambda() && (Class->hasUserDeclaredConstructor() ||
+                             Class->hasNonTrivialDefaultConstructor());
+  return !MayKeepThis && Class->hasSimpleCopyConstructor() &&
+         Class->isTriviallyCopyable() && !Class->hasMutableFields();
 }
 
 /// The function's result type if it is arithmetic, or a pointer to a built-in
