@@ -29,7 +29,6 @@ copy_to_prefix(runtime ${bundle} cuda/*.[ch] device/* host/* platform/*)
 copy_to_prefix(cmake/bundle ${bundle} *)
 copy_to_prefix(. ${bundle} LICENSE)
 
-copy_to_prefix(tools/depragma share/depragma probe.inc)
 copy_to_prefix(tools/depragma/gpus share/depragma/gpus *.json)
 copy_to_prefix(cmake/package lib/cmake/Depragma DepragmaConfig.cmake)
 write_basic_package_version_file(lib/cmake/Depragma/DepragmaConfigVersion.cmake

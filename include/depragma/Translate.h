@@ -18,12 +18,14 @@
 #include "depragma/Explain/Region.h"
 #include "llvm/Support/raw_ostream.h"
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace depragma {
 
+class CompilerIdentity;
 class Observer;
 
 /// What becomes a CUDA kernel. Every region keeps its CPU version too.
@@ -60,6 +62,8 @@ struct TranslateRequest {
   /// Flags for Clang's driver: no program name, input, output or `-fopenmp`.
   /// They define `_OPENMP` and `_OPENACC` and find the runtime's headers.
   std::vector<std::string> Flags;
+  /// The compiler that the parse poses as. If null, it is Clang itself.
+  std::shared_ptr<CompilerIdentity> Compiler;
   Families Enabled;
   /// Maps every output line to its line in `Path`.
   bool LineDirectives = false;

@@ -11,7 +11,6 @@
 #include "depragma/Toolchain/Installation.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include <deque>
 
 using namespace llvm;
 
@@ -20,22 +19,15 @@ namespace depragma {
 Error Compilation::translateSources(std::optional<Question> Begun) {
   if (!Command.readsDirectives())
     return Error::success();
-  std::deque<InputTranslation> Inputs;
+  Error Result = Error::success();
   for (const auto [Index, A] : enumerate(Command.Arguments))
     if (A.Role == ArgumentRole::Input && A.Kind != InputKind::Linkable)
-      Inputs.emplace_back(Compiler, Command, Index,
-                          A.isSource() ? std::exchange(Begun, {})
-                                       : std::nullopt);
-  Error Result = Error::success();
-  for (; !Inputs.empty(); Inputs.pop_front()) {
-    // One later parse may run beside the work on this input.
-    Inputs.front().beginEarly();
-    for (InputTranslation &Later : drop_begin(Inputs))
-      if (Later.beginEarly())
-        break;
-    Result = joinErrors(std::move(Result),
-                        Inputs.front().finish(Translated, Companions));
-  }
+      Result =
+          joinErrors(std::move(Result),
+                     InputTranslation(Compiler, Command, Index,
+                                      A.isSource() ? std::exchange(Begun, {})
+                                                   : std::nullopt)
+                         .run(Translated, Companions));
   return Result;
 }
 
@@ -126,7 +118,7 @@ Error Compilation::compile(const ScratchFolder &Scratch,
   CudaBuild Kernels(Command, Companions, Scratch);
   if (Error E = Kernels.prepare(Arguments))
     return E;
-  const Sideline Trimming(trimHeap);
+  trimHeap();
   // A compile that fails may have written dependencies all the same.
   Error Result = Compiler.run(Arguments, Staged.Process);
   Result = joinErrors(std::move(Result), Kernels.finish(Compiler));

@@ -238,7 +238,7 @@ const Configuration *Configurations::nearest(StringRef Real) const {
                            });
 }
 
-/// Whether a database's program may be run to ask for its defaults. A script
+/// Whether a database's program may be run to ask for its identity. A script
 /// of the project's could do anything with such arguments.
 static bool isInstalledCompiler(StringRef Program) {
   static const Regex Name(
@@ -249,13 +249,13 @@ static bool isInstalledCompiler(StringRef Program) {
            sys::path::parent_path(Program).ends_with("/bin")));
 }
 
-const CompilerDefaults &
-Configurations::defaults(StringRef Compiler, const CompileCommand &Command,
+std::shared_ptr<CompilerIdentity>
+Configurations::identity(StringRef Compiler, const CompileCommand &Command,
                          const CompileArgument &Source) {
   const bool IsCXX = Source.Kind == InputKind::CXX;
-  Words Key = flagsThatMoveDefaults(Command);
+  Words Key = identityFlags(Command);
   append_values(Key, Compiler.str(), Source.Language, IsCXX ? "c++" : "c");
-  const auto [Known, IsNew] = KnownDefaults.try_emplace(Key);
+  const auto [Known, IsNew] = Identities.try_emplace(Key);
   if (!IsNew)
     return Known->second;
   // These commands need no compiler, but follow one where there is one.
@@ -265,8 +265,10 @@ Configurations::defaults(StringRef Compiler, const CompileCommand &Command,
   if (!Real)
     Real = expectedToOptional(
         RealCompiler::fromEnvironment(IsCXX || Compiler.contains("++")));
-  return Known->second = Real ? Real->askDefaults(Command, Source)
-                              : CompilerDefaults::guess(Source);
+  if (Real)
+    Known->second =
+        CompilerIdentity::ask(*Real, identityFlags(Command), Source, Enabled);
+  return Known->second;
 }
 
 TranslateRequest Configurations::request(StringRef Path,
@@ -293,9 +295,10 @@ TranslateRequest Configurations::request(StringRef Path,
       return A.Spelling.front() == "-Werror" &&
              !is_contained(Line->Flags, "-Werror");
     });
-  Request.Flags = flagsForParse(
-      Command, Enabled,
-      defaults(From ? From->Command.front() : "", Command, Source));
+  Request.Compiler =
+      identity(From ? From->Command.front() : "", Command, Source);
+  Request.Flags = flagsForParse(Command, Enabled,
+                                defaultsOf(Request.Compiler.get(), Source));
   if (!Language.empty())
     append_values(Request.Flags, "-x", Language.str());
   return Request;

@@ -3,7 +3,6 @@
 
 #include "depragma/Driver/Heap.h"
 #include <malloc.h>
-#include <vector>
 
 namespace depragma {
 
@@ -14,14 +13,6 @@ void shareOneHeap() {
   mallopt(M_ARENA_MAX, 1);
   mallopt(M_TOP_PAD, SpareBytes);
 #endif
-}
-
-void warmHeap() {
-  // A larger block would get a mapping of its own.
-  static constexpr size_t BlockBytes = 64 << 10;
-  std::vector<std::vector<char>> Blocks(SpareBytes / BlockBytes * 3 / 4);
-  for (std::vector<char> &Block : Blocks)
-    Block.resize(BlockBytes);
 }
 
 void trimHeap() {

@@ -4,11 +4,10 @@
 #include "depragma/Driver/InputTranslation.h"
 #include "depragma/Driver/CommandLine.h"
 #include "depragma/Driver/Cuda.h"
-#include "depragma/Driver/Heap.h"
-#include "depragma/Driver/HeldDiagnostics.h"
 #include "depragma/Driver/Modules.h"
 #include "depragma/Driver/ParseFlags.h"
 #include "depragma/Driver/Preprocessed.h"
+#include "depragma/Toolchain/CompilerIdentity.h"
 #include "depragma/Toolchain/Failure.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -23,59 +22,28 @@ InputTranslation::InputTranslation(const RealCompiler &Compiler,
     : Compiler(Compiler), Command(Command), Index(Index),
       Input(Command.Arguments[Index]),
       Name(Input.value() == "-" ? "<stdin>" : Input.value()),
-      Begun(std::move(Begun)) {
-  if (const std::optional<std::string> Text = peekAtSource(Input))
-    IsSure = mentionsDirective(*Text) &&
-             isSureToHaveDirective(*Text, Command.Enabled);
-  if (IsSure || !this->Begun)
-    return;
-  // Half a line may seem to be another directive than the whole.
-  const std::string &SoFar = this->Begun->output();
-  IsSure = !findDirectives(SoFar.substr(0, SoFar.rfind('\n') + 1), Name,
-                           Command.Enabled)
-                .empty();
-}
+      Begun(std::move(Begun)) {}
 
-std::optional<Translation>
-InputTranslation::translateUnder(const CompilerDefaults &Defaults,
-                                 raw_ostream &Out) const {
+TranslateRequest InputTranslation::request() const {
   TranslateRequest Request;
   Request.Path = Name;
   Request.Contents = Contents;
-  Request.Flags = flagsForParse(Command, Command.Enabled, Defaults);
+  // The headers that the command line includes are no part of the identity.
+  CompileCommand Bare = Command;
+  erase_if(Bare.Arguments, [](const CompileArgument &A) {
+    return is_contained({"-include", "-imacros", "-include-pch"}, A.Name);
+  });
+  Request.Compiler =
+      CompilerIdentity::ask(Compiler, preprocessorFlags(Bare, /*IsQuiet=*/true),
+                            Input, Command.Enabled);
+  Request.Flags = flagsForParse(Command, Command.Enabled,
+                                defaultsOf(Request.Compiler.get(), Input));
   Request.Enabled = Command.Enabled;
   Request.LineDirectives = true;
   Request.IsForCompiler = true;
   Request.Verify = asksToVerify(Command);
   Request.Kernels = CudaOptions(Command).kernels();
-  return translate(Request, Out);
-}
-
-void InputTranslation::collect(const ProcessOptions &Options,
-                               Preprocessing::DefaultsUser Meanwhile) {
-  if (!Begun)
-    Begun = Preprocessing::begin(Compiler, Command, Input, Options);
-  if (Begun)
-    Collected =
-        Preprocessing::collect(std::move(*Begun), Compiler, Command, Meanwhile);
-  Begun.reset();
-  IsCollected = true;
-}
-
-bool InputTranslation::beginEarly() {
-  if (!IsSure || IsCollected)
-    return IsSure;
-  const Sideline Warming(warmHeap);
-  const bool Colours = errs().has_colors();
-  collect({}, [&](const CompilerDefaults &Foreseen) {
-    Drafting.emplace([this, Colours, Foreseen] {
-      Draft &New = Early.emplace();
-      New.Defaults = Foreseen;
-      HeldDiagnostics Held(New.Diagnostics, Colours);
-      New.Result = translateUnder(Foreseen, Held);
-    });
-  });
-  return true;
+  return Request;
 }
 
 Error InputTranslation::refusePreprocessed() const {
@@ -98,15 +66,17 @@ Expected<Preprocessing> InputTranslation::preprocess() {
                       "' is a pipe, which cannot be read twice; name it '-' "
                       "and give it on standard input");
   }
-  if (!IsCollected)
-    collect(Options);
-  if (Collected)
-    return std::move(*Collected);
+  if (!Begun)
+    Begun = Preprocessing::begin(Compiler, Command, Input, Options);
+  if (Begun)
+    if (std::optional<Preprocessing> Collected =
+            Preprocessing::collect(std::move(*Begun), Compiler, Command))
+      return std::move(*Collected);
   return Preprocessing::runPlainly(Compiler, Command, Input, Options);
 }
 
-Error InputTranslation::finish(StandIns &Translated,
-                               std::map<size_t, Companion> &Companions) {
+Error InputTranslation::run(StandIns &Translated,
+                            std::map<size_t, Companion> &Companions) {
   if (Input.Kind == InputKind::Foreign)
     return inputError("'" + Input.value() +
                       "' is neither C nor C++, so its directives cannot be "
@@ -131,7 +101,8 @@ Error InputTranslation::finish(StandIns &Translated,
   if (!isPreprocessed(Read->text())) {
     static constexpr StringRef Reason =
         "the real compiler printed no preprocessed text under '-E'";
-    if (IsSure)
+    if (isSureToHaveDirective(peekAtSource(Input).value_or(""),
+                              Command.Enabled))
       return inputError("cannot translate '" + Name + "': " + Reason);
     warnOfUnseen(Name, Reason);
     return Error::success();
@@ -147,17 +118,8 @@ Error InputTranslation::finish(StandIns &Translated,
   if (Seen.empty())
     return Error::success();
 
-  const std::optional<CompilerDefaults> Told = Read->defaults();
-  const CompilerDefaults Defaults =
-      Told ? *Told : Compiler.askDefaults(Command, Input);
-  std::optional<Translation> Result;
-  Drafting.reset();
-  if (Early && Early->Defaults == Defaults) {
-    errs() << Early->Diagnostics;
-    Result = std::move(Early->Result);
-  } else {
-    Result = translateUnder(Defaults, errs());
-  }
+  const TranslateRequest Request = request();
+  std::optional<Translation> Result = translate(Request, errs());
   if (!Result)
     return fromStatus(ExitBadInput);
 
@@ -167,12 +129,13 @@ Error InputTranslation::finish(StandIns &Translated,
   });
   Companions[Index] = std::move(Result->Kernels);
   if (Seen.empty())
-    return Translated.add(Index, *Result, *Read, Defaults.IsClang);
+    return Translated.add(Index, *Result, *Read,
+                          defaultsOf(Request.Compiler.get(), Input));
   return refuse(Seen,
                 "is seen by the real compiler but not by depragma, and would "
                 "be ignored",
-                "depragma reads the source as Clang does; look for an '#if' "
-                "that tests the compiler, such as '#ifndef __clang__'");
+                "look for an '#if' that the two read differently, such as a "
+                "test of a macro that only the compiler's own headers define");
 }
 
 } // namespace depragma

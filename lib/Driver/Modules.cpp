@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/Modules.h"
+#include "depragma/Toolchain/CompilerIdentity.h"
 #include "depragma/Toolchain/Preprocess.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -41,7 +42,7 @@ Error checkHeaderUnit(const RealCompiler &Compiler,
   const CompileArgument Includer = inputArgument("-", "c++");
   // To Clang, `-fmodules` does not keep a header from being precompiled.
   if (!Command.last({"-fmodule-header", "-fmodule-header="}) &&
-      Compiler.askDefaults(Command, Includer).IsClang)
+      askDefaults(Compiler, Command, Includer).IsClang)
     return Error::success();
   // The header may be one that the compiler has to search for.
   const std::string Line = ("#include \"" + Header.value() + "\"\n").str();
@@ -55,7 +56,7 @@ Error checkImports(const RealCompiler &Compiler, const CompileCommand &Command,
                    const std::optional<std::string> &Contents,
                    ArrayRef<SeenDirective> Seen) {
   // GCC ignores the pragma that imports.
-  if (!Compiler.askDefaults(Command, Source).IsClang)
+  if (!askDefaults(Compiler, Command, Source).IsClang)
     return Error::success();
   std::vector<SeenDirective> Found = directivesAsText(
       Compiler, Command, {"-fno-modules", "-fno-implicit-module-maps"}, Source,

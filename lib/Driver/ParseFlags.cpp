@@ -6,7 +6,6 @@
 #include "depragma/Translate.h"
 #include "clang/Basic/LangStandard.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/Triple.h"
 #include "llvm/TargetParser/X86TargetParser.h"
@@ -109,14 +108,6 @@ static void addFlag(const CompileArgument &A, bool IsCXX, Words &Flags) {
       if (Sanitizer == "address" || Sanitizer == "thread" || Sanitizer == "all")
         Flags.push_back("-fno-sanitize=" + Sanitizer);
   }
-}
-
-/// Whether `Folder` holds a compiler's own `stddef.h` and intrinsics, which no
-/// other compiler can read.
-static bool isBuiltinFolder(StringRef Folder) {
-  return sys::fs::exists(Folder + "/stddef.h") &&
-         sys::fs::exists(Folder + "/stdarg.h") &&
-         !sys::fs::exists(Folder + "/stdio.h");
 }
 
 /// Makes the parse read the same C and C++ libraries as the real compiler.

@@ -15,17 +15,18 @@ using namespace llvm;
 namespace depragma {
 
 Error StandIns::add(size_t Index, const Translation &Result,
-                    const Preprocessing &Seen, bool CompilerIsClang) {
+                    const Preprocessing &Seen,
+                    const CompilerDefaults &Compiler) {
   const FileVersion &Main = Result.Files.front();
   Sources[Index] = {Result.Text, Main.Path, Result.Changed};
-  CanRemap = CompilerIsClang;
+  CanRemap = Compiler.IsClang;
   append_range(Inclusions, Result.Inclusions);
   for (const std::string &Name : Result.Inlined)
     Inlined.emplace(sys::path::remove_leading_dotslash(Name));
   if (Result.Inclusions.empty())
     return Error::success();
 
-  for (const EnteredFile &Each : Seen.enteredFiles())
+  for (const EnteredFile &Each : Seen.enteredFiles(Compiler))
     Headers.try_emplace(realPath(Each.Name), Each.Name, Each.IsSystem)
         .first->second.Includers.insert(Each.IsForced ? ""
                                         : Each.Includer.empty()

@@ -4,6 +4,7 @@
 #include "depragma/Frontend/Recorder.h"
 #include "FileTracker.h"
 #include "depragma/Directive/Parse.h"
+#include "depragma/Frontend/Identity.h"
 #include "depragma/Frontend/Limits.h"
 #include "depragma/Frontend/Marker.h"
 #include "clang/Lex/Pragma.h"
@@ -232,6 +233,8 @@ private:
 void attachRecorder(Preprocessor &PP, const TranslateRequest &Request,
                     const HeaderTexts &Headers, UnitRecord &Unit,
                     Reporter &Report) {
+  if (Request.Compiler)
+    assumeIdentity(PP, *Request.Compiler);
   auto Files = std::make_unique<FileTracker>(PP, Request, Headers, Unit);
   auto Listener =
       std::make_unique<Recorder>(PP, Request.Enabled, *Files, Unit, Report);

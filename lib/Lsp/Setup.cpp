@@ -82,8 +82,29 @@ static bool isCXXHeader(const OpenFile &Header, const Configuration *Nearest,
              .Kind == InputKind::CXX;
 }
 
+static json::Value encode(const CompilerIdentity *Compiler) {
+  if (!Compiler)
+    return nullptr;
+  const CompilerIdentity::Transcript &Run = Compiler->transcript();
+  return json::Object{
+      {"command", json::Array(map_range(Run.Command, asUnicode))},
+      {"output", asUnicode(Run.Output)},
+      {"log", asUnicode(Run.Log)},
+      {"other", Run.IsForOtherFlags}};
+}
+
+static std::shared_ptr<CompilerIdentity> decode(const json::Object *Compiler) {
+  if (!Compiler)
+    return nullptr;
+  return std::make_shared<CompilerIdentity>(CompilerIdentity::Transcript{
+      field<Words>(*Compiler, "command"),
+      field<std::string>(*Compiler, "output"),
+      field<std::string>(*Compiler, "log"), field<bool>(*Compiler, "other")});
+}
+
 static json::Value encode(const TranslateRequest &Request) {
   return json::Object{
+      {"compiler", encode(Request.Compiler.get())},
       {"path", asUnicode(Request.Path)},
       {"directory", asUnicode(Request.Directory)},
       {"flags", json::Array(map_range(Request.Flags, asUnicode))},
@@ -137,6 +158,7 @@ Setup Setup::from(std::string Bytes) {
     Request.Path = field<std::string>(Each, "path");
     Request.Directory = field<std::string>(Each, "directory");
     Request.Flags = field<Words>(Each, "flags");
+    Request.Compiler = decode(Each.getObject("compiler"));
     Request.Enabled = {field<bool>(Each, "openmp"),
                        field<bool>(Each, "openacc")};
     Request.Kernels = static_cast<Offload>(field<int>(Each, "kernels"));

@@ -14,6 +14,7 @@
 #include "depragma/Driver/Relocation.h"
 #include "depragma/Edit/Print.h"
 #include "depragma/Roofline/Roofline.h"
+#include "depragma/Toolchain/CompilerIdentity.h"
 #include "depragma/Toolchain/Failure.h"
 #include "depragma/Toolchain/Installation.h"
 #include "llvm/Config/llvm-config.h"
@@ -165,7 +166,7 @@ static Error compileWithTwin(const RealCompiler &Compiler,
   const std::string Output =
       Named ? Named->value().str()
             : (sys::path::stem(Source.value()) + ".o").str();
-  const CompilerDefaults Defaults = Compiler.askDefaults(Command, Source);
+  const CompilerDefaults Defaults = askDefaults(Compiler, Command, Source);
   return ScratchFolder::with([&](const ScratchFolder &Scratch) -> Error {
     std::string Input;
     if (Source.value() == "-")

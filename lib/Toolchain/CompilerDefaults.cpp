@@ -4,18 +4,28 @@
 #include "depragma/Toolchain/CompilerDefaults.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include <array>
 
 using namespace llvm;
 
 namespace depragma {
 
-/// The value of `Name` among the `#define` lines in `Macros`.
-static std::optional<StringRef> macroValue(StringRef Macros, StringRef Name) {
-  for (StringRef Line : split(Macros, '\n'))
-    if (Line.consume_front("#define ") && Line.split(' ').first == Name)
-      return Line.split(' ').second;
-  return std::nullopt;
+MacroDefinitions readPredefinedMacros(StringRef Output) {
+  MacroDefinitions Macros;
+  bool IsPredefined = true;
+  for (StringRef Line : split(Output, '\n')) {
+    if (Line.starts_with("# ") || Line.starts_with("#line ")) {
+      // GCC includes that header unasked.
+      IsPredefined = Line.contains(" \"<") || Line.contains("/stdc-predef.h\"");
+    } else if (IsPredefined && Line.consume_front("#define ")) {
+      const size_t End = Line.find_first_of(" (");
+      Macros[Line.take_front(End).str()] = Line.substr(End).rtrim();
+    } else if (IsPredefined && Line.consume_front("#undef ")) {
+      Macros.erase(Line.trim().str());
+    }
+  }
+  return Macros;
 }
 
 using Edition = std::pair<unsigned, StringRef>;
@@ -48,94 +58,37 @@ static StringRef standardOf(StringRef Date, bool IsCXX) {
       ->second;
 }
 
-CompilerDefaults readCompilerDefaults(StringRef Macros, StringRef Log) {
+CompilerDefaults readCompilerDefaults(const MacroDefinitions &Macros,
+                                      StringRef Log,
+                                      StringRef FirstSystemFolder) {
   CompilerDefaults Defaults;
-  const std::optional<StringRef> CXXDate = macroValue(Macros, "__cplusplus");
-  Defaults.IsCXX = CXXDate.has_value();
-  Defaults.IsClang = macroValue(Macros, "__clang__").has_value();
-  if (macroValue(Macros, "__STDC__")) {
-    const StringRef Date =
-        CXXDate.value_or(macroValue(Macros, "__STDC_VERSION__").value_or(""));
-    Defaults.Standard = ((macroValue(Macros, "__STRICT_ANSI__") ? "c" : "gnu") +
-                         standardOf(Date, Defaults.IsCXX))
-                            .str();
+  Defaults.IsCXX = Macros.contains("__cplusplus");
+  Defaults.IsClang = Macros.contains("__clang__");
+  if (Macros.contains("__STDC__")) {
+    const auto Date =
+        Macros.find(Defaults.IsCXX ? "__cplusplus" : "__STDC_VERSION__");
+    Defaults.Standard =
+        ((Macros.contains("__STRICT_ANSI__") ? "c" : "gnu") +
+         standardOf(Date == Macros.end() ? "" : StringRef(Date->second).trim(),
+                    Defaults.IsCXX))
+            .str();
   }
   const StringRef List =
       Log.split("#include <...> search starts here:\n").second;
   for (StringRef Line : split(List, '\n')) {
     if (!Line.consume_front(" "))
       break;
+    if (Line == FirstSystemFolder)
+      Defaults.UserFolders = std::exchange(Defaults.IncludeFolders, {});
     Defaults.IncludeFolders.push_back(Line.str());
   }
   return Defaults;
 }
 
-/// Sets the folders that come before `FirstSystemFolder` apart as the user's.
-static std::optional<CompilerDefaults>
-splitFolders(CompilerDefaults Defaults, StringRef FirstSystemFolder) {
-  Words &Folders = Defaults.IncludeFolders;
-  const auto First = find(Folders, FirstSystemFolder);
-  if (First == Folders.end())
-    return std::nullopt;
-  Defaults.UserFolders.assign(Folders.begin(), First);
-  Folders.erase(Folders.begin(), First);
-  return Defaults;
-}
-
-std::optional<CompilerDefaults> readProbe(StringRef Output, StringRef Log,
-                                          StringRef FirstSystemFolder) {
-  SmallVector<StringRef> Pairs;
-  SplitString(Output.split("depragma_probe").second.split(';').first, Pairs);
-  if (Pairs.empty() || Pairs.size() % 2 != 0)
-    return std::nullopt;
-  std::string Macros;
-  for (size_t I = 0; I < Pairs.size(); I += 2) {
-    if (!Pairs[I].starts_with("\"__"))
-      return std::nullopt;
-    if (const StringRef Name = Pairs[I].trim('"'); Name != Pairs[I + 1])
-      Macros += ("#define " + Name + " " + Pairs[I + 1] + "\n").str();
-  }
-
-  return splitFolders(readCompilerDefaults(Macros, Log), FirstSystemFolder);
-}
-
-/// The standard under which GCC `Major` runs `Command`, or nothing if unsure.
-static std::string likelyStandard(StringRef Command, unsigned Major,
-                                  bool IsCXX) {
-  if (Command.contains(" -ansi"))
-    return "";
-  const StringRef Named = Command.rsplit(" -std=").second.split(' ').first;
-  if (Named.empty() && Major >= 8 && Major <= 15)
-    return IsCXX ? (Major < 11 ? "gnu++14" : "gnu++17")
-                 : (Major < 15 ? "gnu17" : "gnu23");
-  StringRef Year = Named;
-  const bool IsKnown = (Year.consume_front("gnu") || Year.consume_front("c")) &&
-                       is_contained(make_second_range(editions(IsCXX)), Year);
-  return IsKnown ? Named.str() : "";
-}
-
-std::optional<CompilerDefaults> foreseeProbe(StringRef Log,
-                                             StringRef FirstSystemFolder) {
-  unsigned Major = 0;
-  if (!Log.contains("\nEnd of search list.") ||
-      Log.split("\ngcc version ").second.consumeInteger(10, Major))
-    return std::nullopt;
-  CompilerDefaults Defaults = readCompilerDefaults("", Log);
-  const auto [Program, Rest] = Log.split(" -E -quiet ");
-  Defaults.IsCXX = Program.ends_with("cc1plus");
-  if (!Defaults.IsCXX && !Program.ends_with("cc1"))
-    return std::nullopt;
-  Defaults.Standard =
-      likelyStandard(Rest.split('\n').first, Major, Defaults.IsCXX);
-  if (Defaults.Standard.empty())
-    return std::nullopt;
-  return splitFolders(std::move(Defaults), FirstSystemFolder);
-}
-
-CompilerDefaults CompilerDefaults::guess(const CompileArgument &Source) {
-  CompilerDefaults Defaults;
-  Defaults.IsCXX = Source.Kind == InputKind::CXX;
-  return Defaults;
+bool isBuiltinFolder(StringRef Folder) {
+  return sys::fs::exists(Folder + "/stddef.h") &&
+         sys::fs::exists(Folder + "/stdarg.h") &&
+         !sys::fs::exists(Folder + "/stdio.h");
 }
 
 } // namespace depragma

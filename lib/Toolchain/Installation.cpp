@@ -80,8 +80,6 @@ Words runtimeLinkFlags(const CompileCommand &Command) {
 
 std::string runtimeHeaderFolder() { return installed("include/depragma-rt"); }
 
-std::string probeHeader() { return installed("share/depragma/probe.inc"); }
-
 std::string clangResourceFolder() {
   const std::string Copy = installed("lib/depragma-clang");
   return sys::fs::exists(Copy + "/include") ? Copy

@@ -15,8 +15,7 @@ namespace depragma {
 
 static constexpr const char *LongNamesFlag = "-fno-canonical-system-headers";
 
-static Words preprocessArguments(const CompileCommand &Command,
-                                 const CompileArgument &Source, bool IsQuiet) {
+Words preprocessorFlags(const CompileCommand &Command, bool IsQuiet) {
   Words Arguments = runtimeReadFlags(Command.Enabled);
   append_range(Arguments, Command.spell([&](const CompileArgument &A) {
     // Some of these would send the log to a file.
@@ -24,8 +23,18 @@ static Words preprocessArguments(const CompileCommand &Command,
       return false;
     return A.Role == ArgumentRole::Other && A.Name != "--";
   }));
+  append_values(Arguments, TranslatingFlag, "-UDEPRAGMA_SIMD");
+  return Arguments;
+}
+
+static Words preprocessArguments(const CompileCommand &Command,
+                                 const CompileArgument &Source, bool IsQuiet) {
+  Words Arguments = preprocessorFlags(Command, IsQuiet);
+  // The compile has this flag, and with it the attributes of OpenMP.
+  if (Command.Enabled.OpenMP)
+    Arguments.emplace_back("-fopenmp-simd");
   // Warnings wait for the real run.
-  append_values(Arguments, TranslatingFlag, "-UDEPRAGMA_SIMD", "-w", "-E");
+  append_values(Arguments, "-w", "-E");
   if (!Source.Language.empty())
     append_values(Arguments, "-x", Source.Language);
   Arguments.push_back(Source.value().str());
@@ -68,19 +77,23 @@ std::optional<Question> Preprocessing::begin(const RealCompiler &Compiler,
                                              const CompileArgument &Source,
                                              const ProcessOptions &Options,
                                              bool ForSkimming) {
-  Words Probing = {"-v", "-include", probeHeader()};
-  // Each of these two flags saves an eighth of the time.
-  if (Compiler.looksLikeGCC())
-    Probing.emplace_back("-ftrack-macro-expansion=0");
+  Words Arguments;
+  // GCC expands the macros in a directive only if its family is on.
+  if (Compiler.looksLikeGCC() && Command.Enabled.OpenMP)
+    Arguments.emplace_back("-fopenmp");
+  if (Compiler.looksLikeGCC() && Command.Enabled.OpenACC)
+    Arguments.emplace_back("-fopenacc");
+  // This saves an eighth of the time.
   if (keepsLongNames(Compiler, Command))
-    Probing.emplace_back(LongNamesFlag);
+    Arguments.emplace_back(LongNamesFlag);
   // Before version 8, GCC would overwrite a file called `-`. It refuses the
   // name of this warning first.
   if (Compiler.looksLikeGCC() && ForSkimming)
-    append_values(Probing, "-Wcast-function-type", "-MMD", "-MF", "-", "-MT",
+    append_values(Arguments, "-Wcast-function-type", "-MMD", "-MF", "-", "-MT",
                   closingTarget());
-  append_range(Probing, preprocessArguments(Command, Source, /*IsQuiet=*/true));
-  return Compiler.ask(Probing, Options);
+  append_range(Arguments,
+               preprocessArguments(Command, Source, /*IsQuiet=*/true));
+  return Compiler.ask(Arguments, Options);
 }
 
 /// How much of `Text` holds no start of a closing mark or of anything that
@@ -115,24 +128,12 @@ bool Preprocessing::skim(Question &Begun, const RealCompiler &Compiler,
 
 std::optional<Preprocessing>
 Preprocessing::collect(Question Begun, const RealCompiler &Compiler,
-                       const CompileCommand &Command, DefaultsUser Meanwhile) {
-  const auto Foresee = [&] {
-    const std::string &Output = Begun.output();
-    const std::optional<CompilerDefaults> Defaults =
-        Output.empty() ? foreseeProbe(Begun.log(), runtimeHeaderFolder())
-                       : readProbe(Output, Begun.log(), runtimeHeaderFolder());
-    if (Defaults)
-      Meanwhile(*Defaults);
-    return Defaults || !Output.empty();
-  };
-  if (Meanwhile)
-    Begun.listen(Foresee, std::chrono::microseconds(250));
+                       const CompileCommand &Command) {
   if (!Begun.await())
     return std::nullopt;
 
   Preprocessing Result;
   Result.HasLongNames = keepsLongNames(Compiler, Command);
-  Result.Log = Begun.log();
   Result.Text = std::move(Begun).takeOutput();
   if (const size_t End = StringRef(Result.Text).find(closingMark());
       End != StringRef::npos)
@@ -156,25 +157,21 @@ Expected<Preprocessing> Preprocessing::runPlainly(
   return Result;
 }
 
-std::vector<EnteredFile> Preprocessing::enteredFiles() const {
+std::vector<EnteredFile>
+Preprocessing::enteredFiles(const CompilerDefaults &Known) const {
   std::vector<EnteredFile> Files = findEnteredFiles(text());
-  const std::optional<CompilerDefaults> Known = defaults();
-  if (!HasLongNames || !Known)
+  if (!HasLongNames)
     return Files;
   for (EnteredFile &File : Files) {
     const auto Holds = [&](StringRef Folder) {
       return StringRef(File.Name).starts_with(Folder.rtrim('/').str() + "/");
     };
     // What a system header includes counts as one, but keeps its name.
-    if (any_of(Known->IncludeFolders, Holds) &&
-        none_of(Known->UserFolders, Holds))
+    if (any_of(Known.IncludeFolders, Holds) &&
+        none_of(Known.UserFolders, Holds))
       File.Name = shortName(File);
   }
   return Files;
-}
-
-std::optional<CompilerDefaults> Preprocessing::defaults() const {
-  return readProbe(Text, Log, runtimeHeaderFolder());
 }
 
 std::optional<std::string> peekAtSource(const CompileArgument &Input) {
@@ -197,9 +194,9 @@ static bool mentionsScope(StringRef Text) {
 }
 
 bool isPreprocessed(StringRef Text) {
-  // It then has a line marker, or what the probe made.
+  // It then has a line marker.
   return Text.starts_with("# ") || Text.starts_with("#line ") ||
-         Text.contains("\n# ") || Text.contains("depragma_probe");
+         Text.contains("\n# ");
 }
 
 bool importsClangModule(StringRef Text) {

@@ -16,6 +16,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
+#include <mutex>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -28,6 +29,8 @@ namespace depragma {
 static constexpr std::array StopSignals = {SIGHUP, SIGINT, SIGQUIT, SIGTERM,
                                            SIGPIPE};
 static std::array<struct sigaction, StopSignals.size()> EarlierActions;
+/// Parses on several threads may each run the real compiler.
+static std::mutex DeferralLock;
 static unsigned DeferralDepth;
 static std::atomic<int> PendingSignal;
 static std::atomic<pid_t> RunningChild;
@@ -42,6 +45,7 @@ static void deferSignal(int Signal, siginfo_t *Info, void * /*Context*/) {
 }
 
 DeferredSignals::DeferredSignals() {
+  const std::scoped_lock Held(DeferralLock);
   if (DeferralDepth++ != 0)
     return;
   struct sigaction Defer = {};
@@ -55,6 +59,7 @@ DeferredSignals::DeferredSignals() {
 }
 
 DeferredSignals::~DeferredSignals() {
+  const std::scoped_lock Held(DeferralLock);
   if (--DeferralDepth != 0)
     return;
   for (auto [Signal, Earlier] : zip_equal(StopSignals, EarlierActions))
@@ -170,7 +175,8 @@ Expected<pid_t> startProcess(ArrayRef<std::string> Command,
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() == Parent && redirect(STDIN_FILENO, Options.Input) &&
         redirect(STDOUT_FILENO, Options.Output) &&
-        redirect(STDERR_FILENO, Options.Errors))
+        redirect(STDERR_FILENO, Options.Errors) &&
+        (Options.Folder.empty() || chdir(Options.Folder.c_str()) == 0))
       execve(Argv.front(), Argv.data(), Environment.data());
     Reason = errno;
     _exit(ExitBadUsage);

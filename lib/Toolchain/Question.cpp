@@ -35,10 +35,11 @@ std::optional<Question> Question::put(ArrayRef<std::string> Command,
   return New;
 }
 
-Question::Reading Question::readMore(std::chrono::microseconds Silence) {
+Question::Reading Question::readMore() {
+  // The longest that a signal or the compiler's end may go unnoticed.
+  static constexpr int SilenceMilliseconds = 20;
   pollfd Watched = {Pipe->descriptor(), POLLIN, 0};
-  const timespec Limit = {0, std::chrono::nanoseconds(Silence).count()};
-  int Ready = ppoll(&Watched, 1, &Limit, nullptr);
+  int Ready = poll(&Watched, 1, SilenceMilliseconds);
   // A server that a launcher starts may keep the pipe open for good.
   if (Ready == 0 && hasEnded(Child) && (Ready = poll(&Watched, 1, 0)) == 0)
     return Reading::Ended;
@@ -54,8 +55,7 @@ Question::Reading Question::readMore(std::chrono::microseconds Silence) {
   return Size == 0 ? Reading::Ended : Reading::GoesOn;
 }
 
-bool Question::listen(function_ref<bool()> IsEnough,
-                      std::chrono::microseconds Silence) {
+bool Question::listen(function_ref<bool()> IsEnough) {
   if (!Pipe)
     return false;
   const DeferredSignals Deferred;
@@ -63,7 +63,7 @@ bool Question::listen(function_ref<bool()> IsEnough,
   while (State == Reading::GoesOn && !DeferredSignals::isPending()) {
     if (IsEnough())
       return true;
-    State = readMore(Silence);
+    State = readMore();
   }
   // With no reader, a compiler that ignores a signal cannot block either.
   Pipe.reset();

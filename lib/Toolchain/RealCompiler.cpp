@@ -159,47 +159,4 @@ Error RealCompiler::takeOver(ArrayRef<std::string> Arguments) const {
   return fitsSystemLimits(Command) ? replaceProcess(Command) : run(Arguments);
 }
 
-Words flagsThatMoveDefaults(const CompileCommand &Command) {
-  return Command.spell([](const CompileArgument &A) {
-    static constexpr StringRef Names[] = {"--sysroot=",
-                                          "-isysroot",
-                                          "-stdlib=",
-                                          "--target=",
-                                          "-nostdinc",
-                                          "-nostdinc++",
-                                          "-nostdlibinc",
-                                          "-m32",
-                                          "-m64",
-                                          "-mx32",
-                                          "-B",
-                                          "-specs=",
-                                          "--gcc-toolchain=",
-                                          "--gcc-install-dir="};
-    return is_contained(Names, A.Name);
-  });
-}
-
-CompilerDefaults
-RealCompiler::askDefaults(const CompileCommand &Command,
-                          const CompileArgument &Source) const {
-  // The user's folders must stay out of the answer.
-  Words Arguments = flagsThatMoveDefaults(Command);
-  append_values(Arguments, "-E", "-dM", "-v");
-  if (!Source.Language.empty())
-    append_values(Arguments, "-x", Source.Language);
-
-  CompilerDefaults Defaults = CompilerDefaults::guess(Source);
-  consumeError(ScratchFolder::with([&](const ScratchFolder &Scratch) -> Error {
-    const StringRef Name = Source.Kind == InputKind::C ? "a.c" : "a.cpp";
-    if (Error E = Scratch.write(Name, ""))
-      return E;
-    Arguments.push_back(Scratch.path(Name));
-    auto Asked = ask(Arguments, {.Input = "", .Unset = {"CPATH"}});
-    if (Asked && Asked->await())
-      Defaults = readCompilerDefaults(Asked->output(), Asked->log());
-    return Error::success();
-  }));
-  return Defaults;
-}
-
 } // namespace depragma

@@ -4,6 +4,7 @@
 #include "Catch.h"
 #include "DriverTestSupport.h"
 #include "depragma/Driver/ParseFlags.h"
+#include "depragma/Toolchain/CompilerIdentity.h"
 
 using namespace depragma;
 using llvm::StringRef;
@@ -136,7 +137,9 @@ TEST_CASE("The parse keeps the processors that Clang knows", "[driver]") {
 
 TEST_CASE("A compiler's defaults are read from its output", "[driver]") {
   const auto Standard = [](const std::string &Macros) {
-    return readCompilerDefaults("#define __STDC__ 1\n" + Macros, "").Standard;
+    return readCompilerDefaults(
+               readPredefinedMacros("#define __STDC__ 1\n" + Macros), "", "")
+        .Standard;
   };
   CHECK(Standard("") == "gnu89");
   CHECK(Standard("#define __STDC_VERSION__ 201710L\n") == "gnu17");
@@ -144,34 +147,26 @@ TEST_CASE("A compiler's defaults are read from its output", "[driver]") {
   CHECK(Standard("#define __cplusplus 201703L\n") == "gnu++17");
   CHECK(Standard("#define __STRICT_ANSI__ 1\n#define __cplusplus 202002L\n") ==
         "c++20");
-  CHECK(readCompilerDefaults("", "").Standard.empty());
-  CHECK(readCompilerDefaults("", " cc1 -v\n#include <...> search starts here:\n"
-                                 " /a b\n /c\nEnd of search list.\n /d\n")
-            .IncludeFolders == Words{"/a b", "/c"});
+  CHECK(readCompilerDefaults({}, "", "").Standard.empty());
+  const CompilerDefaults Folders =
+      readCompilerDefaults({},
+                           " cc1 -v\n#include <...> search starts here:\n"
+                           " /a b\n /ours\n /c\nEnd of search list.\n /d\n",
+                           "/ours");
+  CHECK(Folders.UserFolders == Words{"/a b"});
+  CHECK(Folders.IncludeFolders == Words{"/ours", "/c"});
 }
 
-TEST_CASE("GCC's defaults are foreseen from its log", "[driver]") {
-  const auto Log = [](const std::string &Version, const std::string &Program,
-                      const std::string &Flags) {
-    return "Target: x\ngcc version " + Version + "\n /lib/" + Program +
-           " -E -quiet a.c" + Flags +
-           "\n#include <...> search starts here:\n user\n ours\n system\n"
-           "End of search list.\n";
-  };
-  const auto Standard = [&](const auto &...Parts) {
-    const auto Defaults = foreseeProbe(Log(Parts...), "ours");
-    return Defaults ? Defaults->Standard : "unsure";
-  };
-  CHECK(foreseeProbe(Log("12.2.0", "cc1plus", ""), "ours") ==
-        CompilerDefaults{true, false, "gnu++17", {"ours", "system"}, {"user"}});
-  CHECK(Standard("14.1.0", "cc1", "") == "gnu17");
-  CHECK(Standard("15.1.0", "cc1", "") == "gnu23");
-  CHECK(Standard("12.2.0", "cc1", " -std=c99 -std=gnu11 -O2") == "gnu11");
-  CHECK(Standard("99.1.0", "cc1plus", " -std=c++20") == "c++20");
-  CHECK(Standard("99.1.0", "cc1", "") == "unsure");
-  CHECK(Standard("12.2.0", "cc1", " -std=c++20") == "unsure");
-  CHECK(Standard("12.2.0", "cc1", " -std=c2x") == "unsure");
-  CHECK(Standard("12.2.0", "cc1", " -ansi") == "unsure");
-  const std::string Whole = Log("12.2.0", "cc1", "");
-  CHECK_FALSE(foreseeProbe(Whole.substr(0, Whole.find(" system")), "ours"));
+TEST_CASE("The macros of a forced header are not predefined", "[driver]") {
+  CHECK(readPredefinedMacros("# 0 \"<built-in>\"\n#define A 1\n#define B(x) x\n"
+                             "# 0 \"<command-line>\"\n#undef A\n#define C\n"
+                             "# 1 \"./forced.h\" 1\n#define D 4\n") ==
+        MacroDefinitions{{"B", "(x) x"}, {"C", ""}});
+}
+
+TEST_CASE("A database's flags cannot make the compiler load code", "[driver]") {
+  CHECK(identityFlags(compileCommand(
+            "-std=c99 -fplugin=a.so -O2 -wrapper sh -Xclang -load -mavx2 -DA "
+            "-fmodule-mapper=|sh -fdump-tree-all -ffast-math -c a.c")) ==
+        Words{"-std=c99", "-O2", "-mavx2", "-ffast-math"});
 }

@@ -5,7 +5,7 @@
 #define DEPRAGMA_DRIVER_CONFIGURATIONS_H
 
 #include "depragma/Driver/SourceTree.h"
-#include "depragma/Toolchain/RealCompiler.h"
+#include "depragma/Toolchain/CompilerIdentity.h"
 #include "depragma/Translate.h"
 
 namespace depragma {
@@ -58,16 +58,16 @@ private:
                      llvm::function_ref<bool(const Configuration &)> Suits);
   /// Loads those of `-p`, or else calls `Search`.
   llvm::Error loadAll(llvm::function_ref<llvm::Error()> Search);
-  const CompilerDefaults &defaults(llvm::StringRef Compiler,
-                                   const CompileCommand &Command,
-                                   const CompileArgument &Source);
+  std::shared_ptr<CompilerIdentity> identity(llvm::StringRef Compiler,
+                                             const CompileCommand &Command,
+                                             const CompileArgument &Source);
 
   const CommandLine *Line;
   const CompileCommand *Flags;
   Words Databases;
   std::vector<Configuration> Entries;
   Families Enabled;
-  std::map<Words, CompilerDefaults> KnownDefaults;
+  std::map<Words, std::shared_ptr<CompilerIdentity>> Identities;
 };
 
 } // namespace depragma

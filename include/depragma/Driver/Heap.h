@@ -7,11 +7,8 @@
 namespace depragma {
 
 /// The parse has a thread of its own, whose heap the C library would extend a
-/// page at a time. At most two parses run, so they can share the main one.
+/// page at a time. One parse runs at a time, so it can share the main heap.
 void shareOneHeap();
-
-/// Has the system map what a small parse will need.
-void warmHeap();
 
 /// Gives the system back what the parses have freed.
 void trimHeap();

@@ -38,7 +38,7 @@ public:
   /// Adds the input at `Index` in the command, and its headers. `Seen` is
   /// what the real compiler reads for it.
   llvm::Error add(size_t Index, const Translation &Result,
-                  const Preprocessing &Seen, bool CompilerIsClang);
+                  const Preprocessing &Seen, const CompilerDefaults &Compiler);
 
   bool empty() const { return Sources.empty(); }
   /// The headers that the real compiler will not read, though they count.

@@ -8,7 +8,8 @@
 
 namespace depragma {
 
-/// Makes `PP` fill `Unit`, and put a marker in place of each directive.
+/// Makes `PP` pose as the request's compiler, fill `Unit`, and put a marker in
+/// place of each directive.
 void attachRecorder(clang::Preprocessor &PP, const TranslateRequest &Request,
                     const HeaderTexts &Headers, UnitRecord &Unit,
                     Reporter &Report);

@@ -5,7 +5,7 @@
 #define DEPRAGMA_TOOLCHAIN_COMPILERDEFAULTS_H
 
 #include "depragma/Toolchain/CompileCommand.h"
-#include <optional>
+#include <map>
 
 namespace depragma {
 
@@ -15,34 +15,29 @@ struct CompilerDefaults {
   bool IsCXX = false;
   bool IsClang = false;
   /// A value for `-std=`, or empty if unknown.
-  std::string Standard;
+  std::string Standard = {};
   /// Its search path for `#include <...>`, in order. Empty if unknown.
-  Words IncludeFolders;
+  Words IncludeFolders = {};
   /// The folders that come before those, and are not the system's.
-  Words UserFolders;
-
-  /// What can be said of `Source` with no compiler to ask.
-  static CompilerDefaults guess(const CompileArgument &Source);
-
-  bool operator==(const CompilerDefaults &) const = default;
+  Words UserFolders = {};
 };
 
-/// Reads what a compiler prints under `-E -dM -v`: `Macros` is its standard
-/// output and `Log` its standard error.
-CompilerDefaults readCompilerDefaults(llvm::StringRef Macros,
-                                      llvm::StringRef Log);
+/// For each macro's name, the rest of its `#define` line.
+using MacroDefinitions = std::map<std::string, std::string>;
 
-/// Reads a run under `-E -v` that included `probeHeader()`, and whose first
-/// `-isystem` was `FirstSystemFolder`. That tells the same, and saves a run.
-/// Gives nothing if the compiler did not answer as GCC and Clang do.
-std::optional<CompilerDefaults> readProbe(llvm::StringRef Output,
-                                          llvm::StringRef Log,
-                                          llvm::StringRef FirstSystemFolder);
+/// The macros that a compiler defines before it reads any of the user's files.
+/// `Output` is what it prints under `-E -dD`.
+MacroDefinitions readPredefinedMacros(llvm::StringRef Output);
 
-/// What `readProbe` is likely to give, from the log alone, which GCC prints
-/// well before any output. Gives nothing where there is cause for doubt.
-std::optional<CompilerDefaults> foreseeProbe(llvm::StringRef Log,
-                                             llvm::StringRef FirstSystemFolder);
+/// `Log` is what a compiler prints under `-E -v`. The folders that it searches
+/// before `FirstSystemFolder` are the user's.
+CompilerDefaults readCompilerDefaults(const MacroDefinitions &Macros,
+                                      llvm::StringRef Log,
+                                      llvm::StringRef FirstSystemFolder);
+
+/// Whether `Folder` holds a compiler's own `stddef.h` and intrinsics, which no
+/// other compiler can read.
+bool isBuiltinFolder(llvm::StringRef Folder);
 
 } // namespace depragma
 

@@ -29,8 +29,6 @@ Words runtimeLinkFlags(const CompileCommand &Command);
 
 /// The folder that holds `depragma/rt.h`.
 std::string runtimeHeaderFolder();
-/// The header that `readProbe` needs.
-std::string probeHeader();
 
 /// The folder that has Clang's own headers under `include`.
 std::string clangResourceFolder();

@@ -12,8 +12,6 @@ namespace depragma {
 /// What the real compiler's preprocessor makes of a source.
 class Preprocessing {
 public:
-  using DefaultsUser = llvm::function_ref<void(const CompilerDefaults &)>;
-
   /// Starts it on `Source`.
   static std::optional<Question> begin(const RealCompiler &Compiler,
                                        const CompileCommand &Command,
@@ -27,13 +25,11 @@ public:
   static bool skim(Question &Begun, const RealCompiler &Compiler,
                    const CompileCommand &Command);
 
-  /// Waits for what `begin` gave. If the compiler's defaults can be foreseen
-  /// before it ends, `Meanwhile` gets them. Shows nothing, and gives nothing if
+  /// Waits for what `begin` gave. Shows nothing, and gives nothing if
   /// `runPlainly` is needed.
   static std::optional<Preprocessing> collect(Question Begun,
                                               const RealCompiler &Compiler,
-                                              const CompileCommand &Command,
-                                              DefaultsUser Meanwhile = {});
+                                              const CompileCommand &Command);
 
   /// Runs it with no flag that only saves time, and shows its errors.
   static llvm::Expected<Preprocessing>
@@ -41,16 +37,18 @@ public:
              const CompileArgument &Source, const ProcessOptions &Options);
 
   const std::string &text() const { return Text; }
-  /// Gives nothing if the compiler did not tell.
-  std::optional<CompilerDefaults> defaults() const;
   /// The headers, under the names that the compile will have for them.
-  std::vector<EnteredFile> enteredFiles() const;
+  std::vector<EnteredFile> enteredFiles(const CompilerDefaults &Known) const;
 
 private:
-  std::string Text, Log;
+  std::string Text;
   /// Whether GCC was spared its search for shorter names of system headers.
   bool HasLongNames = false;
 };
+
+/// The flags of `Command` that bear on how its sources are preprocessed, with
+/// the runtime's. A quiet run has none that choose where its log goes.
+Words preprocessorFlags(const CompileCommand &Command, bool IsQuiet);
 
 /// The text of `Input`, if it is a source that can then be read again.
 std::optional<std::string> peekAtSource(const CompileArgument &Input);

@@ -50,6 +50,8 @@ struct ProcessOptions {
   std::optional<std::string> Input = {}, Output = {}, Errors = {};
   /// Variables to take out of the environment.
   std::vector<llvm::StringRef> Unset = {};
+  /// The folder that the program runs in, if not the current one.
+  std::string Folder = {};
 };
 
 /// Runs `Command`, whose first word is a path, with no shell between. Fails

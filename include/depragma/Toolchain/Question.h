@@ -6,7 +6,6 @@
 
 #include "depragma/Toolchain/MemoryFile.h"
 #include "depragma/Toolchain/Process.h"
-#include <chrono>
 
 namespace depragma {
 
@@ -18,11 +17,9 @@ public:
   static std::optional<Question> put(llvm::ArrayRef<std::string> Command,
                                      ProcessOptions Options);
 
-  /// Reads until `IsEnough` says so, which is asked at first, after each piece
-  /// of output and after each `Silence`. Returns false if the compiler ends
-  /// before that.
-  bool listen(llvm::function_ref<bool()> IsEnough,
-              std::chrono::microseconds Silence = UsualSilence);
+  /// Reads until `IsEnough` says so, which is asked at first and after each
+  /// piece of output. Returns false if the compiler ends before that.
+  bool listen(llvm::function_ref<bool()> IsEnough);
   /// Reads to the end, and returns whether the compiler succeeded.
   bool await();
   /// Whether the compiler's process is yet to be waited for.
@@ -43,10 +40,8 @@ public:
 private:
   Question(MemoryFile Log, pid_t Child) : Log(std::move(Log)), Child(Child) {}
   enum class Reading : uint8_t { GoesOn, Ended, Broke };
-  Reading readMore(std::chrono::microseconds Silence);
+  Reading readMore();
 
-  /// The longest that a signal or the compiler's end may go unnoticed.
-  static constexpr std::chrono::milliseconds UsualSilence{20};
   static constexpr pid_t Succeeded = 0, Failed = -1;
 
   std::string Output;

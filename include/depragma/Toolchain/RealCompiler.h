@@ -22,9 +22,6 @@ bool isLauncher(llvm::StringRef Program);
 /// ever. A few rounds are harmless, since the first takes `-fopenmp` away.
 llvm::Error limitNesting();
 
-/// The flags of `Command` that move the compiler's own folders.
-Words flagsThatMoveDefaults(const CompileCommand &Command);
-
 class RealCompiler {
 public:
   /// The compiler that `DEPRAGMA_CC` or `DEPRAGMA_CXX` names, or else the
@@ -55,9 +52,6 @@ public:
 
   /// A guess from its file's name, for what only saves time.
   bool looksLikeGCC() const { return LooksLikeGCC; }
-  /// Its defaults for `Source` under `Command`, or a guess if it will not tell.
-  CompilerDefaults askDefaults(const CompileCommand &Command,
-                               const CompileArgument &Source) const;
 
 private:
   explicit RealCompiler(const std::string &Path);

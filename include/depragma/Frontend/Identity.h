@@ -1,0 +1,31 @@
+//===- Identity.h - The parse poses as the real compiler --------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Over GCC 12, a source that is parsed here finds
+//
+//   __GNUC__ == 12    !defined(__clang__)    !defined(__has_feature)
+//   __has_attribute(noipa)                   __has_include(<quadmath.h>)
+//
+// and so takes the branches that it will take when it is compiled.
+//
+// The library headers are the exception: those of the C++ standard library, of
+// Clang and of depragma's runtime. They choose among compilers' built-ins to
+// implement one interface, and Clang can parse only its own. While one of them
+// is read, Clang's macros are put back.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DEPRAGMA_FRONTEND_IDENTITY_H
+#define DEPRAGMA_FRONTEND_IDENTITY_H
+
+#include "depragma/Toolchain/CompilerIdentity.h"
+#include "clang/Lex/Preprocessor.h"
+
+namespace depragma {
+
+/// Gives `PP`, which has read nothing yet, the identity of `Real`.
+void assumeIdentity(clang::Preprocessor &PP, CompilerIdentity &Real);
+
+} // namespace depragma
+
+#endif
