@@ -64,6 +64,9 @@ struct TranslateRequest {
   std::vector<std::string> Flags;
   /// The compiler that the parse poses as. If null, it is Clang itself.
   std::shared_ptr<CompilerIdentity> Compiler;
+  /// The macros and folders that it is given, when it is asked whether an error
+  /// of the parse is one of the program.
+  std::vector<std::string> SearchFlags;
   Families Enabled;
   /// Maps every output line to its line in `Path`.
   bool LineDirectives = false;

@@ -297,6 +297,7 @@ TranslateRequest Configurations::request(StringRef Path,
     });
   Request.Compiler =
       identity(From ? From->Command.front() : "", Command, Source);
+  Request.SearchFlags = searchFlags(Command, Enabled);
   Request.Flags = flagsForParse(Command, Enabled,
                                 defaultsOf(Request.Compiler.get(), Source));
   if (!Language.empty())

@@ -36,6 +36,7 @@ TranslateRequest InputTranslation::request() const {
   Request.Compiler =
       CompilerIdentity::ask(Compiler, preprocessorFlags(Bare, /*IsQuiet=*/true),
                             Input, Command.Enabled);
+  Request.SearchFlags = searchFlags(Command, Command.Enabled);
   Request.Flags = flagsForParse(Command, Command.Enabled,
                                 defaultsOf(Request.Compiler.get(), Input));
   Request.Enabled = Command.Enabled;

@@ -14,12 +14,17 @@ using namespace llvm;
 
 namespace depragma {
 
-/// Options that mean the same to Clang as to GCC, by their main spelling.
+/// The options for the user's macros and folders, by their main spelling.
+static constexpr StringRef SearchOptions[] = {
+    "-D",          "-U",       "-I",           "-isystem",           "-iquote",
+    "-idirafter",  "-iprefix", "-iwithprefix", "-iwithprefixbefore", "-imacros",
+    "--embed-dir="};
+
+/// The other options that mean the same to Clang as to GCC.
 static constexpr StringRef SharedOptions[] = {
-    // Macros and headers.
-    "-D", "-U", "-undef", "-I", "-isystem", "-iquote", "-idirafter", "-iprefix",
-    "-iwithprefix", "-iwithprefixbefore", "-imacros", "-isysroot",
-    "--sysroot=", "--embed-dir=", "-nostdinc", "-nostdinc++", "-nostdlibinc",
+    // The system's macros and headers.
+    "-undef", "-isysroot", "--sysroot=", "-nostdinc", "-nostdinc++",
+    "-nostdlibinc",
     "-stdlib=", "--gcc-toolchain=", "--gcc-install-dir=", "-pthread",
     // The machine.
     "--target=", "-m32", "-m64", "-mx32", "-mlong-double-64",
@@ -87,7 +92,8 @@ static bool isKnownProcessor(const CompileArgument &A) {
 
 /// Adds what Clang should be given for `A`, which may be nothing.
 static void addFlag(const CompileArgument &A, bool IsCXX, Words &Flags) {
-  if (is_contained(SharedOptions, A.Name) || A.IsTargetFeature ||
+  if (is_contained(SearchOptions, A.Name) ||
+      is_contained(SharedOptions, A.Name) || A.IsTargetFeature ||
       isWarningControl(A) || A.Name == "-O0" ||
       (A.Name == "-std=" && isStandardOf(A.value(), IsCXX)) ||
       ((A.Name == "-march=" || A.Name == "-mcpu=") && isKnownProcessor(A))) {
@@ -125,6 +131,34 @@ std::string precompiledSource(StringRef Path) {
   return Path.rsplit('.').first.str();
 }
 
+/// The arguments of `Command`, with those that it forwards to the preprocessor
+/// last and in their plain form.
+static std::vector<CompileArgument>
+withForwardedFlags(const CompileCommand &Command) {
+  std::vector<CompileArgument> Arguments;
+  Words Forwarded;
+  for (const CompileArgument &A : Command.Arguments) {
+    if (A.Name == "-include-pch")
+      append_values(Forwarded, "-include", precompiledSource(A.value()));
+    else if (A.Name == "-Wp," || A.Name == "-Xpreprocessor" ||
+             A.Name == "-Xclang")
+      append_range(Forwarded, A.Values);
+    else
+      Arguments.push_back(A);
+  }
+  append_range(Arguments, parseCompileCommand(Forwarded).Arguments);
+  return Arguments;
+}
+
+Words searchFlags(const CompileCommand &Command, Families Enabled) {
+  Words Flags = runtimeReadFlags(Enabled);
+  Flags.emplace_back(TranslatingFlag);
+  for (const CompileArgument &A : withForwardedFlags(Command))
+    if (is_contained(SearchOptions, A.Name) || A.Name == "-include")
+      append_range(Flags, A.Spelling);
+  return Flags;
+}
+
 Words flagsForParse(const CompileCommand &Command, Families Enabled,
                     const CompilerDefaults &Defaults) {
   Words Flags = {"-resource-dir", clangResourceFolder(), "-x",
@@ -134,17 +168,7 @@ Words flagsForParse(const CompileCommand &Command, Families Enabled,
   append_range(Flags, runtimeReadFlags(Enabled));
   Flags.emplace_back(TranslatingFlag);
 
-  Words Forwarded;
-  for (const CompileArgument &A : Command.Arguments) {
-    if (A.Name == "-include-pch")
-      append_values(Forwarded, "-include", precompiledSource(A.value()));
-    else if (A.Name == "-Wp," || A.Name == "-Xpreprocessor" ||
-             A.Name == "-Xclang")
-      append_range(Forwarded, A.Values);
-    else
-      addFlag(A, Defaults.IsCXX, Flags);
-  }
-  for (const CompileArgument &A : parseCompileCommand(Forwarded).Arguments)
+  for (const CompileArgument &A : withForwardedFlags(Command))
     addFlag(A, Defaults.IsCXX, Flags);
 
   Flags.emplace_back("-UDEPRAGMA_SIMD");

@@ -57,13 +57,16 @@ static uintptr_t stackPosition() {
   return reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
 }
 
-LimitWatch::LimitWatch(Reporter &Report)
-    : Report(Report), StackStart(stackPosition()) {}
+LimitWatch::LimitWatch(Reporter &Report, DiagnosticConsumer &Output)
+    : Report(Report), Output(Output), StackStart(stackPosition()) {}
 
 void LimitWatch::stop(SourceLocation Where, const Twine &Problem) {
   Report.error(Where, Problem);
-  if (auto *Recovery = llvm::CrashRecoveryContext::GetCurrent())
-    Recovery->HandleExit(1);
+  if (auto *Context = llvm::CrashRecoveryContext::GetCurrent()) {
+    // This prints the diagnostics that have been held back.
+    Output.EndSourceFile();
+    Context->HandleExit(1);
+  }
 }
 
 std::string refusalOf(StringRef Contents) {

@@ -2,12 +2,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Frontend/ParsedFile.h"
+#include "DiagnosticPrinter.h"
 #include "depragma/Frontend/Limits.h"
 #include "depragma/Frontend/Recorder.h"
 #include "depragma/Observer.h"
+#include "depragma/Toolchain/CompilerIdentity.h"
 #include "clang/AST/ASTConsumer.h"
-#include "clang/Basic/DiagnosticParse.h"
-#include "clang/Basic/DiagnosticSema.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
@@ -40,23 +40,49 @@ void ParsedFile::visit(const PreprocessorRecord &Other,
 
 namespace {
 
+/// What all the parses of one text have in common.
+struct ParseJob {
+  const TranslateRequest &Request;
+  StringRef Contents;
+  bool Repeat;
+  function_ref<void(const ParsedFile &)> Use;
+  const HeaderTexts &Headers;
+  VersionFinder Versions;
+  Recovery Errors{Request};
+  bool NeedsAnotherParse = false;
+
+  bool isAcceptedByRealCompiler() const {
+    // It cannot be given other texts for headers, and then judges the original.
+    return Request.Compiler &&
+           Request.Compiler->accepts(
+               Request.Path,
+               Repeat && Headers.empty() ? Contents.str() : Request.Contents,
+               Request.SearchFlags, Request.Directory);
+  }
+};
+
 class Consumer : public ASTConsumer {
 public:
-  Consumer(CompilerInstance &CI, const TranslateRequest &Request,
-           UnitRecord &Unit, Reporter &Report,
-           function_ref<void(const ParsedFile &)> Use)
-      : CI(CI), Request(Request), Unit(Unit), Report(Report), Use(Use) {}
+  Consumer(CompilerInstance &CI, ParseJob &Job, UnitRecord &Unit,
+           Reporter &Report, DiagnosticPrinter &Output)
+      : CI(CI), Job(Job), Request(Job.Request), Unit(Unit), Report(Report),
+        Output(Output) {}
 
-  /// Most of a C++ parse is spent in these bodies, and only kernels need them.
+  /// Most of a C++ parse is spent in the bodies in system headers, and only
+  /// kernels need those.
   bool shouldSkipFunctionBody(Decl *D) override {
     const SourceManager &SM = CI.getSourceManager();
     SourceLocation Loc = SM.getExpansionLoc(D->getLocation());
-    return (SM.isInSystemHeader(Loc) &&
-            !Unit.ByID.contains(SM.getFileID(Loc))) ||
-           (Request.Watcher && Request.Watcher->skipsBody(D));
+    return (Request.Kernels == Offload::Nothing &&
+            ((SM.isInSystemHeader(Loc) &&
+              !Unit.ByID.contains(SM.getFileID(Loc))) ||
+             (Request.Watcher && Request.Watcher->skipsBody(D)))) ||
+           Job.Errors.skipsBody(D);
   }
 
   void HandleTranslationUnit(ASTContext &AST) override {
+    if (!settleErrors(AST))
+      return;
     const SourceManager &SM = AST.getSourceManager();
     for (const PreprocessorRecord &Each : Unit.Files) {
       StringRef Contents = SM.getBufferData(Each.Log.file());
@@ -73,116 +99,75 @@ public:
       Request.Watcher->parsed(AST, Unit);
     const PreprocessorRecord &Main = Unit.Files.front();
     SourceFile Source(SM.getBufferData(Main.Log.file()), AST.getLangOpts());
-    Use({AST, CI.getPreprocessor(), SM, Source, Main, Main.Log, Report,
-         Request.Enabled, Unit, CI.getSema()});
+    Job.Use({AST, CI.getPreprocessor(), SM, Source, Main, Main.Log, Report,
+             Request.Enabled, Unit, CI.getSema()});
   }
 
 private:
+  /// Shows the diagnostics that matter. Returns whether the AST can be used.
+  bool settleErrors(ASTContext &AST) {
+    using enum Recovery::Outcome;
+    Recovery::Verdict Verdict = Job.Errors.judge(AST, Unit);
+    if (Output.holdsOwnError()) {
+      Output.release(Verdict.IsHarmless);
+    } else if (Verdict.Result == Refused) {
+      if (llvm::all_of(Verdict.IsHarmless, std::identity()))
+        Verdict.IsHarmless.clear();
+      Output.release(Verdict.IsHarmless);
+      explainRefusal(Verdict);
+    } else if (Verdict.MayBeWrong && !Request.IsForCompiler &&
+               !Job.isAcceptedByRealCompiler()) {
+      Output.release();
+    } else if (Verdict.Result == ParseAgain) {
+      Output.discard();
+      Job.NeedsAnotherParse = true;
+    } else {
+      Output.release(std::vector(Verdict.IsHarmless.size(), true));
+      if (!Verdict.IsHarmless.empty())
+        CI.getDiagnostics().Reset(/*soft=*/true);
+      return true;
+    }
+    return false;
+  }
+
+  void explainRefusal(const Recovery::Verdict &Verdict) {
+    // An editor parses much text that is half written, and shows no such note.
+    if (Verdict.Needed.isInvalid() || (Request.Watcher && Request.Contents) ||
+        !Job.isAcceptedByRealCompiler())
+      return;
+    Report.error(Verdict.Needed,
+                 "the real compiler accepts the code above, but depragma's "
+                 "parser cannot, and " +
+                     Verdict.Reason);
+  }
+
   CompilerInstance &CI;
+  ParseJob &Job;
   const TranslateRequest &Request;
   UnitRecord &Unit;
   Reporter &Report;
-  function_ref<void(const ParsedFile &)> Use;
-};
-
-/// Prints diagnostics. A syntax error in a marker would speak of code that the
-/// user never wrote, so it is put in the directive's terms.
-class Printer : public TextDiagnosticPrinter {
-public:
-  using TextDiagnosticPrinter::TextDiagnosticPrinter;
-
-  void HandleDiagnostic(DiagnosticsEngine::Level Level,
-                        const Diagnostic &Info) override {
-    if (Level != DiagnosticsEngine::Note)
-      Muted = false;
-    const Directive *D = brokenMarker(Info);
-    if (!D) {
-      if (!Muted)
-        show(Level, Info, Info.getID() >= diag::DIAG_UPPER_LIMIT);
-      return;
-    }
-    Muted = true;
-    if (std::exchange(Explained, D) == D)
-      return;
-    std::string Message = D->quoted();
-    if (D->Location != Info.getLocation())
-      Message += D->AppliesTo == Association::StandAlone
-                     ? " is no statement, so it needs braces around it here"
-                     : " must be followed by a statement";
-    else
-      Message += D->AppliesTo == Association::Declarative
-                     ? " must stand where a declaration can"
-                     : " must stand in a function, where a statement can";
-    DiagnosticStorage Storage;
-    show(Level,
-         Diagnostic(Info.getDiags(), Info.getLocation(), Info.getID(), Storage,
-                    Message),
-         /*IsOurs=*/true);
-  }
-
-  const UnitRecord *Unit = nullptr;
-  Observer *Watcher = nullptr;
-
-private:
-  void show(DiagnosticsEngine::Level Level, const Diagnostic &Info,
-            bool IsOurs) {
-    TextDiagnosticPrinter::HandleDiagnostic(Level, Info);
-    if (Watcher)
-      Watcher->diagnosed(Level, Info, IsOurs);
-  }
-
-  const Directive *brokenMarker(const Diagnostic &Info) const {
-    const PreprocessorRecord *Record = Unit ? Unit->Latest : nullptr;
-    if (!Record || (Info.getID() >= diag::DIAG_START_AST &&
-                    Info.getID() != diag::err_unexpected_typedef))
-      return nullptr;
-    for (const Directive &D : llvm::reverse(Record->Directives))
-      if (D.Location == Info.getLocation())
-        return &D;
-    // Or what follows the latest is no statement at all.
-    const Directive *Last = &Record->Directives.back();
-    if (Last->AppliesTo == Association::Declarative ||
-        (Info.getID() != diag::err_expected_expression &&
-         Info.getID() != diag::err_expected_statement &&
-         Info.getID() != diag::err_unexpected_typedef))
-      return nullptr;
-    ArrayRef<TokenLog::Entry> After(Record->Log.find(Last->Introducer) + 1,
-                                    Record->Log.entries().end());
-    return !After.empty() &&
-                   After.front().Tok.getLocation() == Info.getLocation()
-               ? Last
-               : nullptr;
-  }
-
-  const Directive *Explained = nullptr;
-  bool Muted = false;
+  DiagnosticPrinter &Output;
 };
 
 class Action : public ASTFrontendAction {
 public:
-  Action(const TranslateRequest &Request, const HeaderTexts &Headers,
-         Reporter &Report, Printer &Output,
-         function_ref<void(const ParsedFile &)> Use, VersionFinder Versions)
-      : Request(Request), Headers(Headers), Report(Report), Use(Use),
-        Versions(Versions) {
-    Output.Unit = &Unit;
-    Output.Watcher = Request.Watcher;
-  }
+  Action(ParseJob &Job, Reporter &Report, DiagnosticPrinter &Output)
+      : Job(Job), Report(Report), Output(Output) {}
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef /*File*/) override {
-    attachRecorder(CI.getPreprocessor(), Request, Headers, Unit, Report);
-    if (Versions)
-      keepLineNumbers(CI.getPreprocessor(), Versions);
-    return std::make_unique<Consumer>(CI, Request, Unit, Report, Use);
+    attachRecorder(CI.getPreprocessor(), Job.Request, Job.Headers, Unit, Report,
+                   Job.Errors);
+    Output.hold(Unit, Job.Errors);
+    if (Job.Versions)
+      keepLineNumbers(CI.getPreprocessor(), Job.Versions);
+    return std::make_unique<Consumer>(CI, Job, Unit, Report, Output);
   }
 
 private:
-  const TranslateRequest &Request;
-  const HeaderTexts &Headers;
+  ParseJob &Job;
   Reporter &Report;
-  function_ref<void(const ParsedFile &)> Use;
-  VersionFinder Versions;
+  DiagnosticPrinter &Output;
   UnitRecord Unit;
 };
 
@@ -218,9 +203,8 @@ makeInvocation(const TranslateRequest &Request,
   return How.Diags->hasErrorOccurred() ? nullptr : Invocation;
 }
 
-bool parse(const TranslateRequest &Request, StringRef Contents, bool Repeat,
-           raw_ostream &Diagnostics, function_ref<void(const ParsedFile &)> Use,
-           const HeaderTexts &Headers, VersionFinder Versions) {
+static bool parseOnce(ParseJob &Job, raw_ostream &Diagnostics) {
+  const TranslateRequest &Request = Job.Request;
   // Threads share the process's current folder, so each parse has its own.
   IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk =
       llvm::vfs::createPhysicalFileSystem();
@@ -231,14 +215,13 @@ bool parse(const TranslateRequest &Request, StringRef Contents, bool Repeat,
   if (!Invocation)
     return false;
   Invocation->getFrontendOpts().DisableFree = false;
-  Invocation->getFrontendOpts().SkipFunctionBodies =
-      Request.Kernels == Offload::Nothing;
+  Invocation->getFrontendOpts().SkipFunctionBodies = true;
   auto ReadAs = [&](StringRef Name, StringRef Bytes) {
     Invocation->getPreprocessorOpts().addRemappedFile(
         Name, llvm::MemoryBuffer::getMemBufferCopy(Bytes, Name).release());
   };
-  ReadAs(Request.Path, Contents);
-  for (const auto &[Name, Bytes] : Headers)
+  ReadAs(Request.Path, Job.Contents);
+  for (const auto &[Name, Bytes] : Job.Headers)
     ReadAs(Name, Bytes);
   DiagnosticOptions &Options = Invocation->getDiagnosticOpts();
   Options.ShowColors = Diagnostics.has_colors();
@@ -252,18 +235,29 @@ bool parse(const TranslateRequest &Request, StringRef Contents, bool Repeat,
   std::swap(Options.Warnings, ClangOptions.Warnings);
 
   if (Request.Watcher &&
-      !Request.Watcher->configure(*Invocation, Disk, Contents))
+      !Request.Watcher->configure(*Invocation, Disk, Job.Contents))
     return false;
-  Printer Output(Diagnostics, Options);
+  DiagnosticPrinter Output(Diagnostics, Options, Request.Watcher);
   CompilerInstance CI(Invocation);
   CI.createVirtualFileSystem(Disk);
   CI.createDiagnostics(&Output, /*ShouldOwnClient=*/false);
   CI.setVerboseOutputStream(Diagnostics);
   std::swap(Options.Warnings, ClangOptions.Warnings);
 
-  Reporter Report(CI.getDiagnostics(), Repeat);
-  Action Run(Request, Headers, Report, Output, Use, Versions);
+  Reporter Report(CI.getDiagnostics(), Job.Repeat);
+  Action Run(Job, Report, Output);
   return CI.ExecuteAction(Run) && !Report.failed();
+}
+
+bool parse(const TranslateRequest &Request, StringRef Contents, bool Repeat,
+           raw_ostream &Diagnostics, function_ref<void(const ParsedFile &)> Use,
+           const HeaderTexts &Headers, VersionFinder Versions) {
+  ParseJob Job{Request, Contents, Repeat, Use, Headers, Versions};
+  for (;;) {
+    const bool Succeeded = parseOnce(Job, Diagnostics);
+    if (!std::exchange(Job.NeedsAnotherParse, false))
+      return Succeeded;
+  }
 }
 
 } // namespace depragma

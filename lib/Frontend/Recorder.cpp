@@ -92,7 +92,8 @@ public:
   Recorder(Preprocessor &PP, Families Enabled, FileTracker &Files,
            UnitRecord &Unit, Reporter &Report)
       : PP(PP), SM(PP.getSourceManager()), Enabled(Enabled), Files(Files),
-        Unit(Unit), Report(Report), Limits(Report) {}
+        Unit(Unit), Report(Report),
+        Limits(Report, *PP.getDiagnostics().getClient()) {}
 
   void LexedFileChanged(FileID File, LexedFileChangeReason /*Reason*/,
                         SrcMgr::CharacteristicKind /*Kind*/,
@@ -232,15 +233,17 @@ private:
 
 void attachRecorder(Preprocessor &PP, const TranslateRequest &Request,
                     const HeaderTexts &Headers, UnitRecord &Unit,
-                    Reporter &Report) {
+                    Reporter &Report, Recovery &Errors) {
+  Errors.begin(PP);
   if (Request.Compiler)
     assumeIdentity(PP, *Request.Compiler);
   auto Files = std::make_unique<FileTracker>(PP, Request, Headers, Unit);
   auto Listener =
       std::make_unique<Recorder>(PP, Request.Enabled, *Files, Unit, Report);
   PP.addPPCallbacks(std::move(Files));
-  PP.setTokenWatcher([Listener = Listener.get()](const Token &Tok) {
+  PP.setTokenWatcher([&Errors, Listener = Listener.get()](const Token &Tok) {
     Listener->sawToken(Tok);
+    Errors.sawToken(Tok);
   });
   PP.addPPCallbacks(std::move(Listener));
 }

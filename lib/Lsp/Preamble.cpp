@@ -24,28 +24,70 @@ StringRef Preamble::candidate(StringRef Code) {
 
 namespace {
 
+/// Passes the errors in the headers on to be judged, and shows none.
+class ErrorCollector : public clang::DiagnosticConsumer {
+public:
+  /// Null until the parse has begun.
+  Recovery *Errors = nullptr;
+  bool SawOwnError = false;
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level Level,
+                        const clang::Diagnostic &Info) override {
+    if (Errors && Info.getID() < clang::diag::DIAG_UPPER_LIMIT)
+      Errors->sawDiagnostic(Level, Info);
+    else
+      SawOwnError |= Level >= clang::DiagnosticsEngine::Error;
+  }
+};
+
+/// What one try at a preamble has read and found.
+struct PreambleParse {
+  const TranslateRequest &Request;
+  Recovery &Errors;
+  ErrorCollector Collector = {};
+  UnitRecord Unit = UnitRecord();
+  Recovery::Outcome Result = Recovery::Outcome::Refused;
+};
+
 class PreambleWriter : public clang::PCHGenerator {
 public:
   PreambleWriter(clang::CompilerInstance &CI,
-                 std::shared_ptr<clang::PCHBuffer> Output)
+                 std::shared_ptr<clang::PCHBuffer> Output, PreambleParse &Parse)
       : PCHGenerator(CI.getPreprocessor(), CI.getModuleCache(), "", "",
                      std::move(Output), CI.getCodeGenOpts(), {}),
-        SM(CI.getSourceManager()) {}
+        SM(CI.getSourceManager()), Parse(Parse) {}
 
   bool shouldSkipFunctionBody(clang::Decl *D) override {
-    return SM.isInSystemHeader(SM.getExpansionLoc(D->getLocation()));
+    return (Parse.Request.Kernels == Offload::Nothing &&
+            SM.isInSystemHeader(SM.getExpansionLoc(D->getLocation()))) ||
+           Parse.Errors.skipsBody(D);
+  }
+
+  /// A damaged declaration keeps the headers out of a preamble, since the rest
+  /// of the file may use it.
+  void HandleTranslationUnit(clang::ASTContext &AST) override {
+    const Recovery::Verdict Verdict = Parse.Errors.judge(AST, Parse.Unit);
+    Parse.Result = Verdict.Result;
+    if (Verdict.Result != Recovery::Outcome::Usable ||
+        Parse.Collector.SawOwnError ||
+        llvm::is_contained(Verdict.IsHarmless, false))
+      return;
+    AST.getDiagnostics().Reset(/*soft=*/true);
+    PCHGenerator::HandleTranslationUnit(AST);
   }
 
 private:
   const clang::SourceManager &SM;
+  PreambleParse &Parse;
 };
 
 /// One try at precompiling the first `Size` bytes of the main file.
 class PreambleAction : public clang::ASTFrontendAction {
 public:
-  PreambleAction(const TranslateRequest &Request, Reporter &Report,
-                 const Drafts &Unsaved, size_t Size)
-      : Limit(Size), Request(Request), Report(Report), Unsaved(Unsaved) {}
+  PreambleAction(PreambleParse &Parse, Reporter &Report, const Drafts &Unsaved,
+                 size_t Size)
+      : Limit(Size), Parse(Parse), Report(Report), Unsaved(Unsaved),
+        Unit(Parse.Unit) {}
 
   /// Where the preamble would have to end, for the directives that were met.
   size_t Limit;
@@ -60,8 +102,10 @@ private:
 
   std::unique_ptr<clang::ASTConsumer>
   CreateASTConsumer(clang::CompilerInstance &CI, StringRef /*File*/) override {
-    attachRecorder(CI.getPreprocessor(), Request, {}, Unit, Report);
-    return std::make_unique<PreambleWriter>(CI, Output);
+    attachRecorder(CI.getPreprocessor(), Parse.Request, {}, Unit, Report,
+                   Parse.Errors);
+    Parse.Collector.Errors = &Parse.Errors;
+    return std::make_unique<PreambleWriter>(CI, Output, Parse);
   }
 
   void EndSourceFileAction() override {
@@ -99,10 +143,10 @@ private:
         Limit, Before.size() < 2 ? 0 : Before.drop_back().back().Next);
   }
 
-  const TranslateRequest &Request;
+  PreambleParse &Parse;
   Reporter &Report;
   const Drafts &Unsaved;
-  UnitRecord Unit;
+  UnitRecord &Unit;
 };
 
 /// Takes the place of a translation's first parse, to have just its flags.
@@ -123,27 +167,30 @@ public:
     Invocation.getLangOpts().CompilingPCH = true;
     readDrafts(Unsaved, Invocation);
     StringRef Lines = Preamble::candidate(Contents);
-    while (Lines.contains("include") && !tryWith(Lines, Invocation, Disk)) {
+    // Fewer lines begin with the same tokens, so the repairs hold for those.
+    Recovery Errors(Request);
+    while (Lines.contains("include") &&
+           !tryWith(Lines, Invocation, Disk, Errors)) {
     }
     return false;
   }
 
 private:
-  /// Returns false, with fewer `Lines`, if it is to be tried again.
+  /// Returns false, perhaps with fewer `Lines`, if it is to be tried again.
   bool tryWith(StringRef &Lines, const clang::CompilerInvocation &Base,
-               const Files &Disk) {
+               const Files &Disk, Recovery &Errors) {
     const auto Buffer =
         llvm::MemoryBuffer::getMemBufferCopy(Lines, Request.Path);
     auto Invocation = std::make_shared<clang::CompilerInvocation>(Base);
     Invocation->getPreprocessorOpts().addRemappedFile(Request.Path,
                                                       Buffer.get());
-    clang::DiagnosticConsumer Silent;
+    PreambleParse Parse{Request, Errors};
     clang::CompilerInstance CI(std::move(Invocation));
     CI.createVirtualFileSystem(Disk);
-    CI.createDiagnostics(&Silent, /*ShouldOwnClient=*/false);
+    CI.createDiagnostics(&Parse.Collector, /*ShouldOwnClient=*/false);
     CI.setVerboseOutputStream(llvm::nulls());
     Reporter Report(CI.getDiagnostics(), /*Quiet=*/true);
-    PreambleAction Run(Request, Report, Unsaved, Lines.size());
+    PreambleAction Run(Parse, Report, Unsaved, Lines.size());
     const bool Compiles = CI.ExecuteAction(Run) && Run.Output->IsComplete;
     const bool IsWhole = Run.Limit == Lines.size();
     Run.Facts["size"] = Compiles && IsWhole ? Lines.size() : 0;
@@ -152,7 +199,7 @@ private:
                                                        Run.Output->Data.size())
                                            : "");
     Lines = Lines.take_front(Run.Limit);
-    return IsWhole;
+    return IsWhole && Parse.Result != Recovery::Outcome::ParseAgain;
   }
 
   const TranslateRequest &Request;

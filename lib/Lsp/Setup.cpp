@@ -108,6 +108,7 @@ static json::Value encode(const TranslateRequest &Request) {
       {"path", asUnicode(Request.Path)},
       {"directory", asUnicode(Request.Directory)},
       {"flags", json::Array(map_range(Request.Flags, asUnicode))},
+      {"search", json::Array(map_range(Request.SearchFlags, asUnicode))},
       {"openmp", Request.Enabled.OpenMP},
       {"openacc", Request.Enabled.OpenACC},
       {"kernels", static_cast<int>(Request.Kernels)}};
@@ -159,6 +160,7 @@ Setup Setup::from(std::string Bytes) {
     Request.Directory = field<std::string>(Each, "directory");
     Request.Flags = field<Words>(Each, "flags");
     Request.Compiler = decode(Each.getObject("compiler"));
+    Request.SearchFlags = field<Words>(Each, "search");
     Request.Enabled = {field<bool>(Each, "openmp"),
                        field<bool>(Each, "openacc")};
     Request.Kernels = static_cast<Offload>(field<int>(Each, "kernels"));

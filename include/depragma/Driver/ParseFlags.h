@@ -19,6 +19,9 @@ namespace depragma {
 Words flagsForParse(const CompileCommand &Command, Families Enabled,
                     const CompilerDefaults &Defaults);
 
+/// The value for `TranslateRequest::SearchFlags`.
+Words searchFlags(const CompileCommand &Command, Families Enabled);
+
 /// The header that Clang precompiled into `Path`, as far as names can tell.
 std::string precompiledSource(llvm::StringRef Path);
 

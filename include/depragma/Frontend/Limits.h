@@ -26,7 +26,7 @@ int runContained(llvm::function_ref<void()> Work);
 /// stop, so that leaves the surrounding `runContained` at once.
 class LimitWatch {
 public:
-  explicit LimitWatch(Reporter &Report);
+  LimitWatch(Reporter &Report, clang::DiagnosticConsumer &Output);
 
   /// Takes a token, or the use of a macro.
   void count(clang::SourceLocation Where);
@@ -36,6 +36,7 @@ private:
   void stop(clang::SourceLocation Where, const llvm::Twine &Problem);
 
   Reporter &Report;
+  clang::DiagnosticConsumer &Output;
   uintptr_t StackStart;
   size_t Tokens = 0;
 };

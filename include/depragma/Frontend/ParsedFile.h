@@ -112,8 +112,9 @@ using HeaderTexts = std::map<std::string, std::string>;
 using VersionFinder = llvm::function_ref<const FileVersion *(llvm::StringRef)>;
 
 /// Parses `Contents` as `Request.Path` and, if it has no errors, calls `Use`
-/// with that file. Returns whether there is still no error after that. A
-/// `Repeat` parse shows no warnings.
+/// with that file. Code that only the real compiler accepts is no error, unless
+/// a directive depends on it. Returns whether there is still no error after
+/// `Use`. A `Repeat` parse, of text that was edited, shows no warnings.
 bool parse(const TranslateRequest &Request, llvm::StringRef Contents,
            bool Repeat, llvm::raw_ostream &Diagnostics,
            llvm::function_ref<void(const ParsedFile &)> Use,
