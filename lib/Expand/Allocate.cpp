@@ -56,7 +56,8 @@ static void expandAllocate(Expansion &X, const Construct &C) {
                           "a static variable needs a predefined allocator");
     else if (Align)
       X.Out.insert(X.Finder.tokens(Variable->getBeginLoc()).Begin,
-                   "__attribute__((aligned(" + X.spell(Align->Value) + "))) ");
+                   "__attribute__((__aligned__(" + X.spell(Align->Value) +
+                       "))) ");
   }
   if (Clauses.empty())
     return X.Out.replace(C.DirectiveText, comment(C.Dir->Spelling));

@@ -2,7 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Steps.h"
+#include "depragma/Analysis/Expressions.h"
 #include "depragma/Analysis/LoopNest.h"
+#include "clang/AST/StmtCXX.h"
 
 using namespace clang;
 
@@ -43,12 +45,47 @@ Text Expansion::statement(const Construct &C) const {
       .dedented(File.Source.indentAt(C.Statement.Begin));
 }
 
+void Expansion::enclose(const Construct &C, const Text &Before,
+                        const Text &After) const {
+  InTheWay.Conditionals.insert_range(File.Source.straddling(C.whole()));
+  Out.insert(C.DirectiveText.Begin, Text("{").addLine(Before) + "\n");
+  Out.insert(C.whole().End, "\n" + Text(After).addLine("}"));
+}
+
+unsigned associatedLoops(const Construct &C, const ASTContext &AST) {
+  const Clause *Shape = C.Dir->find(ClauseKind::Shape);
+  if (!C.is(Leaf::Transform)) {
+    const Clause *Ordered = C.Dir->find(ClauseKind::Ordered);
+    std::optional<llvm::APSInt> Depth =
+        Ordered && Ordered->Value ? constantValue(C[Ordered->Value], AST)
+                                  : std::nullopt;
+    return std::max<unsigned>(loopDepth(C, AST),
+                              Depth ? Depth->getLimitedValue(UINT_MAX) : 1);
+  }
+  if (llvm::is_contained({"unroll", "reverse", "fuse"}, C.Dir->Name))
+    return 1;
+  return Shape ? Shape->Arguments.size() : 2;
+}
+
+/// Whether `Marker` stands for one of the first `Depth` loops in `S`.
+static bool isInNest(const Stmt *Marker, const Stmt *S, unsigned Depth) {
+  if (S == Marker)
+    return true;
+  if (isa<CompoundStmt>(S))
+    return llvm::any_of(S->children(), [&](const Stmt *Child) {
+      return isInNest(Marker, Child, Depth);
+    });
+  return Depth > 1 && isa<ForStmt, CXXForRangeStmt>(S) &&
+         isInNest(Marker, loopBody(S), Depth - 1);
+}
+
 bool isUnderLoopDirective(const Construct &C) {
   const Construct *Outer = C.Parent;
-  if (!Outer || Outer->Dir->AppliesTo != Association::Loop)
-    return false;
-  return Outer->Body == C.Marker || Outer->is(Leaf::Transform) ||
-         Outer->Dir->find(ClauseKind::Collapse);
+  return Outer && C.Marker && Outer->Function == C.Function &&
+         (Outer->Dir->AppliesTo == Association::Loop ||
+          Outer->is(Leaf::Transform)) &&
+         isInNest(C.Marker, Outer->Body,
+                  associatedLoops(*Outer, C.Function->getASTContext()));
 }
 
 /// OpenMP 5.2, section 8.5.

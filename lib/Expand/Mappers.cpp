@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Steps.h"
+#include "Lookup.h"
 #include "depragma/Analysis/Expressions.h"
 #include "depragma/Analysis/Uses.h"
 #include "depragma/Directive/Vocabulary.h"
@@ -59,12 +59,16 @@ public:
         Clauses += " " + X.spell(Each.Written);
         continue;
       }
-      for (const ListItem &Item : Each.Items)
-        Clauses += expand(read(C, Each, Item, {}, defaultType()));
+      for (const ListItem &Item : Each.Items) {
+        Mapping M = read(C, Each, Item, {}, defaultType());
+        if (isMapped(M) && Each.Iterators.empty())
+          evaluateOnce(M, Item);
+        Clauses += expand(M);
+      }
     }
     if (C.is(Leaf::Target))
       for (const ValueDecl *Variable : implicitlyMapped())
-        Clauses += expand({Variable->getName().str(),
+        Clauses += expand({nameAt(X, Variable, C, siteOf(C)),
                            typeOf(Variable),
                            {},
                            "tofrom",
@@ -78,6 +82,8 @@ public:
       for (const Clause &Each : C.Parent->Dir->Clauses)
         Clauses += " " + X.spell(Each.Written);
     X.replaceByLines(C.DirectiveText, pragma(C.Dir->Name + Clauses));
+    if (!SetUp.empty())
+      X.enclose(C, SetUp, {});
   }
 
 private:
@@ -112,24 +118,37 @@ private:
     return Found;
   }
 
+  /// A mapper's iterator must not capture a name in the item that it is for.
+  std::string nameOf(const Construct &Owner, const Iterator &Each) const {
+    return &Owner == &C
+               ? Each.name().str()
+               : X.Free.get("dp_" + Each.name() + "_" + Twine(Active.size()));
+  }
+
   /// In a mapper's clause, `Object` takes the place of its variable.
-  std::string spell(const Construct &Owner, const Expression &E,
-                    StringRef Object) const {
+  std::string spell(const Construct &Owner, const Clause &From,
+                    const Expression &E, StringRef Object) const {
     if (&Owner == &C)
       return X.spell(E);
-    const IdentifierInfo *Variable =
-        Owner.Dir->Clauses.front().Verbatim.Tokens.back().getIdentifierInfo();
+    llvm::DenseMap<const IdentifierInfo *, std::string> Own{
+        {Owner.Dir->Clauses.front().Verbatim.Tokens.back().getIdentifierInfo(),
+         Object.str()}};
+    for (const Iterator &Each : From.Iterators)
+      Own[Each.Name.getIdentifierInfo()] = nameOf(Owner, Each);
     TokenLog::Replacements Replace;
     for (auto [I, T] : llvm::enumerate(E.Tokens))
-      if (T.is(tok::identifier) && T.getIdentifierInfo() == Variable &&
-          (I == 0 || !E.Tokens[I - 1].isOneOf(tok::period, tok::arrow)))
-        Replace[T.getLocation()] = Object;
-    return X.File.Log.spell(E, Replace);
+      if (T.is(tok::identifier) && Own.contains(T.getIdentifierInfo()) &&
+          (I == 0 ||
+           !E.Tokens[I - 1].isOneOf(tok::period, tok::arrow, tok::coloncolon)))
+        Replace[T.getLocation()] = Own[T.getIdentifierInfo()];
+    return spellAt(X, Owner, E, siteOf(C), Replace);
   }
 
   Mapping read(const Construct &Owner, const Clause &From, const ListItem &Item,
                StringRef Object, StringRef UsualType) const {
-    auto Spell = [&](const Expression &E) { return spell(Owner, E, Object); };
+    auto Spell = [&](const Expression &E) {
+      return spell(Owner, From, E, Object);
+    };
     Mapping New{Spell(Item.Base),
                 Owner[Item.Base]->getType(),
                 {},
@@ -144,10 +163,56 @@ private:
                   std::not_fn(isMapType));
     for (const Iterator &Each : From.Iterators)
       New.Iterators.push_back((Each.Type ? Spell(Each.Type) + " " : "") +
-                              Each.name().str() + " = " + Spell(Each.Begin) +
+                              nameOf(Owner, Each) + " = " + Spell(Each.Begin) +
                               " : " + Spell(Each.End) +
                               (Each.Step ? " : " + Spell(Each.Step) : ""));
     return New;
+  }
+
+  bool isMapped(const Mapping &M) const {
+    return findMapper(elementType(M), M.Mapper) || holdsMapped(elementType(M));
+  }
+
+  /// The new clauses repeat the item, but not the effects of its subscripts.
+  void evaluateOnce(Mapping &M, const ListItem &Item) {
+    auto Acts = [&](const Expr *E) {
+      return E && !E->isInstantiationDependent() &&
+             E->HasSideEffects(X.File.AST);
+    };
+    auto Named = [&](const std::string &Value) {
+      std::string Name = X.Free.fresh("dp_subscript");
+      SetUp.addLine(
+          X.Write("const long long $name = (long long)($value);", Name, Value));
+      return Name;
+    };
+    // Those before a member, as in `rows[next()].cells`.
+    TokenLog::Replacements Replace;
+    ArrayRef<Token> Tokens = Item.Base.Tokens;
+    auto TokenAt = [&](SourceLocation Where) {
+      return llvm::find_if(
+          Tokens, [&](const Token &T) { return T.getLocation() == Where; });
+    };
+    for (const Expr *E = asWritten(C[Item.Base]);
+         isa<MemberExpr, ArraySubscriptExpr>(E);
+         E = asWritten(cast<Expr>(*E->child_begin()))) {
+      const auto *Element = dyn_cast<ArraySubscriptExpr>(E);
+      if (!Element || !Element->getRHS()->getType()->isIntegerType() ||
+          !Acts(Element->getRHS()))
+        continue;
+      const Token *First = TokenAt(Element->getRHS()->getBeginLoc());
+      const Token *End = TokenAt(Element->getRBracketLoc());
+      for (const Token &T : ArrayRef(First, End))
+        Replace[T.getLocation()] = "";
+      Replace[First->getLocation()] = Named(X.spell(
+          {{First, End}, std::prev(First)->getLocation(), End->getLocation()}));
+    }
+    M.Object = X.File.Log.spell(Item.Base, Replace);
+    for (auto [Written, Bounds] : llvm::zip(Item.Subscripts, M.Subscripts))
+      for (auto [E, Spelling] : {std::pair(&Written.Lower, &Bounds.Lower),
+                                 {&Written.Length, &Bounds.Length},
+                                 {&Written.Stride, &Bounds.Stride}})
+        if (Acts(C[*E]))
+          *Spelling = Named(*Spelling);
   }
 
   QualType elementType(const Mapping &M) const {
@@ -233,6 +298,8 @@ private:
         continue;
       Mapping Member = M;
       Member.Object += Each->getIdentifier() ? "." + Each->getName().str() : "";
+      if (Each->getIdentifier())
+        checkNoMacro(X, Each->getIdentifier(), siteOf(C));
       Member.Type = Each->getType();
       Clauses += expand(Member, /*IsCovered=*/true);
     }
@@ -256,7 +323,7 @@ private:
                                 "a mapper that applies itself again");
       return "";
     }
-    if (!isAsciiIdentifierStart(M.Object.front()))
+    if (!isAsciiIdentifierStart(M.Object.front()) && M.Object.front() != ':')
       M.Object = "(" + M.Object + ")";
     if (!Mapper)
       return Whole + expandMembers(M);
@@ -339,6 +406,8 @@ private:
   const Construct &C;
   std::vector<const Construct *> Active;
   bool Changed = false;
+  /// Declares the values that the new clauses use.
+  Text SetUp;
 };
 
 } // namespace

@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Steps.h"
+#include "Lookup.h"
 #include "depragma/Analysis/Expressions.h"
 #include "clang/Basic/TargetInfo.h"
 
@@ -36,8 +36,9 @@ namespace {
 
 class Matcher {
 public:
-  Matcher(Expansion &X, ArrayRef<StringRef> Context, Candidate &Result)
-      : X(X), Context(Context), Result(Result), C(*Result.Owner) {}
+  Matcher(Expansion &X, ArrayRef<StringRef> Context, Candidate &Result,
+          const Site *Call)
+      : X(X), Context(Context), Result(Result), C(*Result.Owner), Call(Call) {}
 
   bool run() {
     Result.Score = 1;
@@ -63,6 +64,10 @@ private:
     return uint64_t{1} << std::min<size_t>(Exponent, 48);
   }
 
+  std::string spell(const Expression &E) const {
+    return "(" + (Call ? spellAt(X, C, E, *Call) : X.spell(E)) + ")";
+  }
+
   void require(const Twine &Condition) {
     Result.Condition +=
         ((Result.Condition.empty() ? "" : " && ") + Condition).str();
@@ -86,7 +91,7 @@ private:
     X.CallsRuntime = true;
     for (const Trait &Each : Result.Selector->Traits)
       if (Each.Name == "device_num")
-        return "(" + X.spell(Each.Value) + ")";
+        return spell(Each.Value);
     return "omp_get_default_device()";
   }
 
@@ -132,7 +137,7 @@ private:
     if (Value && (isUnderLoopDirective(C) || Condition.location().isFileID()) &&
         (isUnderLoopDirective(C) || Condition.Tokens.size() == 1))
       return !Value->isZero();
-    require("(" + X.spell(Condition) + ")");
+    require(spell(Condition));
     return true;
   }
 
@@ -166,15 +171,16 @@ private:
   ArrayRef<StringRef> Context;
   Candidate &Result;
   const Construct &C;
+  const Site *Call;
 };
 
 } // namespace
 
 void rank(Expansion &X, ArrayRef<StringRef> Context,
-          std::vector<Candidate> &Candidates) {
+          std::vector<Candidate> &Candidates, const Site *Call) {
   std::vector<Candidate> Fit;
   for (Candidate &Each : Candidates)
-    if (Matcher(X, Context, Each).run())
+    if (Matcher(X, Context, Each, Call).run())
       Fit.insert(llvm::partition_point(Fit,
                                        [&](const Candidate &Earlier) {
                                          return Earlier.Score >= Each.Score;

@@ -26,12 +26,16 @@ struct Expansion {
   Writer Write;
   /// Whether the new code calls a routine of `omp.h`.
   bool CallsRuntime = false;
+  /// The second names of hidden declarations, by where they are declared.
+  std::map<std::pair<const clang::Decl *, unsigned>, std::string> Aliases;
 
   std::string spell(const Expression &E) const { return File.Log.spell(E); }
   /// Puts lines, which may be pragmas, in the place of `Where`.
   void replaceByLines(Range Where, const Text &Lines) const;
   /// The same for a directive and its statement, if it has one.
   void replaceConstruct(const Construct &C, const Text &Lines) const;
+  /// Puts `C` in a block, between other statements.
+  void enclose(const Construct &C, const Text &Before, const Text &After) const;
   /// What follows `C`'s directive: any further ones, and the statement.
   Text statement(const Construct &C) const;
 };
@@ -41,8 +45,18 @@ inline Text pragma(const llvm::Twine &Words) {
   return ("#pragma omp " + Words).str();
 }
 
+/// How many nested loops a directive applies to.
+unsigned associatedLoops(const Construct &C, const clang::ASTContext &AST);
 /// Whether another directive takes what `C` expands to for one of its loops.
 bool isUnderLoopDirective(const Construct &C);
+
+/// A place where text that was written elsewhere is to stand.
+struct Site {
+  clang::SourceLocation Where;
+  /// The innermost function, class or namespace, and the outermost function.
+  const clang::DeclContext *Context = nullptr;
+  const clang::FunctionDecl *Function = nullptr;
+};
 
 /// Selectors.cpp: one of a metadirective's or a function's variants.
 struct Candidate {
@@ -56,9 +70,9 @@ struct Candidate {
 /// The constructs around a place, outermost first, as selectors name them.
 std::vector<llvm::StringRef> constructTraits(const Construct *Innermost);
 /// Keeps the candidates that can be chosen in `Context`, the best first. Only
-/// the last may have no condition.
+/// the last may have no condition. A variant's conditions are for `Call`.
 void rank(Expansion &X, llvm::ArrayRef<llvm::StringRef> Context,
-          std::vector<Candidate> &Candidates);
+          std::vector<Candidate> &Candidates, const Site *Call = nullptr);
 
 // The steps, in the order in which they are tried.
 void expandAttributes(Expansion &X);

@@ -1,18 +1,21 @@
 //===- Transform.cpp - Loop transformations -------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-//   #pragma omp reverse            for (long long dp_i_at = n - 1; dp_i_at >=
-//   0; for (int i = 0; i < n; i++)  -->    dp_i_at--) { int i = dp_i_at; ... }
+//   #pragma omp reverse                 const long long dp_i_trips = n;
+//   for (int i = 0; i < n; i++)   -->   for (k = dp_i_trips - 1; k >= 0; k--) {
+//     ...                                 int i = k; ...
 //
-// The new loops count iterations from 0, and are in canonical form with nothing
-// before them, so that another directive can apply to them.
+// The new loops count iterations from 0, and are in canonical form so that
+// another directive can apply to them. The values that they need are then
+// declared before the outermost such directive.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Steps.h"
+#include "Iterations.h"
 #include "depragma/Analysis/Expressions.h"
 #include "depragma/Analysis/Rules.h"
 #include "depragma/Analysis/Structure.h"
+#include "depragma/Analysis/Uses.h"
 
 using namespace clang;
 
@@ -21,6 +24,15 @@ namespace depragma::expand {
 /// GCC takes no larger count.
 static constexpr uint64_t MostUnrolled = 65534;
 static constexpr uint64_t UsualUnrolling = 4;
+
+/// The outermost of the directives that apply to the loops which `C` makes.
+static const Construct &outermostOver(const Construct &C) {
+  const Construct *Outer = C.Parent;
+  bool Applies = Outer && Outer->Body == C.Marker &&
+                 (Outer->Dir->AppliesTo == Association::Loop ||
+                  Outer->DirectiveText == C.DirectiveText);
+  return Applies ? outermostOver(*Outer) : C;
+}
 
 namespace {
 
@@ -33,16 +45,14 @@ public:
     if (D.Name == "fuse")
       return fuse();
     const Clause *Shape = D.find(ClauseKind::Shape);
-    unsigned Depth = D.Name == "unroll" || D.Name == "reverse" ? 1
-                     : Shape ? Shape->Arguments.size()
-                             : 2;
-    if (!checkStatement(C, X.Tree, Report) || !read(C, Depth))
+    if (!checkStatement(C, X.Tree, Report) ||
+        !read(C, associatedLoops(C, X.File.AST)))
       return;
     if (D.Name == "unroll")
       unroll();
     else if (D.Name == "reverse")
       finish(nest({Write("for (long long $k = $trips - 1; $k >= 0; $k--)",
-                         name(Loops[0], "at"), trips(Loops[0]))}));
+                         Loops[0].name("at"), Loops[0].trips())}));
     else if (D.Name == "interchange")
       interchange(Shape);
     else
@@ -69,12 +79,59 @@ private:
           (D.Name != "unroll" || isUnderLoopDirective(C)))
         return Report.unsupported(L.Statement->getBeginLoc(),
                                   D.quoted() + " on a loop of this form");
+      Innermost = L;
+      if (D.Name == "unroll" && !isUnderLoopDirective(C))
+        return true;
       if (isUnderLoopDirective(C) && isListedAsLast(L))
         return Report.unsupported(
             D.Location, "the last value of a transformed loop's counter");
+      bool NamesValues =
+          canDeclareBefore() && !(Top.nearest(Leaf::Target) &&
+                                  isUnderLoopDirective(C) && canRepeat(L));
+      if (!NamesValues && !canRepeat(L))
+        return Report.unsupported(
+            L.Statement->getBeginLoc(),
+            D.quoted() + " here, on a loop whose header has side effects or "
+                         "reads its counter's earlier value,");
+      Loops.emplace_back(X, L, NamesValues ? &SetUp : nullptr);
     }
-    llvm::append_range(Loops, Nest->Loops);
     return true;
+  }
+
+  /// Whether `Test` holds for each directive from `C` out to `Top`.
+  bool allOver(llvm::function_ref<bool(const Construct &)> Test) const {
+    for (const Construct *Each = &C; Each != Top.Parent; Each = Each->Parent)
+      if (!Test(*Each))
+        return false;
+    return true;
+  }
+
+  /// Whether variables before `Top` would have the values that the loops see,
+  /// and could be used with no clause.
+  bool canDeclareBefore() const {
+    return !isUnderLoopDirective(Top) && allOver([](const Construct &Each) {
+      return !Each.is(Leaf::Target) && !Each.is(Leaf::Teams) &&
+             !Each.Dir->find(ClauseKind::Default);
+    });
+  }
+
+  /// Whether the header's expressions can be evaluated again in each iteration.
+  bool canRepeat(const Loop &L) const {
+    return llvm::none_of(
+        ArrayRef{L.First, L.Bound, L.Step}, [&](const Operand &E) {
+          return E && (E.Value->HasSideEffects(
+                           X.File.AST, /*IncludePossibleEffects=*/false) ||
+                       llvm::any_of(
+                           collectUses(E.Value, X.Tree).Uses,
+                           [&](const Use &U) { return U.Decl == L.Counter; }));
+        });
+  }
+
+  /// Whether one thread runs the new loops in order.
+  bool isOnlyTransformed() const {
+    return !isUnderLoopDirective(Top) && allOver([](const Construct &Each) {
+      return Each.is(Leaf::Transform);
+    });
   }
 
   bool isListedAsLast(const Loop &L) const {
@@ -87,86 +144,33 @@ private:
     return false;
   }
 
-  std::string name(const Loop &L, StringRef Role) const {
-    return X.Free.get("dp_" + L.Counter->getName().drop_while([](char Letter) {
-      return Letter == '_';
-    }) + "_" + Role);
-  }
-
-  Text enclosed(const Operand &E) const {
-    Text Code = X.Out.render(E.Where);
-    bool IsPlain = isa<IntegerLiteral, DeclRefExpr>(asWritten(E.Value)) &&
-                   E.Value->getBeginLoc().isFileID();
-    return IsPlain ? Code : "(" + Code + ")";
-  }
-
-  Text step(const Loop &L) const {
-    return L.LiteralStep ? Text(std::to_string(*L.LiteralStep))
-                         : (L.Subtracts ? "-(long long)" : "(long long)") +
-                               enclosed(L.Step);
-  }
-
-  static bool startsAtZero(const Loop &L) {
-    const auto *First = dyn_cast<IntegerLiteral>(asWritten(L.First.Value));
-    return First && First->getLocation().isFileID() && First->getValue() == 0;
-  }
-
-  /// The number of iterations, which may be negative for none.
-  Text trips(const Loop &L) const {
-    Text Distance = !typeOf(L.Counter)->isIntegerType()
-                        ? Write("(long long)($bound - $first)",
-                                enclosed(L.Bound), enclosed(L.First))
-                    : startsAtZero(L)
-                        ? "(long long)" + enclosed(L.Bound)
-                        : Write("((long long)$bound - (long long)$first)",
-                                enclosed(L.Bound), enclosed(L.First));
-    bool Inclusive = L.Test == OO_LessEqual || L.Test == OO_GreaterEqual;
-    if (L.Test == OO_ExclaimEqual || (L.LiteralStep == 1 && !Inclusive))
-      return L.LiteralStep == 1
-                 ? Distance
-                 : Write("($distance / $step)", Distance, step(L));
-    return Write("(($distance + ($step)$short) / ($step))", Distance, step(L),
-                 Inclusive           ? ""
-                 : L.Test == OO_Less ? " - 1"
-                                     : " + 1");
-  }
-
-  Text valueAt(const Loop &L, const Text &Number) const {
-    Text Value = L.LiteralStep == 1
-                     ? Number
-                     : Write("$number * ($step)", Number, step(L));
-    QualType T = typeOf(L.Counter);
-    if (!T->isIntegerType())
-      return enclosed(L.First) + " + " + Value;
-    if (!startsAtZero(L))
-      Value = "(long long)" + enclosed(L.First) + " + " + Value;
-    return Write("($type)($value)",
-                 T->getContainedDeducedType()
-                     ? T.getCanonicalType().getAsString()
-                     : T.getAsString(),
-                 Value);
-  }
-
-  /// The user's counter, for the iteration `Number`.
-  Text declare(const Loop &L, const Text &Number) const {
-    return Write("__attribute__((unused)) $declaration = $value;",
-                 L.DeclaresCounter
-                     ? X.Out.render({L.Declaration.Begin, L.DeclaratorEnd})
-                     : Write("__typeof__($name) $name", L.Counter->getName()),
-                 valueAt(L, Number));
+  /// Gives the user's counter its value for the iteration `Number`. A new
+  /// variable stands in for it, unless the body could tell them apart.
+  Text setCounter(const Iterations &L, const Text &Number) const {
+    const ValueDecl *Counter = L.Form.Counter;
+    if (!L.Form.DeclaresCounter && isOnlyTransformed() &&
+        (!isLocal(Counter) || Counter->getType()->isReferenceType() ||
+         FunctionFacts(C.OuterFunction, X.Tree, X.File).escapes(Counter)))
+      return Write("$counter = $value;", L.counter(), L.valueAt(Number));
+    if (!L.Form.DeclaresCounter && L.counter().str() != Counter->getName())
+      Report.unsupported(L.Form.Statement->getBeginLoc(),
+                         "a qualified name for the counter of a transformed "
+                         "loop that is shared out");
+    return Write("__attribute__((__unused__)) $declaration = $value;",
+                 L.declarator(Counter->getName()), L.valueAt(Number));
   }
 
   /// The innermost body under `Headers`.
   Text nest(ArrayRef<Text> Headers) const {
     Text Code;
-    for (const Loop &L : Loops)
-      Code.addLine(declare(L, name(L, "at")));
+    for (const Iterations &L : Loops)
+      Code.addLine(setCounter(L, L.name("at")));
     Code = Write(R"(
       $header {
         $counters
         $body
       })",
-                 Headers.back(), Code, X.Out.render(Loops.back().Body));
+                 Headers.back(), Code, X.Out.render(Innermost.Body));
     for (const Text &Header : llvm::reverse(Headers.drop_back()))
       Code = Write(R"(
         $header
@@ -176,31 +180,42 @@ private:
   }
 
   /// A counter that is declared elsewhere ends as it would have.
-  Text finalValues(ArrayRef<Loop> Some) const {
+  Text finalValues() const {
     Text Code;
-    for (const Loop &L : Some)
-      if (!L.DeclaresCounter && !isUnderLoopDirective(C))
-        Code.addLine(
-            Write("$name = $value;", L.Counter->getName(),
-                  valueAt(L, Write("($trips > 0 ? $trips : 0)", trips(L)))));
+    std::vector<Text> Reached;
+    for (const Iterations &L : Loops) {
+      if (!L.Form.DeclaresCounter && isOnlyTransformed())
+        Code.addLine(Write(
+            "$test$counter = $value;",
+            Reached.empty() ? Text() : "if (" + join(Reached, " && ") + ") ",
+            L.counter(),
+            L.valueAt(Write("($trips > 0 ? $trips : 0)", L.trips()))));
+      if (D.Name != "fuse")
+        Reached.push_back(L.trips() + " > 0");
+    }
     return Code;
   }
 
   void finish(const Text &Code) const {
-    Text After = finalValues(Loops);
-    X.replaceConstruct(C, After.empty()
-                              ? Text(comment(D.Spelling)).addLine(Code)
-                              : Write(R"(
-      { $directive
-        $loops
-        $after
-      })",
-                                      comment(D.Spelling), Code, After));
+    Text After = finalValues();
+    bool NeedsBlock = !SetUp.empty() || !After.empty();
+    if (NeedsBlock && &Top == &C)
+      return X.replaceConstruct(C,
+                                Write(R"(
+        { $directive
+          $setup
+          $loops
+          $after
+        })",
+                                      comment(D.Spelling), SetUp, Code, After));
+    X.replaceConstruct(C, Text(comment(D.Spelling)).addLine(Code));
+    if (NeedsBlock)
+      X.enclose(Top, SetUp, After);
   }
 
-  Text wholeHeader(const Loop &L) const {
-    return Write("for (long long $k = 0; $k < $trips; $k++)", name(L, "at"),
-                 trips(L));
+  Text wholeHeader(const Iterations &L) const {
+    return Write("for (long long $k = 0; $k < $trips; $k++)", L.name("at"),
+                 L.trips());
   }
 
   /// A constant from `Least` to `Most`, or else an error.
@@ -238,27 +253,35 @@ private:
   }
 
   /// The loop over a loop's tiles, and that over one of them.
-  std::pair<Text, Text> tileHeaders(const Loop &L, const Text &Size) const {
-    std::string Tile = name(L, "block");
+  std::pair<Text, Text> tileHeaders(const Iterations &L,
+                                    const Text &Size) const {
+    std::string Tile = L.name("block");
     return {Write("for (long long $tile = 0; $tile < $trips; $tile += $size)",
-                  Tile, trips(L), Size),
+                  Tile, L.trips(), Size),
             Write("for (long long $k = $tile; $k < ($tile + $size < $trips ? "
                   "$tile + $size : $trips); $k++)",
-                  name(L, "at"), Tile, Size, trips(L))};
+                  L.name("at"), Tile, Size, L.trips())};
   }
 
-  std::pair<Text, Text> stripeHeaders(const Loop &L, const Text &Size) const {
-    std::string Offset = name(L, "offset");
+  std::pair<Text, Text> stripeHeaders(const Iterations &L,
+                                      const Text &Size) const {
+    std::string Offset = L.name("offset");
     return {Write("for (long long $offset = 0; $offset < $size; $offset++)",
                   Offset, Size),
             Write("for (long long $k = $offset; $k < $trips; $k += $size)",
-                  name(L, "at"), Offset, trips(L), Size)};
+                  L.name("at"), Offset, L.trips(), Size)};
   }
 
   void tile(const Clause &Sizes) {
     std::vector<Text> Headers(2 * Loops.size());
     for (auto [Level, L] : llvm::enumerate(Loops)) {
-      Text Size = "(long long)(" + X.spell(Sizes.Arguments[Level].Value) + ")";
+      const Expression &Given = Sizes.Arguments[Level].Value;
+      Text Size = "(long long)(" + X.spell(Given) + ")";
+      if (!constantValue(C[Given], X.File.AST) && canDeclareBefore()) {
+        std::string Name = X.Free.fresh(L.name("size"));
+        SetUp.addLine(Write("const long long $name = $size;", Name, Size));
+        Size = Name;
+      }
       std::tie(Headers[Level], Headers[Loops.size() + Level]) =
           D.Name == "tile" ? tileHeaders(L, Size) : stripeHeaders(L, Size);
     }
@@ -286,8 +309,8 @@ private:
       Count = constant(Partial->Arguments.front(), MostUnrolled);
     else if (D.named("full"))
       Count = C.Function->isDependentContext()
-                  ? constantTrips(Loops[0]).value_or(MostUnrolled)
-                  : constantTrips(Loops[0]);
+                  ? constantTrips(Innermost).value_or(MostUnrolled)
+                  : constantTrips(Innermost);
     if (!Count && !Partial)
       Report.error(D.Location,
                    "'full' needs a loop with a constant number of iterations");
@@ -338,19 +361,19 @@ private:
         return;
     }
     std::string Number = X.Free.get("dp_fused");
-    Text Longest = trips(Loops[0]);
+    Text Longest = Loops[0].trips();
     Text Bodies;
-    for (const Loop &L : Loops) {
-      if (Longest.str() != trips(L).str())
-        Longest = Write("($a > $b ? $a : $b)", Longest, trips(L));
+    for (const Iterations &L : Loops) {
+      if (Longest.str() != L.trips().str())
+        Longest = Write("($a > $b ? $a : $b)", Longest, L.trips());
       // A `continue` must end only its own loop's part.
       Bodies.addLine(Write(R"(
         if ($k < $trips) do {
           $counter
           $body
         } while (0);)",
-                           Number, trips(L), declare(L, Number),
-                           X.Out.render(L.Body)));
+                           Number, L.trips(), setCounter(L, Number),
+                           X.Out.render(L.Form.Body)));
     }
     Text Code = Write(R"(
       for (long long $k = 0; $k < $longest; $k++) {
@@ -359,8 +382,8 @@ private:
                       Number, Longest, Bodies);
     if (Fused.size() == Block->size())
       return finish(Code);
-    X.Out.replace({Loops.front().Header.Begin, Loops.back().Body.End},
-                  Code.addLine(finalValues(Loops)));
+    X.Out.replace({Loops.front().Form.Header.Begin, Innermost.Body.End},
+                  SetUp.addLine(Code).addLine(finalValues()));
     X.Out.replace(C.DirectiveText, comment(D.Spelling));
   }
 
@@ -369,7 +392,12 @@ private:
   Reporter &Report;
   const Construct &C;
   const Directive &D;
-  std::vector<Loop> Loops;
+  const Construct &Top = outermostOver(C);
+  std::vector<Iterations> Loops;
+  /// The last loop that was read.
+  Loop Innermost;
+  /// Declares the values that the new loops use.
+  Text SetUp;
 };
 
 } // namespace

@@ -7,10 +7,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Steps.h"
+#include "VariantCall.h"
 #include "depragma/Analysis/Expressions.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
@@ -73,6 +74,12 @@ static bool checkSimdParameters(const Construct &C, Reporter &Report) {
   return true;
 }
 
+/// Whether some of the file's own code may be in `D`.
+static bool mayHoldCode(const Decl *D, const ParsedFile &File) {
+  return D && (isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl>(D) ||
+               File.Log.expansionRange(D->getLocation()));
+}
+
 /// The call that a `dispatch` is for.
 static const Expr *dispatchedCall(const Construct &C) {
   Operation Op = asOperation(C.Body);
@@ -81,6 +88,37 @@ static const Expr *dispatchedCall(const Construct &C) {
 }
 
 namespace {
+
+/// Finds the calls in this file's instantiations, by their `)`.
+struct InstanceFinder : ConstDynamicRecursiveASTVisitor {
+  explicit InstanceFinder(const ParsedFile &File) : File(File) {
+    ShouldVisitTemplateInstantiations = true;
+    TraverseAST(File.AST);
+  }
+
+  bool TraverseDecl(const Decl *D) override {
+    return !mayHoldCode(D, File) ||
+           ConstDynamicRecursiveASTVisitor::TraverseDecl(D);
+  }
+
+  bool VisitCallExpr(const CallExpr *Call) override {
+    if (!Call->isInstantiationDependent())
+      Calls[Call->getRParenLoc()].push_back(Call);
+    return true;
+  }
+
+  /// A generic lambda's instances are in its class alone.
+  bool VisitLambdaExpr(const LambdaExpr *Lambda) override {
+    if (const FunctionTemplateDecl *Generic =
+            Lambda->getDependentCallOperator())
+      for (const FunctionDecl *Each : Generic->specializations())
+        TraverseStmt(Each->getBody());
+    return true;
+  }
+
+  const ParsedFile &File;
+  llvm::DenseMap<SourceLocation, std::vector<const CallExpr *>> Calls;
+};
 
 class CallRewriter : public ConstDynamicRecursiveASTVisitor {
 public:
@@ -95,24 +133,41 @@ public:
                             C.Dir->quoted() +
                                 " must be followed by a function");
     }
-    if (!Variants.empty())
-      TraverseAST(X.File.AST);
+    if (Variants.empty())
+      return;
+    if (X.File.isCxx())
+      Instances = InstanceFinder(X.File).Calls;
+    TraverseAST(X.File.AST);
   }
 
   bool TraverseDecl(const Decl *D) override {
-    return !D ||
-           (!isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl>(D) &&
-            !X.File.Log.expansionRange(D->getLocation())) ||
-           ConstDynamicRecursiveASTVisitor::TraverseDecl(D);
+    if (!mayHoldCode(D, X.File))
+      return true;
+    llvm::SaveAndRestore Outer(Here);
+    if (const auto *Scope = dyn_cast<DeclContext>(D))
+      Here.Context = Scope;
+    if (!Here.Function)
+      Here.Function = dyn_cast<FunctionDecl>(D);
+    return ConstDynamicRecursiveASTVisitor::TraverseDecl(D);
+  }
+
+  bool TraverseLambdaExpr(const LambdaExpr *Lambda) override {
+    llvm::SaveAndRestore<const DeclContext *> Outer(Here.Context,
+                                                    Lambda->getCallOperator());
+    return ConstDynamicRecursiveASTVisitor::TraverseLambdaExpr(Lambda);
   }
 
   /// After its arguments, whose edited text it takes.
   bool dataTraverseStmtPost(const Stmt *S) override {
     const auto *Call = dyn_cast<CallExpr>(S);
-    if (Call && !isa<CXXOperatorCallExpr>(Call) && !isMarked(Call) &&
-        X.File.Log.find(Call->getRParenLoc()))
-      if (auto Found = Variants.find(calleeOf(Call)); Found != Variants.end())
-        rewrite(Call, Found->second);
+    if (!Call || isMarked(Call) || !X.File.Log.find(Call->getRParenLoc()))
+      return true;
+    std::vector<BaseCall> Meanings = meaningsOf(Call);
+    const auto Based = llvm::find_if(Meanings, [&](const BaseCall &Each) {
+      return Variants.contains(identity(Each.Base));
+    });
+    if (Based != Meanings.end())
+      rewrite(Meanings, Variants[identity(Based->Base)]);
     return true;
   }
 
@@ -123,21 +178,24 @@ private:
     return Outer && isa<ParenExpr>(Outer->getSubExpr());
   }
 
-  const Decl *calleeOf(const CallExpr *Call) const {
+  /// What the call is in each instantiation or, with none, what it could be.
+  std::vector<BaseCall> meaningsOf(const CallExpr *Call) const {
+    Site At{Call->getRParenLoc(), Here.Context, Here.Function};
+    std::vector<BaseCall> All;
+    if (Call->isInstantiationDependent())
+      for (const CallExpr *Each : Instances.lookup(Call->getRParenLoc()))
+        if (Each->getBeginLoc() == Call->getBeginLoc())
+          All.push_back({Call, Each, Each->getDirectCallee(), At});
+    if (!All.empty())
+      return All;
     const auto *Overloads =
         dyn_cast<OverloadExpr>(Call->getCallee()->IgnoreParens());
     if (!Overloads)
-      return identity(Call->getDirectCallee());
-    for (const NamedDecl *Each : Overloads->decls()) {
-      if (!Variants.contains(identity(Each)))
-        continue;
-      if (Overloads->getNumDecls() == 1)
-        return identity(Each);
-      X.File.Report.unsupported(Call->getBeginLoc(),
-                                "a call, in a template, of an overloaded "
-                                "function that has variants");
-    }
-    return nullptr;
+      return {{Call, Call, Call->getDirectCallee(), At}};
+    for (const NamedDecl *Each : Overloads->decls())
+      All.push_back(
+          {Call, Call, Each->getUnderlyingDecl()->getAsFunction(), At});
+    return All;
   }
 
   const Construct *innermostAround(Range Where) const {
@@ -170,8 +228,8 @@ private:
     return false;
   }
 
-  Text arguments(const CallExpr *Call, const Construct *Variant,
-                 const Construct *Dispatch) const {
+  std::vector<Text> arguments(const CallExpr *Call, const Construct *Variant,
+                              const Construct *Dispatch) const {
     std::vector<Text> All;
     for (auto [I, Each] : llvm::enumerate(Call->arguments())) {
       if (isa<CXXDefaultArgExpr>(Each))
@@ -187,36 +245,48 @@ private:
       }
       All.push_back(Value);
     }
-    return "(" + join(All, ", ") + ")";
+    return All;
   }
 
   /// The call as one expression that chooses among `Choices`.
-  Text choose(const CallExpr *Call, std::vector<Candidate> Choices,
+  Text choose(const BaseCall &Call, std::vector<Candidate> Choices,
               ArrayRef<StringRef> Context, const Construct *Dispatch) const {
-    rank(X, Context, Choices);
-    Range Callee = X.Finder.expression(Call->getCallee());
-    Text Object;
-    if (const auto *Member =
-            dyn_cast<MemberExpr>(Call->getCallee()->IgnoreParenImpCasts()))
-      Object = X.Out.render({X.Finder.expression(Member).Begin,
-                             X.Finder.tokens(Member->getMemberLoc()).Begin});
+    rank(X, Context, Choices, &Call.At);
     Text Code;
-    for (const Candidate &Each : Choices) {
-      const Construct &Variant = *Each.Owner;
-      Code += (Each.Condition.empty() ? "" : Each.Condition + " ? ") + Object +
-              X.spell(Variant.Dir->Clauses.front().Verbatim) +
-              arguments(Call, &Variant, Dispatch) +
+    for (const Candidate &Each : Choices)
+      Code += (Each.Condition.empty() ? "" : Each.Condition + " ? ") +
+              callVariant(X, *Each.Owner, Call,
+                          arguments(Call.Written, Each.Owner, Dispatch)) +
               (Each.Condition.empty() ? "" : " : ");
-    }
     if (Choices.empty() || !Choices.back().Condition.empty())
-      Code += "((" + X.Out.render(Callee) + "))" +
-              arguments(Call, nullptr, nullptr);
+      Code += callBase(X, Call, arguments(Call.Written, nullptr, nullptr));
     return Choices.empty() || Choices.front().Condition.empty()
                ? Code
                : "(" + Code + ")";
   }
 
-  void rewrite(const CallExpr *Call, const std::vector<Candidate> &All) const {
+  Text replacement(const BaseCall &Call, const std::vector<Candidate> &All,
+                   std::vector<StringRef> Context,
+                   const Construct *Dispatch) const {
+    Text Code = choose(Call, All, Context, Dispatch);
+    if (!Dispatch)
+      return Code;
+    auto Unless = [&](StringRef Name, const Text &Instead, const Text &Usual) {
+      const Clause *Switch = Dispatch->Dir->named(Name);
+      return !Switch ? Usual
+                     : X.Write("(($condition) ? $instead : $usual)",
+                               X.spell(Switch->Value), Instead, Usual);
+    };
+    Context.emplace_back("dispatch");
+    return Unless(
+        "novariants", choose(Call, {}, {}, nullptr),
+        Unless("nocontext", Code, choose(Call, All, Context, Dispatch)));
+  }
+
+  void rewrite(ArrayRef<BaseCall> Meanings,
+               const std::vector<Candidate> &All) const {
+    const BaseCall &First = Meanings.front();
+    const CallExpr *Call = First.Written;
     Range Written =
         X.File.Log.expansionRange(Call->getRParenLoc()).value_or(Range());
     if (!X.Tree.isChosen(Written.Begin))
@@ -230,28 +300,41 @@ private:
     // A `declare variant` that stays must not choose again, in another context.
     if (!IsDispatched && Fit.empty() && !X.Tree.Only)
       return;
+    if (isa<CXXOperatorCallExpr>(First.Resolved)) {
+      if (!Fit.empty())
+        X.File.Report.unsupported(Call->getExprLoc(),
+                                  "a variant of an operator");
+      return;
+    }
     X.InTheWay.Macros.insert_range(
         X.File.Log.macrosAround(Call->getRParenLoc()));
-    const Construct *Dispatch = IsDispatched ? Around : nullptr;
-    Text Code = choose(Call, All, Context, Dispatch);
-    if (Dispatch) {
-      auto Unless = [&](StringRef Name, const Text &Instead,
-                        const Text &Usual) {
-        const Clause *Switch = Dispatch->Dir->named(Name);
-        return !Switch ? Usual
-                       : X.Write("(($condition) ? $instead : $usual)",
-                                 X.spell(Switch->Value), Instead, Usual);
-      };
-      Context.emplace_back("dispatch");
-      Code = Unless(
-          "novariants", choose(Call, {}, {}, nullptr),
-          Unless("nocontext", Code, choose(Call, All, Context, Dispatch)));
+    auto CodeFor = [&](const BaseCall &Each) {
+      return replacement(Each, All, Context, IsDispatched ? Around : nullptr);
+    };
+    // A template is rewritten once, for all of its instantiations.
+    if (llvm::any_of(Meanings,
+                     [&](const BaseCall &Each) {
+                       return identity(Each.Base) != identity(First.Base);
+                     }) ||
+        llvm::any_of(Meanings.drop_front(), [&](const BaseCall &Each) {
+          return CodeFor(Each).str() != CodeFor(First).str();
+        })) {
+      X.File.Report.unsupported(Call->getBeginLoc(),
+                                "a call, in a template, whose variant depends "
+                                "on the template's arguments");
+      return;
     }
-    X.Out.replace(X.Finder.expression(Call), Code);
+    Range Whole = X.Finder.expression(Call);
+    // A colon before the call must not run into a `::`.
+    bool FollowsColon = X.File.Source[{0, Whole.Begin}].ends_with(":");
+    X.Out.replace(Whole, (FollowsColon ? " " : "") + CodeFor(First));
   }
 
   Expansion &X;
   llvm::DenseMap<const Decl *, std::vector<Candidate>> Variants;
+  llvm::DenseMap<SourceLocation, std::vector<const CallExpr *>> Instances;
+  /// The scopes around the code that is being visited.
+  Site Here;
 };
 
 } // namespace
