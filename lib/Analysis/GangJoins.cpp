@@ -27,13 +27,6 @@ static bool mayLeaveEarly(const Stmt *S, bool InInnerLoop = false) {
          });
 }
 
-static bool isCounterOf(const Construct &C, const ValueDecl *Variable) {
-  const auto *For = dyn_cast_if_present<ForStmt>(C.Body);
-  Operation Init = asOperation(For ? For->getInit() : nullptr);
-  return C.is(Leaf::Distribute) && Init.isBinary(OO_Equal) &&
-         namedVariable(Init.Left) == Variable;
-}
-
 namespace {
 
 class JoinPlanner {
@@ -92,7 +85,8 @@ private:
       return true;
     if (const Construct *C = A.Result.Tree.find(S))
       return findListing(*C, ClauseKind::Private, Variable) ||
-             isCounterOf(*C, Variable) ||
+             (C->is(Leaf::Distribute) &&
+              assignedCounter(C->Body) == Variable) ||
              (C->is(Leaf::InOrder) && C->Marker != C->Body &&
               staysUniform(C->Body, Variable));
     if (isa<CompoundStmt>(S))

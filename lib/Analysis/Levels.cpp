@@ -258,11 +258,11 @@ private:
       A.Result.Decisions.back().Outcome += ", when it is long";
   }
 
-  /// What `C`'s clauses give copies of and, `AmongGangs`, what else each gang
+  /// What the loop `C` has copies of and, `AmongGangs`, what else each gang
   /// has a copy of.
   std::vector<const ValueDecl *> copiesIn(const Construct &C,
                                           bool AmongGangs) const {
-    std::vector<const ValueDecl *> Private;
+    std::vector<const ValueDecl *> Private{assignedCounter(C.Body)};
     for (const Construct *Owner = &C; Owner;
          Owner = AmongGangs && !Owner->is(Leaf::Target) ? Owner->Parent
                                                         : nullptr) {

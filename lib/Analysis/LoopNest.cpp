@@ -16,6 +16,12 @@ const Stmt *loopBody(const Stmt *Loop) {
   return For ? For->getBody() : cast<CXXForRangeStmt>(Loop)->getBody();
 }
 
+const ValueDecl *assignedCounter(const Stmt *Loop) {
+  const auto *For = dyn_cast_if_present<ForStmt>(Loop);
+  Operation Init = asOperation(For ? For->getInit() : nullptr);
+  return Init.isBinary(OO_Equal) ? namedVariable(Init.Left) : nullptr;
+}
+
 unsigned loopDepth(const Construct &C, const ASTContext &AST) {
   const Clause *Collapse = C.Dir->find(ClauseKind::Collapse);
   const Clause *Tile = C.Dir->find(ClauseKind::Tile);

@@ -159,11 +159,8 @@ static bool mayBeReachedIndirectly(Analysis &A, const Plan &P,
     return true;
   if (Variable->hasLocalStorage() && !Variable->getType()->isReferenceType())
     return false;
-  bool IsCounter = anyNode(C.Body, [&](const Stmt *S) {
-    const auto *For = dyn_cast<ForStmt>(S);
-    Operation Init = asOperation(For ? For->getInit() : nullptr);
-    return Init.isBinary(OO_Equal) && namedVariable(Init.Left) == Variable;
-  });
+  bool IsCounter = anyNode(
+      C.Body, [&](const Stmt *S) { return assignedCounter(S) == Variable; });
   return !IsCounter &&
          (collectUses(C, A.Result.Tree).Calls || !isAlwaysSet(A, P, Variable));
 }

@@ -233,6 +233,31 @@ static void other_folds(void) {
     CHECK_EQ(sum, 1e16);
 }
 
+// A directive makes its loop's counter private, even a global one.
+int row, column;
+static void global_counters(int *a) {
+#pragma acc kernels copy(a[:N])
+#pragma acc loop
+  for (row = 0; row < N / 4; row++) {
+#pragma acc loop
+    for (column = 0; column < 4; column++)
+      a[4 * row + column] = row;
+    who[row] = thread_id();
+  }
+  CHECK_SPREAD();
+  CHECK_EACH(a, N, at / 4);
+
+  int round = -1;
+  const int *of_round = &round;
+#pragma acc kernels copy(a[:N], round)
+  for (round = 0; round < 3; round++) {
+#pragma acc loop independent
+    for (int i = 0; i < N; i++)
+      a[i] = *of_round;
+  }
+  CHECK_EACH(a, N, 2);
+}
+
 static void one_writer(void) {
   int marks[N] = {0}, found = -1;
   memset(visits, 0, sizeof visits);
@@ -302,6 +327,7 @@ int main(void) {
   rows();
   extrema();
   other_folds();
+  global_counters(visits);
   one_writer();
   gangs();
   return finish();

@@ -71,6 +71,10 @@ struct LoopNest {
 
 const clang::Stmt *loopBody(const clang::Stmt *Loop);
 
+/// The variable that the first clause of a `for` loop assigns to. Null for any
+/// other statement.
+const clang::ValueDecl *assignedCounter(const clang::Stmt *Loop);
+
 /// How many nested loops `C`'s clauses apply to.
 unsigned loopDepth(const Construct &C, const clang::ASTContext &AST);
 

@@ -232,8 +232,7 @@ private:
     const auto *Declaration = dyn_cast_if_present<DeclStmt>(For->getInit());
     if (Declaration && Declaration->isSingleDecl())
       return dyn_cast<VarDecl>(Declaration->getSingleDecl());
-    Operation Init = asOperation(For->getInit());
-    return Init.isBinary(OO_Equal) ? namedVariable(Init.Left) : nullptr;
+    return assignedCounter(For);
   }
 
   /// The loop, if it holds parallel ones and the launcher can run it.
@@ -248,6 +247,12 @@ private:
          llvm::any_of(P.Plans[*Marked].Privates, [&](const PrivateCopy &Copy) {
            return Copy.Variable != Counter;
          })))
+      return nullptr;
+    // The kernels get the counter's value, which a routine or a pointer misses.
+    if (!Marked && R.find(Counter) &&
+        (P.Plans.OnDevices.contains(Counter->getCanonicalDecl()) ||
+         FunctionFacts(C.OuterFunction, P.Plans.Tree, P.All.File)
+             .escapes(Counter)))
       return nullptr;
     std::vector<const Stmt *> Header{For->getCond(), For->getInc()};
     bool Known = !P.effects({For->getInit()}).Read.contains(Counter);

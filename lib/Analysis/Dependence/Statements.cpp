@@ -60,12 +60,12 @@ static bool jumps(const Stmt *S) {
 void Walker::walkFirstClause(const ForStmt *For, const VariableSet &Changed) {
   Written = writtenIn(For->getInit(), Around.Tree);
   walk(For->getInit());
-  for (const auto &[V, Use] : Result.Scalars)
-    if (Use.EarlyRead.isValid())
-      stop("it starts from an earlier value of " + quoted(V), Use.EarlyRead);
-  for (const Access &A : Result.Accesses)
-    if (Changed.contains(A.To.Root))
-      stop("it starts from " + A.name() + ", which it sets", A.Where);
+  forEachNode(For->getInit(), Around.Tree, [&](const Stmt *S) {
+    const auto *Cast = dyn_cast<ImplicitCastExpr>(S);
+    Variable V = Cast ? namedVariable(Cast) : nullptr;
+    if (V && (Changed.contains(V) || Written.contains(V)))
+      stop("it starts from " + quoted(V) + ", which it sets", S->getBeginLoc());
+  });
 }
 
 void Walker::run() {

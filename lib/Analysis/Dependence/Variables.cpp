@@ -75,10 +75,9 @@ std::vector<Variable> privateCounters(const Construct &C,
   for (unsigned Depth = C.Dir->isOpenACC() ? loopDepth(C, AST) : 0;
        Depth > 0 && Next.size() == 1 && isa<ForStmt>(Next.front()); --Depth) {
     const auto *For = cast<ForStmt>(Next.front());
-    Operation Init = asOperation(For->getInit());
-    Variable V = Init.isBinary(OO_Equal) ? namedVariable(Init.Left) : nullptr;
-    if (V &&
-        !anyNode(Init.Right, [&](const Stmt *S) { return variableAt(S) == V; }))
+    Variable V = assignedCounter(For);
+    if (V && !anyNode(asOperation(For->getInit()).Right,
+                      [&](const Stmt *S) { return variableAt(S) == V; }))
       Counters.push_back(V);
     Next = directLoops(For->getBody());
   }
