@@ -59,13 +59,14 @@ static double remembered(double v) { static __thread double w; return w = v; }
 static double tally(double v) { return total += v; }
 )";
 
-static Outcome analyseFile(const std::string &Text, const char *Path) {
+static Outcome analyseFile(const std::string &Text, const char *Path,
+                           const char *Flag = "-O0") {
   std::string Source = Prelude.str() + Text;
   LoopFinder Finder;
 
   TranslateRequest Request;
   Request.Path = Path;
-  Request.Flags = {"-w"};
+  Request.Flags = {"-w", Flag};
   Request.Enabled.OpenMP = true;
   Outcome Result;
   auto Analyse = [&](const ParsedFile &File) {
@@ -328,6 +329,24 @@ TEST_CASE("Dependence: proofs") {
   unknown(each("if (i % 2) continue; a[i + 1] = a[i];"));
   unknown(each("a[i] = a[i + 1000];"));
   unknown(each("a[i] /= a[m];"));
+}
+
+TEST_CASE("Dependence: flags that change what arithmetic means") {
+  auto With = [](const char *Flag, const std::string &Loop) {
+    return analyseFile("void f(int n, double s) {" + Loop + "}", "test.c",
+                       Flag);
+  };
+  std::string Strided = "for (int i = 0; i < n; i += 8) s += 1;";
+  CHECK(With("-O0", Strided).Is == Verdict::Independent);
+  CHECK(With("-fwrapv", Strided).Check == "2147483640 >= n");
+  CHECK(With("-ftrapv", each("count += idx[i];")).Is == Verdict::Unknown);
+  CHECK(With("-frounding-math", each("x[i] /= 3;")).Is == Verdict::Unknown);
+  CHECK(With("-ffast-math", each("s = MAX(s, x[i]);")).Roles == "max:s");
+  CHECK_THAT(analyseFile("int fesetround(int); void f(int n) { fesetround(0);" +
+                             each("x[i] /= 3;") + "}",
+                         "test.c")
+                 .Reason,
+             hasSubstring("floating-point environment"));
 }
 
 TEST_CASE("Dependence: inner directives") {
