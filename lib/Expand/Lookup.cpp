@@ -119,6 +119,40 @@ Declarations lookUp(const Expansion &X, const IdentifierInfo *Name,
   return {};
 }
 
+/// Whether lookup in `Outer` finds the members of `Scope`.
+static bool reaches(const DeclContext *Outer, const DeclContext *Scope) {
+  if (const auto *Class = dyn_cast<CXXRecordDecl>(Scope)) {
+    const auto *Derived = dyn_cast<CXXRecordDecl>(Outer);
+    return Derived &&
+           (Derived->Equals(Class) ||
+            (Derived->hasDefinition() && Derived->isDerivedFrom(Class)));
+  }
+  if (Outer->getRedeclContext()->InEnclosingNamespaceSetOf(Scope))
+    return true;
+  auto Nominates = [&](const Decl *D) {
+    const auto *Using = dyn_cast<UsingDirectiveDecl>(D);
+    return Using &&
+           Using->getNominatedNamespace()->InEnclosingNamespaceSetOf(Scope);
+  };
+  return Outer->isFileContext()
+             ? llvm::any_of(Outer->using_directives(), Nominates)
+             : llvm::any_of(Outer->decls(), Nominates);
+}
+
+unsigned distanceTo(const DeclContext *Scope, const Site &At, QualType T) {
+  Scope = Scope->getRedeclContext();
+  unsigned Distance = 0;
+  for (const DeclContext *Outer = At.Context; Outer;
+       Outer = Outer->getLookupParent(), ++Distance)
+    if (reaches(Outer, Scope))
+      return Distance;
+  for (const DeclContext *Outer = T->getAsRecordDecl(); Outer;
+       Outer = Outer->isFileContext() ? nullptr : Outer->getParent())
+    if (reaches(Outer, Scope))
+      return OutOfScope - 1;
+  return OutOfScope;
+}
+
 std::string typeName(QualType T, const ASTContext &AST) {
   PrintingPolicy Policy = AST.getPrintingPolicy();
   Policy.SuppressUnwrittenScope = true;

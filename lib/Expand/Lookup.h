@@ -20,6 +20,12 @@ Declarations lookUp(const Expansion &X, const clang::IdentifierInfo *Name,
 Declarations lookUpIn(const Expansion &X, const clang::IdentifierInfo *Name,
                       const clang::DeclContext *Scope);
 
+/// How many scopes lie between `At` and `Scope`. One that is only associated
+/// with `T`, as in argument-dependent lookup, is further than all others.
+constexpr unsigned OutOfScope = ~0U;
+unsigned distanceTo(const clang::DeclContext *Scope, const Site &At,
+                    clang::QualType T);
+
 /// These start from the global namespace. `scopeName` ends with `::`, and is
 /// empty for a scope that has no name everywhere.
 std::string typeName(clang::QualType T, const clang::ASTContext &AST);

@@ -100,20 +100,24 @@ private:
         ->getParamType(0);
   }
 
-  /// The latest one before `C` whose scope has not ended.
+  /// The innermost one in scope at `C`, or else one that is declared with `T`.
   const Construct *findMapper(QualType T, StringRef Name) const {
     const Construct *Found = nullptr;
+    unsigned Nearest = OutOfScope;
     for (const Construct &Each : X.Tree.All) {
       if (!Each.is(Leaf::DeclareMapper) ||
           Each.Dir->Clauses.front().Word != Name ||
           !X.File.AST.hasSameUnqualifiedType(T, typeOfMapper(Each)))
         continue;
-      bool InClass = Each.Declarations.front()->getDeclContext()->isRecord();
-      if ((InClass || Each.DirectiveText.Begin <= C.DirectiveText.Begin) &&
+      const DeclContext *Home = Each.Declarations.front()->getDeclContext();
+      unsigned Distance = distanceTo(Home, siteOf(C), T);
+      if (Distance != OutOfScope && Distance <= Nearest &&
+          (Home->isRecord() ||
+           Each.DirectiveText.Begin <= C.DirectiveText.Begin) &&
           (!Each.Block ||
            X.File.SM.isPointWithin(C.Dir->Location, Each.Block->getBeginLoc(),
                                    Each.Block->getEndLoc())))
-        Found = &Each;
+        std::tie(Found, Nearest) = std::pair(&Each, Distance);
     }
     return Found;
   }

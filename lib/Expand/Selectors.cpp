@@ -157,7 +157,14 @@ private:
     if (Each.Name == "condition")
       return holds(Each.Value);
     if (Each.Name == "device_num") {
-      require(targetDevice() + " <= omp_get_num_devices()");
+      // A test of the device's kind has evaluated its number already.
+      if (llvm::none_of(Result.Selector->Traits, [&](const Trait &Other) {
+            return Other.Set == Each.Set && Other.Name == "kind" &&
+                   llvm::any_of(Other.Properties, [](StringRef Kind) {
+                     return Kind.ends_with("host");
+                   });
+          }))
+        require(targetDevice() + " <= omp_get_num_devices()");
       return true;
     }
     if (Each.Properties.empty())

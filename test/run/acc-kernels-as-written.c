@@ -238,14 +238,12 @@ int row, column;
 static void global_counters(int *a) {
 #pragma acc kernels copy(a[:N])
 #pragma acc loop
-  for (row = 0; row < N / 4; row++) {
+  for (row = 0; row < N / 16; row++)
 #pragma acc loop
-    for (column = 0; column < 4; column++)
-      a[4 * row + column] = row;
-    who[row] = thread_id();
-  }
+    for (column = 0; column < 16; column++)
+      a[16 * row + column] = row, who[16 * row + column] = thread_id();
   CHECK_SPREAD();
-  CHECK_EACH(a, N, at / 4);
+  CHECK_EACH(a, N, at / 16);
 
   int round = -1;
   const int *of_round = &round;

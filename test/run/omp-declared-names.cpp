@@ -91,6 +91,9 @@ struct Row {
 };
 #pragma omp declare mapper(Row r) map(r, r.data[0 : length + w + EXTRA])
 } // namespace store
+namespace elsewhere {
+#pragma omp declare mapper(store::Row r) map(r)
+} // namespace elsewhere
 #undef EXTRA
 #define EXTRA (-4)
 

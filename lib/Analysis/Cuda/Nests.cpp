@@ -208,7 +208,8 @@ void takeInnerLoops(Planning &P, Spread &S) {
     Spread Joined = S;
     takeLoop(Joined, Joined.Loops.emplace_back(Nest->Loops.front()));
     if (!Asserted &&
-        !joinProved(Joined, prove(P, Inner.Body, *S.Of), !isAsserted(*S.Of)))
+        !joinProved(Joined, prove(P, Inner.Body, Marked ? *Marked : *S.Of),
+                    !isAsserted(*S.Of)))
       return;
     if (Marked && !joinCopies(P, Joined, *Marked))
       return;
