@@ -222,6 +222,7 @@ private:
                      hasPlainCopies(Type, Context);
     Type = Type.getNonReferenceType();
     Outer.IsScalar |= !Type->isArrayType() && !Type->isRecordType();
+    Outer.MayList &= !Type->isFunctionType();
     Outer.IsConst |= Type.isConstQualified();
     Result.MayMap &= !Type->isIncompleteType();
   }

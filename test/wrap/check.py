@@ -76,6 +76,7 @@ def parse_options() -> argparse.Namespace:
     add("bin", type=Path, help="the build's folder of programs")
     add("output", type=Path, help="the folder to write in")
     add("programs", type=Path, nargs="+")
+    add("--kinds", nargs="+", choices=DIRECTIVES, default=list(DIRECTIVES))
     add("--seed", type=int, default=0, help="the first seed")
     add("--mixes", type=int, default=2, help="how many mixes to try")
     add("--least", type=int, default=1, help="fail with fewer regions")
@@ -86,8 +87,8 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     options.output.mkdir(parents=True, exist_ok=True)
-    modes = [[kind] for kind in DIRECTIVES]
-    modes += [list(DIRECTIVES)] * options.mixes
+    modes = [[kind] for kind in options.kinds]
+    modes += [options.kinds] * options.mixes
     passed = failed = regions = 0
     for program in options.programs:
         for seed, kinds in enumerate(modes, options.seed):
