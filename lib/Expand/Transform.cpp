@@ -27,11 +27,12 @@ static constexpr uint64_t UsualUnrolling = 4;
 
 /// The outermost of the directives that apply to the loops which `C` makes.
 static const Construct &outermostOver(const Construct &C) {
-  const Construct *Outer = C.Parent;
-  bool Applies = Outer && Outer->Body == C.Marker &&
-                 (Outer->Dir->AppliesTo == Association::Loop ||
-                  Outer->DirectiveText == C.DirectiveText);
-  return Applies ? outermostOver(*Outer) : C;
+  const Construct *Top = &C;
+  while (Top->Parent && Top->Parent->Body == Top->Marker &&
+         (Top->Parent->Dir->AppliesTo == Association::Loop ||
+          Top->Parent->DirectiveText == Top->DirectiveText))
+    Top = Top->Parent;
+  return *Top;
 }
 
 namespace {
