@@ -7,6 +7,7 @@
 #include "depragma/Driver/Modules.h"
 #include "depragma/Driver/ParseFlags.h"
 #include "depragma/Driver/Preprocessed.h"
+#include "depragma/Driver/TokenGuard.h"
 #include "depragma/Toolchain/CompilerIdentity.h"
 #include "depragma/Toolchain/Failure.h"
 #include "llvm/ADT/STLExtras.h"
@@ -29,13 +30,10 @@ TranslateRequest InputTranslation::request() const {
   Request.Path = Name;
   Request.Contents = Contents;
   // The headers that the command line includes are no part of the identity.
-  CompileCommand Bare = Command;
-  erase_if(Bare.Arguments, [](const CompileArgument &A) {
-    return is_contained({"-include", "-imacros", "-include-pch"}, A.Name);
-  });
-  Request.Compiler =
-      CompilerIdentity::ask(Compiler, preprocessorFlags(Bare, /*IsQuiet=*/true),
-                            Input, Command.Enabled);
+  Request.Compiler = CompilerIdentity::ask(
+      Compiler,
+      preprocessorFlags(withoutForcedHeaders(Command), /*IsQuiet=*/true), Input,
+      Command.Enabled);
   Request.SearchFlags = searchFlags(Command, Command.Enabled);
   Request.Flags = flagsForParse(Command, Command.Enabled,
                                 defaultsOf(Request.Compiler.get(), Input));
@@ -55,8 +53,11 @@ Error InputTranslation::refusePreprocessed() const {
                 "compile the source, or preprocess it with depragma");
 }
 
-Expected<Preprocessing> InputTranslation::preprocess() {
+Expected<Preprocessing>
+InputTranslation::preprocess(const CompileCommand &Under, bool IsQuiet) {
   ProcessOptions Options;
+  if (IsQuiet)
+    Options.Errors = "";
   std::optional<MemoryFile> Piped;
   if (Input.value() == "-") {
     if (Error E = MemoryFile::create(Contents.value_or("")).moveInto(Piped))
@@ -68,12 +69,24 @@ Expected<Preprocessing> InputTranslation::preprocess() {
                       "and give it on standard input");
   }
   if (!Begun)
-    Begun = Preprocessing::begin(Compiler, Command, Input, Options);
+    Begun = Preprocessing::begin(Compiler, Under, Input, Options);
   if (Begun)
     if (std::optional<Preprocessing> Collected =
-            Preprocessing::collect(std::move(*Begun), Compiler, Command))
+            Preprocessing::collect(*std::exchange(Begun, {}), Compiler, Under))
       return std::move(*Collected);
-  return Preprocessing::runPlainly(Compiler, Command, Input, Options);
+  return Preprocessing::runPlainly(Compiler, Under, Input, Options);
+}
+
+std::optional<Preprocessing>
+InputTranslation::preprocessUnder(const PragmaOptions &Options) {
+  if (Options.Flags.empty())
+    return std::nullopt;
+  const std::shared_ptr<CompilerIdentity> Real = request().Compiler;
+  if (!Real || Real->defaults().IsCXX || Real->defaults().IsClang)
+    return std::nullopt;
+  CompileCommand Changed = Command;
+  append_range(Changed.Arguments, parseCompileCommand(Options.Flags).Arguments);
+  return expectedToOptional(preprocess(Changed, /*IsQuiet=*/true));
 }
 
 Error InputTranslation::run(StandIns &Translated,
@@ -96,30 +109,37 @@ Error InputTranslation::run(StandIns &Translated,
   if (!Input.isSource())
     return refusePreprocessed();
 
-  Expected<Preprocessing> Read = preprocess();
+  return translateSource(Translated, Companions);
+}
+
+Error InputTranslation::translateSource(
+    StandIns &Translated, std::map<size_t, Companion> &Companions) {
+  Expected<Preprocessing> Read = preprocess(Command);
   if (!Read)
     return Read.takeError();
-  if (!isPreprocessed(Read->text())) {
-    static constexpr StringRef Reason =
-        "the real compiler printed no preprocessed text under '-E'";
-    if (isSureToHaveDirective(peekAtSource(Input).value_or(""),
-                              Command.Enabled))
-      return inputError("cannot translate '" + Name + "': " + Reason);
-    warnOfUnseen(Name, Reason);
-    return Error::success();
-  }
   std::vector<SeenDirective> Seen =
       findDirectives(Read->text(), Name, Command.Enabled);
-  // Clang's output has only the imports that stand for an `#include`.
-  if (importsClangModule(Read->text()) ||
-      importsClangModule(Contents ? *Contents
-                                  : peekAtSource(Input).value_or("")))
+  if (importsClangModule(Contents ? *Contents
+                                  : peekAtSource(Input).value_or(""),
+                         Read->text()))
     if (Error E = checkImports(Compiler, Command, Input, Contents, Seen))
       return E;
-  if (Seen.empty())
+  const PragmaOptions Options = findPragmaOptions(Read->text());
+  const std::optional<Preprocessing> AsCompiled = preprocessUnder(Options);
+  if (AsCompiled)
+    for (SeenDirective &D :
+         findDirectives(AsCompiled->text(), Name, Command.Enabled))
+      if (!is_contained(Seen, D))
+        Seen.push_back(std::move(D));
+  // If the preprocessor's output may lack a directive, the parse must search.
+  if (Seen.empty() && Read->isWhole())
     return Error::success();
 
-  const TranslateRequest Request = request();
+  TranslateRequest Request = request();
+  TokenGuard Guard(Request, AsCompiled && Options.LastToEnd ? AsCompiled->text()
+                                                            : Read->text());
+  if (Read->isWhole())
+    Request.Watcher = &Guard;
   std::optional<Translation> Result = translate(Request, errs());
   if (!Result)
     return fromStatus(ExitBadInput);
@@ -128,15 +148,16 @@ Error InputTranslation::run(StandIns &Translated,
     return any_of(Result->Directives,
                   [&](const DirectiveSite &Site) { return D.isWithin(Site); });
   });
+  if (!Seen.empty())
+    return refuse(Seen,
+                  "is seen by the real compiler but not by depragma, and would "
+                  "be ignored",
+                  DifferentReadingAdvice);
+  if (Result->Directives.empty())
+    return Error::success();
   Companions[Index] = std::move(Result->Kernels);
-  if (Seen.empty())
-    return Translated.add(Index, *Result, *Read,
-                          defaultsOf(Request.Compiler.get(), Input));
-  return refuse(Seen,
-                "is seen by the real compiler but not by depragma, and would "
-                "be ignored",
-                "look for an '#if' that the two read differently, such as a "
-                "test of a macro that only the compiler's own headers define");
+  return Translated.add(Index, *Result, *Read,
+                        defaultsOf(Request.Compiler.get(), Input));
 }
 
 } // namespace depragma

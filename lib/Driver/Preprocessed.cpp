@@ -2,7 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Driver/Preprocessed.h"
-#include "depragma/Driver/RawTokens.h"
+#include "depragma/Driver/PreprocessedReader.h"
+#include "depragma/Edit/SourceFile.h"
 #include "depragma/Toolchain/Failure.h"
 #include "depragma/Toolchain/Preprocess.h"
 #include "llvm/ADT/StringExtras.h"
@@ -10,7 +11,6 @@
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
-namespace tok = clang::tok;
 
 namespace depragma {
 
@@ -23,133 +23,85 @@ bool SeenDirective::isWithin(const DirectiveSite &Site) const {
          (File == Site.File || sys::fs::equivalent(File, Site.File));
 }
 
-namespace {
-
-class DirectiveFinder {
-public:
-  DirectiveFinder(const std::string &Text, StringRef File, Families Enabled)
-      : Tokens(Text), Enabled(Enabled), File(File), Counted(Text.data()) {}
-
-  std::vector<SeenDirective> run() && {
-    while (!Tokens.atEnd()) {
-      if (Tokens.is(tok::hash) && Tokens.startsLine())
-        readHashLine();
-      else
-        readCode();
-    }
-    return std::move(Found);
-  }
-
-private:
-  /// The line of the current token.
-  unsigned currentLine() {
-    const char *Here = Tokens.text().data();
-    Line += StringRef(Counted, Here - Counted).count('\n');
-    Counted = Here;
-    return Line;
-  }
-
-  void readHashLine() {
-    Tokens.advance();
-    Tokens.consume("line");
-    if (Tokens.consume("pragma"))
-      readPragma();
-    else if (Tokens.is(tok::numeric_constant) && !Tokens.startsLine())
-      readLineMarker();
-    while (!Tokens.startsLine())
-      Tokens.advance();
-  }
-
-  /// `# LINE "FILE" FLAGS...` describes the line after it.
-  void readLineMarker() {
-    unsigned Next = 0;
-    if (Tokens.text().getAsInteger(10, Next))
-      return;
-    Counted = Tokens.text().data();
-    Line = Next - 1;
-    Tokens.advance();
-    if (Tokens.startsLine() || !Tokens.is(tok::string_literal))
-      return;
-    File = unquotePath(Tokens.text());
-    IsClang |= File == "<command line>";
-    InSystemHeader = false;
-    for (; !Tokens.startsLine(); Tokens.advance())
-      InSystemHeader |= Tokens.text() == "3";
-  }
-
-  void readPragma() {
-    for (const Family F : {Family::OpenMP, Family::OpenACC}) {
-      if (!Enabled.has(F) || Tokens.text() != sentinel(F) ||
-          Tokens.startsLine())
-        continue;
-      SeenDirective Seen{File, currentLine(), ("#pragma " + sentinel(F)).str()};
-      Tokens.advance();
-      if (Tokens.consume("declare"))
-        Seen.Opening += " declare";
-      if (!Tokens.startsLine())
-        Seen.Opening += (" " + Tokens.text()).str();
-      if (!InSystemHeader || Seen.Opening != "#pragma omp declare simd")
-        Found.push_back(std::move(Seen));
-      return;
-    }
-  }
-
-  /// Steps over one token or more, watching for `[[omp::name]]` and for
-  /// `[[using omp: name]]`.
-  void readCode() {
-    const StringRef Text = Tokens.text();
-    // Clang takes a raw string for one line, and makes up the rest later.
-    if (IsClang && Text.contains('\n')) {
-      currentLine();
-      Counted = Text.end();
-    }
-    if (AttributeDepth == 0) {
-      if (Tokens.is(tok::l_square) && AfterBracket)
-        AttributeDepth = 1;
-    } else if (Tokens.is(tok::l_square) || Tokens.is(tok::l_paren)) {
-      ++AttributeDepth;
-    } else if (Tokens.is(tok::r_square) || Tokens.is(tok::r_paren)) {
-      --AttributeDepth;
-    }
-    AfterBracket = Tokens.is(tok::l_square);
-
-    const bool IsColon = Tokens.is(tok::coloncolon) || Tokens.is(tok::colon);
-    std::optional<SeenDirective> Before = std::exchange(Scope, {});
-    if (AttributeDepth == 1 && Enabled.OpenMP &&
-        (Text == "omp" || Text == "__omp__"))
-      Scope = {File, currentLine(), "[[omp::"};
-    Tokens.advance();
-    if (Before && IsColon) {
-      Before->Opening += Tokens.is(tok::hash) ? "..." : Tokens.text();
-      Before->Opening += "]]";
-      Found.push_back(std::move(*Before));
-    }
-  }
-
-  RawTokens Tokens;
-  Families Enabled;
-  std::vector<SeenDirective> Found;
-
-  std::string File;
-  bool InSystemHeader = false, IsClang = false;
-  /// `Line` is the line of the character at `Counted`.
-  const char *Counted;
-  unsigned Line = 1;
-
-  bool AfterBracket = false;
-  /// 1 directly inside `[[ ]]`, and more inside an attribute's arguments.
-  unsigned AttributeDepth = 0;
-  /// Set just after an attribute's `omp`. Line markers may precede its colon.
-  std::optional<SeenDirective> Scope;
-};
-
-} // namespace
+/// Gives nothing unless the reader is at a directive of the `Enabled` families.
+static std::optional<SeenDirective> readPragma(const PreprocessedReader &In,
+                                               Families Enabled) {
+  const ArrayRef<StringRef> Words = In.pragma();
+  if (none_of(std::array{Family::OpenMP, Family::OpenACC}, [&](Family F) {
+        return Enabled.has(F) && Words.front() == sentinel(F);
+      }))
+    return std::nullopt;
+  const size_t Length = Words.size() > 1 && Words[1] == "declare" ? 3 : 2;
+  const std::string Opening = "#pragma " + join(Words.take_front(Length), " ");
+  if (In.isInSystemHeader() && Opening == "#pragma omp declare simd")
+    return std::nullopt;
+  return SeenDirective{In.file(), In.line(), Opening};
+}
 
 std::vector<SeenDirective> findDirectives(const std::string &Text,
                                           StringRef File, Families Enabled) {
+  std::vector<SeenDirective> Found;
   if (!mayHaveDirectives(Text))
-    return {};
-  return DirectiveFinder(Text, File, Enabled).run();
+    return Found;
+  StringRef Previous;
+  // 1 directly inside `[[ ]]`, and more inside an attribute's arguments.
+  unsigned Depth = 0;
+  // Set just after the `omp` of `[[omp::name]]` or `[[using omp: name]]`.
+  std::optional<SeenDirective> Scope;
+  for (PreprocessedReader In(Text, File, widestDialect()); In.next();) {
+    const StringRef Word = In.text();
+    if (!In.pragma().empty()) {
+      if (std::optional<SeenDirective> Seen = readPragma(In, Enabled))
+        Found.push_back(std::move(*Seen));
+      continue;
+    }
+    if (Scope && (Previous == "::" || Previous == ":")) {
+      Scope->Opening += (Word + "]]").str();
+      Found.push_back(*Scope);
+    }
+    if (Word != "::" && Word != ":")
+      Scope.reset();
+    if (Depth == 1 && Enabled.OpenMP && (Word == "omp" || Word == "__omp__"))
+      Scope = {In.file(), In.line(), "[[omp::"};
+    const auto Opens = [](StringRef Each) {
+      return Each == "[" || Each == "<:";
+    };
+    if (Depth == 0)
+      Depth = Opens(Word) && Opens(Previous);
+    else if (Opens(Word) || Word == "(")
+      ++Depth;
+    else if (Word == "]" || Word == ":>" || Word == ")")
+      --Depth;
+    Previous = Word;
+  }
+  return Found;
+}
+
+PragmaOptions findPragmaOptions(const std::string &Text) {
+  PragmaOptions Options;
+  if (!hasOptionPragma(Text))
+    return Options;
+  for (PreprocessedReader In(Text, "", widestDialect()); In.next();) {
+    const ArrayRef<StringRef> Words = In.pragma();
+    if (Words.size() < 2 || Words[0] != "GCC" || In.isInSystemHeader())
+      continue;
+    Options.LastToEnd &=
+        Words[1] != "pop_options" && Words[1] != "reset_options";
+    if (Words[1] != "target" && Words[1] != "optimize")
+      continue;
+    for (const StringRef Operand : Words.drop_front(2))
+      for (StringRef Option : split(Operand.trim("\"(),"), ',')) {
+        if (Option = Option.trim().ltrim('-'); Option.empty())
+          continue;
+        const char *Prefix =
+            Words[1] == "target"                                    ? "-m"
+            : isDigit(Option.front())                               ? "-O"
+            : Option.starts_with('O') || Operand.starts_with("\"-") ? "-"
+                                                                    : "-f";
+        Options.Flags.push_back((Prefix + Option).str());
+      }
+  }
+  return Options;
 }
 
 Error refuse(ArrayRef<SeenDirective> Directives, StringRef Problem,
@@ -164,32 +116,6 @@ Error refuse(ArrayRef<SeenDirective> Directives, StringRef Problem,
   }
   WithColor::note(errs(), Place) << Advice << '\n';
   return fromStatus(ExitBadInput);
-}
-
-void warnOfUnseen(StringRef File, const Twine &Reason) {
-  WithColor::warning(errs(), File)
-      << "depragma may miss directives here, and they would be ignored: "
-      << Reason << '\n';
-}
-
-bool isSureToHaveDirective(const std::string &Code, Families Enabled) {
-  unsigned Depth = 0;
-  for (RawTokens Tokens(Code); !Tokens.atEnd();) {
-    const bool OpensLine = Tokens.is(tok::hash) && Tokens.startsLine();
-    Tokens.advance();
-    if (!OpensLine)
-      continue;
-    if (Tokens.consume("if") || Tokens.consume("ifdef") ||
-        Tokens.consume("ifndef"))
-      ++Depth;
-    else if (Tokens.consume("endif"))
-      --Depth;
-    else if (Depth == 0 && Tokens.consume("pragma"))
-      for (const Family F : {Family::OpenMP, Family::OpenACC})
-        if (Enabled.has(F) && Tokens.consume(sentinel(F)))
-          return true;
-  }
-  return false;
 }
 
 } // namespace depragma

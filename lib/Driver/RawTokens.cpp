@@ -7,9 +7,12 @@
 namespace depragma {
 
 RawTokens::RawTokens(const std::string &Text)
-    : Options(widestDialect()),
-      Lexer(clang::SourceLocation(), Options, Text.data(), Text.data(),
-            Text.data() + Text.size()) {
+    : RawTokens(Text, widestDialect()) {}
+
+RawTokens::RawTokens(const std::string &Text,
+                     const clang::LangOptions &Language)
+    : Options(Language), Lexer(clang::SourceLocation(), Options, Text.data(),
+                               Text.data(), Text.data() + Text.size()) {
   advance();
 }
 

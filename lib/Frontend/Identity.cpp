@@ -8,6 +8,7 @@
 #include "clang/Lex/MacroArgs.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Regex.h"
 
 using namespace clang;
@@ -21,6 +22,16 @@ namespace depragma {
 static constexpr StringRef LibraryList = "__depragma_library_macros";
 /// Lists the macros that are defined in system headers alone.
 static constexpr StringRef SystemList = "__depragma_system_macros";
+
+static std::string clangFolder() { return clangResourceFolder() + "/include/"; }
+
+bool isLibraryHeader(StringRef Path) {
+  static const std::string Clang = clangFolder();
+  static const std::string Runtime = runtimeHeaderFolder() + "/";
+  static const llvm::Regex Standard("/include(/[^/]+)?/c\\+\\+/");
+  return Path.starts_with(Clang) || Path.starts_with(Runtime) ||
+         (Path.contains("/c++/") && Standard.match(Path));
+}
 
 /// Whether only Clang has `Name`, but a macro in Clang's headers expands to it.
 static bool servesClangHeaders(StringRef Name) {
@@ -218,7 +229,8 @@ private:
 };
 
 /// Makes the compiler's own folder of headers seem to hold the real compiler's
-/// files. Where Clang has a file of the same name, that is read instead.
+/// files. Where Clang has a file of the same name, that is read instead. With
+/// no such folder, it changes nothing.
 class BuiltinHeaders : public llvm::vfs::ProxyFileSystem {
 public:
   BuiltinHeaders(IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk,
@@ -226,7 +238,6 @@ public:
       : ProxyFileSystem(std::move(Disk)), RealFolder((RealFolder + "/").str()) {
   }
 
-  const std::string ClangFolder = clangResourceFolder() + "/include/";
   /// Set while `__has_include` searches for the user, who is not to find the
   /// files that only Clang has.
   bool HidesClangsOwn = false;
@@ -246,17 +257,16 @@ public:
 
 private:
   bool isHidden(StringRef Path) const {
-    if (ClangFolder == RealFolder || !Path.ends_with(".h"))
+    if (RealFolder == "/" || !Path.ends_with(".h"))
       return false;
     if (Path.consume_front(RealFolder))
       return getUnderlyingFS().exists(ClangFolder + Path);
     // The C library's `tgmath.h` needs a built-in that only GCC has.
-    return HidesClangsOwn && RealFolder != "/" &&
-           Path.consume_front(ClangFolder) && Path != "tgmath.h" &&
-           !getUnderlyingFS().exists(RealFolder + Path);
+    return HidesClangsOwn && Path.consume_front(ClangFolder) &&
+           Path != "tgmath.h" && !getUnderlyingFS().exists(RealFolder + Path);
   }
 
-  const std::string RealFolder;
+  const std::string RealFolder, ClangFolder = clangFolder();
 };
 
 class IdentityKeeper : public PPCallbacks {
@@ -299,13 +309,6 @@ public:
   }
 
 private:
-  bool isLibraryHeader(StringRef Path) const {
-    static const llvm::Regex Standard("/include(/[^/]+)?/c\\+\\+/");
-    return Path.starts_with(Headers->ClangFolder) ||
-           Path.starts_with(RuntimeFolder) ||
-           (Path.contains("/c++/") && Standard.match(Path));
-  }
-
   std::string operandOf(StringRef Operator, const MacroArgs &Args) const {
     const bool ExpandsMacros =
         !Real.defaults().IsClang || Operator.ends_with("_attribute");
@@ -353,7 +356,6 @@ private:
   const SourceManager &SM;
   CompilerIdentity &Real;
   IntrusiveRefCntPtr<BuiltinHeaders> Headers;
-  const std::string RuntimeFolder = runtimeHeaderFolder() + "/";
   MacroSwitch Library, System;
   bool IsInLibrary = false;
 };
@@ -376,7 +378,11 @@ void assumeIdentity(Preprocessor &PP, CompilerIdentity &Real) {
   FileManager &Files = PP.getFileManager();
   const Words &Folders = Real.defaults().IncludeFolders;
   const auto Builtin = llvm::find_if(Folders, isBuiltinFolder);
-  const StringRef Folder = Builtin == Folders.end() ? "" : StringRef(*Builtin);
+  const StringRef Folder =
+      Builtin == Folders.end() ||
+              llvm::sys::fs::equivalent(*Builtin, clangFolder())
+          ? ""
+          : StringRef(*Builtin);
   auto Headers = llvm::makeIntrusiveRefCnt<BuiltinHeaders>(
       Files.getVirtualFileSystemPtr(), Folder);
   Files.setVirtualFileSystem(Headers);

@@ -97,6 +97,8 @@ public:
       return;
     if (Request.Watcher)
       Request.Watcher->parsed(AST, Unit);
+    if (Report.failed())
+      return;
     const PreprocessorRecord &Main = Unit.Files.front();
     SourceFile Source(SM.getBufferData(Main.Log.file()), AST.getLangOpts());
     Job.Use({AST, CI.getPreprocessor(), SM, Source, Main, Main.Log, Report,
@@ -132,7 +134,8 @@ private:
 
   void explainRefusal(const Recovery::Verdict &Verdict) {
     // An editor parses much text that is half written, and shows no such note.
-    if (Verdict.Needed.isInvalid() || (Request.Watcher && Request.Contents) ||
+    if (Verdict.Needed.isInvalid() ||
+        (!Request.IsForCompiler && Request.Watcher && Request.Contents) ||
         !Job.isAcceptedByRealCompiler())
       return;
     Report.error(Verdict.Needed,

@@ -65,6 +65,8 @@ public:
     std::vector<Token> Line{First};
     while (Line.back().isNot(tok::eod))
       PP.Lex(Line.emplace_back());
+    Record.DirectiveTokens.emplace_back(Introducer.Loc,
+                                        ArrayRef(Line).drop_back());
     std::optional<Directive> D =
         parseDirective(F, Line, Report, Files.isForGpu());
     if (!D)
@@ -105,7 +107,7 @@ public:
     Limits.count(Tok.getLocation());
     Files.sawToken(Tok);
     if (Enabled.OpenMP)
-      refuseAttribute(Tok);
+      watchForAttribute(Tok);
   }
 
   void PragmaDirective(SourceLocation Loc,
@@ -193,19 +195,25 @@ private:
   }
 
   /// Clang would drop `[[omp::directive(...)]]` with a mere warning.
-  void refuseAttribute(const Token &Tok) {
+  void noteAttribute() {
+    if (SM.isWrittenInMainFile(SM.getExpansionLoc(Sentinel)) ||
+        Files.admitsAttributes())
+      Files.current()->DirectiveAttributes.push_back(Sentinel);
+    else
+      Report.unsupported(Sentinel,
+                         "the attribute spelling '[[omp::...]]', in a header "
+                         "that stays as it is or is included between braces,");
+  }
+
+  void watchForAttribute(const Token &Tok) {
     if (Tok.is(tok::l_square) &&
         (Previous == tok::l_square || AttributeDepth > 0))
       AttributeDepth = AttributeDepth > 0 ? AttributeDepth + 1 : 2;
     else if (Tok.is(tok::r_square) && AttributeDepth > 0)
       --AttributeDepth;
     if (AttributeDepth == 2 && Sentinel.isValid() &&
-        Tok.isOneOf(tok::coloncolon, tok::colon) &&
-        !SM.isWrittenInMainFile(SM.getExpansionLoc(Sentinel)) &&
-        !Files.admitsAttributes())
-      Report.unsupported(Sentinel,
-                         "the attribute spelling '[[omp::...]]', in a header "
-                         "that stays as it is or is included between braces,");
+        Tok.isOneOf(tok::coloncolon, tok::colon))
+      noteAttribute();
     bool IsSentinel = Tok.is(tok::identifier) &&
                       llvm::is_contained({"omp", "__omp__"},
                                          Tok.getIdentifierInfo()->getName());

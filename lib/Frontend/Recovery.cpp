@@ -120,6 +120,14 @@ static void forEachMember(const Decl *D,
       forEachMember(Member, Visit);
 }
 
+/// Whether `Tok` is a name that only generated code uses.
+static bool isGeneratedName(const Token &Tok) {
+  StringRef Name =
+      Tok.is(tok::identifier) ? Tok.getIdentifierInfo()->getName() : "";
+  return Name.consume_front("dp_") && !Name.starts_with("omp_") &&
+         !Name.starts_with("acc_");
+}
+
 namespace {
 
 /// Finds what is left in the AST of code that Clang did not understand.
@@ -171,7 +179,7 @@ public:
       Result.IsHarmless.push_back(repair(Error));
     }
     // A repair may end the other errors too.
-    if (!NeedsParse && Result.Result == Outcome::Usable)
+    if (!NeedsParse && Result.Result == Outcome::Usable && !Directives.empty())
       assessRest();
     if (Result.Result == Outcome::Refused)
       return std::move(Result);
@@ -199,17 +207,12 @@ private:
         HasVariants |= D.is(Leaf::DeclareVariant);
         HasDeviceCode |= D.is(Leaf::Declare) || D.is(Leaf::Routine);
       }
-      const ArrayRef<TokenLog::Entry> Entries = Record.Log.entries();
-      for (const auto [I, Each] : llvm::enumerate(Entries)) {
-        const StringRef Word = Each.Tok.is(tok::identifier)
-                                   ? Each.Tok.getIdentifierInfo()->getName()
-                                   : "";
-        if ((Word.trim('_') == "omp" && I + 1 != Entries.size() &&
-             Entries[I + 1].Tok.isOneOf(tok::coloncolon, tok::colon)) ||
-            (Unit.IncludesRuntime && Word.starts_with("dp_") &&
-             !Word.starts_with("dp_omp_") && !Word.starts_with("dp_acc_")))
-          Directives.emplace(Tokens.find(Each.Tok.getLocation()), nullptr);
-      }
+      for (const SourceLocation Attribute : Record.DirectiveAttributes)
+        Directives.emplace(Tokens.find(Attribute), nullptr);
+      if (Unit.IncludesRuntime)
+        for (const TokenLog::Entry &Each : Record.Log.entries())
+          if (isGeneratedName(Each.Tok))
+            Directives.emplace(Tokens.find(Each.Tok.getLocation()), nullptr);
     }
   }
 
@@ -255,7 +258,7 @@ private:
       return true;
     const size_t At = Tokens.find(Where);
     if (isPlaced(Where) && Error.Operand.isValid() &&
-        (Planned.Tokens.addCast(Tokens, At, Tokens.find(Error.Operand)) ||
+        (Planned.Tokens.addCast(Tokens, Tokens.find(Error.Operand)) ||
          Repaired.contains(At)))
       return markRepaired(At);
     for (const SourceLocation Place : Error.Places)

@@ -28,7 +28,8 @@ static QualType innermostType(QualType T) {
 SourceRange TokenRepairs::rowConversion(const Diagnostic &Info) {
   if (!llvm::is_contained<unsigned>(
           {diag::err_init_conversion_failed,
-           diag::err_typecheck_convert_incompatible,diag::err_typecheck_convert_incompatible_pointer,
+           diag::err_typecheck_convert_incompatible,
+           diag::err_typecheck_convert_incompatible_pointer,
            diag::err_lvalue_reference_bind_to_unrelated,
            diag::err_reference_bind_failed},
           Info.getID()) ||
@@ -47,15 +48,13 @@ SourceRange TokenRepairs::rowConversion(const Diagnostic &Info) {
              : SourceRange();
 }
 
-bool TokenRepairs::addCast(const TokenStream &Tokens, size_t Error,
-                           TokenSpan Operand) {
-  if (Operand.Begin < 2)
-    return false;
-  // An initialisation has its error at the name, and an assignment does not.
-  const bool IsAssigned = Error >= Operand.Begin;
-  const size_t Name = IsAssigned ? Operand.Begin - 2 : Error;
-  if (!Tokens[Name].Name ||
-      (IsAssigned && Tokens[Name + 1].Kind != tok::equal) ||
+bool TokenRepairs::addCast(const TokenStream &Tokens, TokenSpan Operand) {
+  // The variable's name is the last before the operand, outside array bounds.
+  size_t Name = Operand.Begin;
+  for (int Depth = 0; Name-- != 0 && (Depth != 0 || !Tokens[Name].Name);)
+    Depth += (Tokens[Name].Kind == tok::r_square) -
+             (Tokens[Name].Kind == tok::l_square);
+  if (Name >= Operand.Begin ||
       !CastStarts.emplace(Operand.Begin - 1, Name).second)
     return false;
   CastEnds.insert(Operand.End - 1);

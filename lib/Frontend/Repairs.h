@@ -21,8 +21,8 @@ public:
   static clang::SourceRange rowConversion(const clang::Diagnostic &Info);
 
   /// Plans a cast of `Operand` to the type of the variable that it initialises
-  /// or is assigned to. The error was at `Error`. Returns whether that is new.
-  bool addCast(const TokenStream &Tokens, size_t Error, TokenSpan Operand);
+  /// or is assigned to. Returns whether that is new.
+  bool addCast(const TokenStream &Tokens, TokenSpan Operand);
   /// Plans to hide the attributes near `Error` that change no type and no
   /// value. Returns whether any of those is new.
   bool hideAttributes(const TokenStream &Tokens, size_t Error);

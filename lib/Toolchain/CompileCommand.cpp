@@ -312,6 +312,13 @@ Words CompileCommand::spell(
   return Result;
 }
 
+CompileCommand withoutForcedHeaders(CompileCommand Command) {
+  erase_if(Command.Arguments, [](const CompileArgument &A) {
+    return isOneOf(A.Name, {"-include", "-imacros", "-include-pch"});
+  });
+  return Command;
+}
+
 bool isModuleFlag(const CompileArgument &A) {
   return isOneOf(forwardedFlag(A), {"-fmodules", "-fmodules-ts"}) ||
          A.Name.starts_with("-fmodule-header");

@@ -5,9 +5,11 @@
 #include "depragma/Toolchain/Installation.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include <climits>
 
 using namespace llvm;
 
@@ -64,6 +66,13 @@ static bool mayHaveStrayed(StringRef Text) {
   });
 }
 
+/// Whether a preprocessor printed a source's text, and not something else, such
+/// as its macros. It then has a line marker.
+static bool isPreprocessed(StringRef Text) {
+  return Text.starts_with("# ") || Text.starts_with("#line ") ||
+         Text.contains("\n# ");
+}
+
 /// The target of a make rule that GCC is told to print after the text. No
 /// source can know it.
 static std::string closingTarget() {
@@ -107,7 +116,8 @@ static size_t settledSize(StringRef Text) {
   return Size - std::min(Size, LongestWord);
 }
 
-bool Preprocessing::skim(Question &Begun, const RealCompiler &Compiler,
+bool Preprocessing::skim(Question &Begun, StringRef Source,
+                         const RealCompiler &Compiler,
                          const CompileCommand &Command) {
   const std::string Mark = closingMark();
   size_t Settled = 0;
@@ -122,7 +132,9 @@ bool Preprocessing::skim(Question &Begun, const RealCompiler &Compiler,
     return MayHave || (Text.size() < Output.size() && Output.ends_with("\n") &&
                        !Output.ends_with("\\\n"));
   });
-  return !MayHave && (IsKnown || Begun.await()) && isPreprocessed(Text) &&
+  return !MayHave && (IsKnown || (Begun.await() && !Begun.mayBeIncomplete())) &&
+         isPreprocessed(Text) && !hasOptionPragma(Text) &&
+         !importsClangModule(Source, Text) &&
          !(keepsLongNames(Compiler, Command) && mayHaveStrayed(Text));
 }
 
@@ -134,6 +146,7 @@ Preprocessing::collect(Question Begun, const RealCompiler &Compiler,
 
   Preprocessing Result;
   Result.HasLongNames = keepsLongNames(Compiler, Command);
+  Result.IsWhole = !Begun.mayBeIncomplete();
   Result.Text = std::move(Begun).takeOutput();
   if (const size_t End = StringRef(Result.Text).find(closingMark());
       End != StringRef::npos)
@@ -148,6 +161,14 @@ Expected<Preprocessing> Preprocessing::runPlainly(
     const RealCompiler &Compiler, const CompileCommand &Command,
     const CompileArgument &Source, const ProcessOptions &Options) {
   Preprocessing Result;
+  // Only a pipe tells whether the output is complete.
+  if (std::optional<Question> Run = Compiler.ask(
+          preprocessArguments(Command, Source, /*IsQuiet=*/true), Options);
+      Run && Run->await()) {
+    Result.IsWhole = !Run->mayBeIncomplete() && isPreprocessed(Run->output());
+    Result.Text = std::move(*Run).takeOutput();
+    return Result;
+  }
   if (Error E =
           Compiler
               .read(preprocessArguments(Command, Source, /*IsQuiet=*/false),
@@ -193,19 +214,41 @@ static bool mentionsScope(StringRef Text) {
   return false;
 }
 
-bool isPreprocessed(StringRef Text) {
-  // It then has a line marker.
-  return Text.starts_with("# ") || Text.starts_with("#line ") ||
-         Text.contains("\n# ");
+/// Whether `Code` has the words of the pragma that imports a module.
+static bool mentionsImport(StringRef Code) {
+  for (size_t At = 0; (At = Code.find("module")) != StringRef::npos;) {
+    static constexpr StringRef Space = " \t\r\n\\";
+    const bool FollowsClang =
+        Code.take_front(At).rtrim(Space).ends_with("clang");
+    Code = Code.drop_front(At + strlen("module"));
+    if (FollowsClang && Code.ltrim(Space).starts_with("import"))
+      return true;
+  }
+  return false;
 }
 
-bool importsClangModule(StringRef Text) {
-  return Text.contains("#pragma clang module import");
+bool importsClangModule(StringRef Source, StringRef Text) {
+  // GCC ignores that pragma, and spells this name with a hyphen.
+  if (Text.take_front(PATH_MAX).contains("\"<command-line>\""))
+    return false;
+  // Clang's output has only the imports that stand for an `#include`.
+  StringSet<> Read;
+  return mentionsImport(Text) || mentionsImport(Source) ||
+         any_of(findEnteredFiles(Text), [&](const EnteredFile &File) {
+           return Read.insert(File.Name).second &&
+                  sys::fs::is_regular_file(File.Name) &&
+                  mentionsImport(
+                      expectedToOptional(readFile(File.Name)).value_or(""));
+         });
+}
+
+bool hasOptionPragma(StringRef Text) {
+  return Text.contains("#pragma GCC target") ||
+         Text.contains("#pragma GCC optimize");
 }
 
 bool mayHaveDirectives(StringRef Text) {
-  return mentionsDirective(Text) || mentionsScope(Text) ||
-         importsClangModule(Text);
+  return mentionsDirective(Text) || mentionsScope(Text);
 }
 
 } // namespace depragma

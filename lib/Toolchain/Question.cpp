@@ -42,7 +42,7 @@ Question::Reading Question::readMore() {
   int Ready = poll(&Watched, 1, SilenceMilliseconds);
   // A server that a launcher starts may keep the pipe open for good.
   if (Ready == 0 && hasEnded(Child) && (Ready = poll(&Watched, 1, 0)) == 0)
-    return Reading::Ended;
+    return Reading::Abandoned;
   if (Ready == 0)
     return Reading::GoesOn;
 
@@ -68,13 +68,17 @@ bool Question::listen(function_ref<bool()> IsEnough) {
   // With no reader, a compiler that ignores a signal cannot block either.
   Pipe.reset();
   const bool IsGood = !errorToBool(awaitProcess(Child, ""));
-  Child = IsGood && State == Reading::Ended ? Succeeded : Failed;
+  Child = Failed;
+  if (IsGood && State == Reading::Ended)
+    Child = Succeeded;
+  else if (IsGood && State == Reading::Abandoned)
+    Child = LeftWriter;
   return false;
 }
 
 bool Question::await() {
   listen([] { return false; });
-  return Child == Succeeded;
+  return Child != Failed;
 }
 
 std::string Question::log() const {

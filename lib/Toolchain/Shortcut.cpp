@@ -32,9 +32,10 @@ static bool hasNoDirectives(const RealCompiler &Compiler,
   const std::optional<std::string> Text = peekAtSource(*Source);
   if (!Text)
     return false;
-  const bool Skims = !mentionsDirective(*Text) && !importsClangModule(*Text);
+  const bool Skims = !mentionsDirective(*Text);
   Begun = Preprocessing::begin(Compiler, Command, *Source, {}, Skims);
-  return Begun && Skims && Preprocessing::skim(*Begun, Compiler, Command);
+  return Begun && Skims &&
+         Preprocessing::skim(*Begun, *Text, Compiler, Command);
 }
 
 /// Gives nothing if `depragma` must take over.

@@ -4,6 +4,7 @@
 #ifndef DEPRAGMA_DRIVER_INPUTTRANSLATION_H
 #define DEPRAGMA_DRIVER_INPUTTRANSLATION_H
 
+#include "depragma/Driver/Preprocessed.h"
 #include "depragma/Driver/StandIns.h"
 
 namespace depragma {
@@ -22,7 +23,12 @@ public:
 
 private:
   llvm::Error refusePreprocessed() const;
-  llvm::Expected<Preprocessing> preprocess();
+  llvm::Error translateSource(StandIns &Translated,
+                              std::map<size_t, Companion> &Companions);
+  llvm::Expected<Preprocessing> preprocess(const CompileCommand &Under,
+                                           bool IsQuiet = false);
+  /// The text that GCC compiles, if its pragmas change its predefined macros.
+  std::optional<Preprocessing> preprocessUnder(const PragmaOptions &Options);
   TranslateRequest request() const;
 
   const RealCompiler &Compiler;

@@ -3,7 +3,7 @@
 //
 // A header that is imported is compiled apart, and the preprocessor of a source
 // that uses it shows none of its text. So its directives are refused, and
-// text that cannot be searched gets a warning.
+// so is text that cannot be searched.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,8 +20,8 @@ llvm::Error checkHeaderUnit(const RealCompiler &Compiler,
                             const CompileCommand &Command,
                             const CompileArgument &Header);
 
-/// Fails if `Source` has more directives than those `Seen`, when Clang includes
-/// its headers as text. `Contents` is what stands for standard input.
+/// Fails if the modules of Clang's that `Source` imports have more directives
+/// than those `Seen`. `Contents` is what stands for standard input.
 llvm::Error checkImports(const RealCompiler &Compiler,
                          const CompileCommand &Command,
                          const CompileArgument &Source,

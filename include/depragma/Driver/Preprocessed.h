@@ -21,6 +21,7 @@ struct SeenDirective {
   /// Whether `-fopenmp-simd` gives it its meaning.
   bool isSimd() const;
   bool isWithin(const DirectiveSite &Site) const;
+  bool operator==(const SeenDirective &) const = default;
 };
 
 /// Finds the directives of the `Enabled` families in `Text`, the output of
@@ -28,16 +29,20 @@ struct SeenDirective {
 std::vector<SeenDirective>
 findDirectives(const std::string &Text, llvm::StringRef File, Families Enabled);
 
+/// What a source asks of GCC through `#pragma GCC target` and `optimize`.
+struct PragmaOptions {
+  /// The same options as flags.
+  std::vector<std::string> Flags;
+  /// Whether no later pragma takes them back.
+  bool LastToEnd = true;
+};
+
+/// Finds those outside system headers in `Text`, the output of `cc -E`.
+PragmaOptions findPragmaOptions(const std::string &Text);
+
 /// Reports each of `Directives` as an error, and `Advice` after the last.
 llvm::Error refuse(llvm::ArrayRef<SeenDirective> Directives,
                    llvm::StringRef Problem, llvm::StringRef Advice);
-
-/// Says that some of the text which `File` is compiled with cannot be searched.
-void warnOfUnseen(llvm::StringRef File, const llvm::Twine &Reason);
-
-/// Whether `Code`, a source as it was written, has a directive of the `Enabled`
-/// families that no `#if` can take away.
-bool isSureToHaveDirective(const std::string &Code, Families Enabled);
 
 } // namespace depragma
 

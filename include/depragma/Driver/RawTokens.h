@@ -15,6 +15,7 @@ class RawTokens {
 public:
   /// `Text` must outlive this.
   explicit RawTokens(const std::string &Text);
+  RawTokens(const std::string &Text, const clang::LangOptions &Language);
 
   void advance();
   bool atEnd() const { return Current.is(clang::tok::eof); }

@@ -23,6 +23,9 @@
 
 namespace depragma {
 
+/// Whether the system header at `Path` is one of the library headers.
+bool isLibraryHeader(llvm::StringRef Path);
+
 /// Gives `PP`, which has read nothing yet, the identity of `Real`.
 void assumeIdentity(clang::Preprocessor &PP, CompilerIdentity &Real);
 

@@ -30,6 +30,12 @@ struct PreprocessorRecord {
   std::string Path;
   /// In the order of the text.
   std::deque<Directive> Directives;
+  /// The tokens of each pragma among those after expansion, from its sentinel
+  /// on, by the place of its `#pragma` or `_Pragma`.
+  std::vector<std::pair<clang::SourceLocation, std::vector<clang::Token>>>
+      DirectiveTokens;
+  /// The `omp` of each `[[omp::...]]`.
+  std::vector<clang::SourceLocation> DirectiveAttributes;
   SkippedText Skipped;
   /// Each `#define` and `#undef`, at its place or that of its `#include`.
   std::vector<std::pair<unsigned, const clang::IdentifierInfo *>> MacroChanges;

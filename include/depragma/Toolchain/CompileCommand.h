@@ -100,6 +100,9 @@ struct CompileCommand {
 
 CompileCommand parseCompileCommand(llvm::ArrayRef<std::string> Arguments);
 
+/// `Command` without `-include` and its kin.
+CompileCommand withoutForcedHeaders(CompileCommand Command);
+
 /// Whether `A` may make a module of a header.
 bool isModuleFlag(const CompileArgument &A);
 

@@ -22,6 +22,9 @@ public:
   bool listen(llvm::function_ref<bool()> IsEnough);
   /// Reads to the end, and returns whether the compiler succeeded.
   bool await();
+  /// Whether the compiler ended, but left a process that could still add to the
+  /// output.
+  bool mayBeIncomplete() const { return Child == LeftWriter; }
   /// Whether the compiler's process is yet to be waited for.
   bool isOpen() const { return Pipe.has_value(); }
 
@@ -39,10 +42,10 @@ public:
 
 private:
   Question(MemoryFile Log, pid_t Child) : Log(std::move(Log)), Child(Child) {}
-  enum class Reading : uint8_t { GoesOn, Ended, Broke };
+  enum class Reading : uint8_t { GoesOn, Ended, Abandoned, Broke };
   Reading readMore();
 
-  static constexpr pid_t Succeeded = 0, Failed = -1;
+  static constexpr pid_t Succeeded = 0, Failed = -1, LeftWriter = -2;
 
   std::string Output;
   std::optional<MemoryFile> Pipe;

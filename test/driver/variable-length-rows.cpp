@@ -1,19 +1,14 @@
 // Pointers to rows of a length that is known only at run time, as g++ has them.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+// RUN: %depragma-cxx -fopenmp -O2 -Wall -Werror -I%S/../run %s -o %t && %t
+// RUN: %depragma translate %s -o %t.cpp -- -fopenmp -I%S/../run
+// RUN: %depragma-cxx -fopenmp -O2 -I%S/../run %t.cpp -o %t && %t
+
 #include "Inputs/check.h"
 
-// As the real compiler, Clang accepts only the forms that name a type once.
-#ifdef __clang__
-#define DECLARE(declarator, name, value) auto name = value
-#define CONVERT(name, value) (decltype(name))(value)
-#else
-#define DECLARE(declarator, name, value) declarator = value
-#define CONVERT(name, value) value
-#endif
-
 static void initialised(int columns, int *flat) {
-  DECLARE(int(*rows)[columns], rows, (int(*)[columns])flat);
+  int(*rows)[columns] = (int(*)[columns])flat;
 #pragma omp parallel for num_threads(2)
   for (int r = 0; r < 4; r++) {
     note_thread();
@@ -26,10 +21,20 @@ static void initialised(int columns, int *flat) {
 static int assigned(int columns, int *flat) {
   int(*rows)[columns];
   int sum = 0;
-  rows = CONVERT(rows, reinterpret_cast<int(*)[columns]>(flat) + 1);
+  rows = reinterpret_cast<int(*)[columns]>(flat) + 1;
 #pragma omp parallel for num_threads(2) reduction(+ : sum)
   for (int r = 0; r < 3; r++)
     sum += rows[r][columns - 1];
+  return sum;
+}
+
+static int bound(int columns, int *flat) {
+  int(&rows)[4][columns] = *reinterpret_cast<int(*)[4][columns]>(flat);
+  const int(*last)[columns]{rows + 3};
+  int sum = 0;
+#pragma omp parallel for num_threads(2) reduction(+ : sum)
+  for (int c = 0; c < columns; c++)
+    sum += (*last)[c];
   return sum;
 }
 
@@ -39,7 +44,7 @@ struct Grid {
 #pragma omp parallel num_threads(2) reduction(+ : sum)
     {
       const int width = columns;
-      DECLARE(const int(*rows)[width], rows, (int(*)[width])flat);
+      const int(*rows)[width] = (int(*)[width])flat;
       sum += rows[omp_get_thread_num() + 2][1];
     }
     return sum;
@@ -48,7 +53,7 @@ struct Grid {
 };
 
 template <class T> static T inTemplate(int columns, T *flat) {
-  DECLARE(T(*rows)[columns], rows, (T(*)[columns])flat);
+  T(*rows)[columns] = (T(*)[columns])flat;
   T sum = 0;
 #pragma omp parallel for num_threads(2) reduction(+ : sum)
   for (int r = 0; r < 4; r++)
@@ -62,6 +67,7 @@ int main() {
   CHECK_TEAM();
   CHECK_EQ(flat[19], 34);
   CHECK_EQ(assigned(5, flat), 14 + 24 + 34);
+  CHECK_EQ(bound(5, flat), 160);
   CHECK_EQ((Grid{5, flat}.insideRegion()), 21 + 31);
   CHECK_EQ(inTemplate(5, flat), 60);
   return finish();
