@@ -119,7 +119,13 @@ Difference StateCheck::compareFunctions(const FunctionDecl *In,
   if (!In || !Out || C.Out.source(Out->getLocation()) ||
       !Compared.insert({In, Out}).second)
     return {};
-  return firstLost(settingsOf(C.In.Main, In), settingsOf(C.Out.Main, Out));
+  Settings Before = settingsOf(C.In.Main, In);
+  // Clang cannot clone a lambda, so its parse is not shown that attribute.
+  if (isLambdaCallOperator(Out))
+    std::erase_if(Before, [](StringRef Each) {
+      return Each.contains("'target_clones(");
+    });
+  return firstLost(Before, settingsOf(C.Out.Main, Out));
 }
 
 static Difference compareFloatingPoint(const Comparison &C, const Node &In,

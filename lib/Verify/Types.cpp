@@ -42,8 +42,14 @@ static bool isConstantLeaf(const Node &N) {
     return isa<EnumConstantDecl>(N.Entity) ||
            (Variable && Variable->getType().isConstQualified());
   }
-  return isa<UnaryExprOrTypeTraitExpr, TypeTraitExpr, CXXNoexceptExpr,
-             SizeOfPackExpr, OffsetOfExpr>(N.Value);
+  // The layout of a lambda is unspecified, and follows what it captures.
+  if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(N.Value)) {
+    const CXXRecordDecl *Class =
+        Size->getTypeOfArgument()->getAsCXXRecordDecl();
+    return !Class || !Class->isLambda();
+  }
+  return isa<TypeTraitExpr, CXXNoexceptExpr, SizeOfPackExpr, OffsetOfExpr>(
+      N.Value);
 }
 
 static std::optional<llvm::APSInt> constantOf(const Expr *E,

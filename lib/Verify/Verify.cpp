@@ -3,6 +3,7 @@
 
 #include "Comparison.h"
 #include "depragma/Observer.h"
+#include "depragma/Toolchain/CompilerIdentity.h"
 
 using namespace clang;
 
@@ -146,7 +147,12 @@ bool verify(const TranslateRequest &Request, const ParsedFile &Input,
         Faults = compare(Input, Output, Files, Planned);
       },
       Headers);
-  if (!Parsed)
+  // What only the real compiler accepts cannot be compared, but is no fault.
+  // That compiler can be asked about a source whose headers are as on disk.
+  if (!Parsed &&
+      !(Request.Compiler && Headers.empty() &&
+        Request.Compiler->accepts(Request.Path, Contents, Request.SearchFlags,
+                                  Request.Directory)))
     Faults = {Errors.First.value_or(
         Fault{{}, "the generated code cannot be parsed"})};
   if (!Faults.empty())
