@@ -296,31 +296,37 @@ private:
            (Work.IsPrepared || Finished);
   }
 
+  /// This round's edits, with origins in the file as the user wrote it.
+  static Text traced(const WorkingFile &Work) {
+    Text Edited = *Work.Pending->Edited;
+    if (Work.Version.Edited)
+      Edited.traceThrough(*Work.Version.Edited);
+    return Edited;
+  }
+
   bool verifyRound(const ParsedFile &Main) const {
     std::vector<EditedFile> Edited;
     for (const auto &[Path, Work] : Files)
-      if (changesNow(Work))
-        Edited.push_back({Path, Work.Version.Name, &*Work.Pending->Edited,
-                          /*KeepsTokens=*/Work.ExpectedTokens != 0});
+      if (const FileVersion &Version = Work.Version; changesNow(Work))
+        Edited.push_back(
+            {Path, Version.Name,
+             printWithOrigins(traced(Work), *Work.Pending->Edited,
+                              Version.Original, Version.Lines, Version.Mode),
+             /*KeepsTokens=*/Work.ExpectedTokens != 0});
     return Edited.empty() || verify(Request, Main, Headers, Edited, Planned);
   }
 
   /// Makes a round's edits a part of the file.
   void accept(WorkingFile &Work) {
-    const bool Changes = changesNow(Work);
-    std::optional<FileVersion> Pending = std::exchange(Work.Pending, {});
+    if (FileVersion &Version = Work.Version; changesNow(Work)) {
+      Version.Edited = traced(Work);
+      (&Work == &Files.front().second ? Current : Headers[Version.Name]) =
+          Version.Edited->str();
+      if (Request.Watcher && !Finished)
+        Request.Watcher->rewritten(Version.Path, *Version.Edited);
+    }
+    Work.Pending.reset();
     Work.IsPrepared = false;
-    if (!Changes)
-      return;
-    FileVersion &Version = Work.Version;
-    Text &Edited = *Pending->Edited;
-    if (Version.Edited)
-      Edited.traceThrough(*Version.Edited);
-    (&Work == &Files.front().second ? Current : Headers[Version.Name]) =
-        Edited.str();
-    Version.Edited = std::move(Edited);
-    if (Request.Watcher && !Finished)
-      Request.Watcher->rewritten(Version.Path, *Version.Edited);
   }
 
   /// Returns whether the edits are the last.

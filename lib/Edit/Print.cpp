@@ -56,7 +56,11 @@ public:
       Current = {Lines.at(0).File, 1};
   }
 
-  std::string run(ArrayRef<Text::Byte> Bytes) {
+  /// The result has the bytes of `Labelled`, which differs from `Bytes` only in
+  /// its origins.
+  Text run(ArrayRef<Text::Byte> Bytes, const Text &Labelled) {
+    First = Bytes.data();
+    Labels = Labelled.bytes();
     if (Bytes.size() >= 3 && Bytes[0].Value == '\xEF' &&
         Bytes[1].Value == '\xBB') {
       copy(Bytes.take_front(3));
@@ -64,7 +68,7 @@ public:
     }
     while (!Bytes.empty())
       printLine(takeLine(Bytes));
-    return std::move(Out);
+    return Text(std::move(Out));
   }
 
 private:
@@ -131,22 +135,24 @@ private:
   void moveTo(const LineMap::Position &Wanted) {
     if (Wanted == Current)
       return;
-    Out += "#line " + std::to_string(Wanted.Line);
+    add("#line " + std::to_string(Wanted.Line));
     if (Wanted.File != Current.File)
-      Out += " " + stringLiteral(Wanted.File);
-    Out += LineEnd;
+      add(" " + stringLiteral(Wanted.File));
+    add(LineEnd);
     Current = Wanted;
     ++Moves;
   }
 
   void copy(ArrayRef<Text::Byte> Bytes) {
     for (const Text::Byte &B : Bytes) {
-      if (B.Value == '\n' && B.Generated && !StringRef(Out).ends_with("\r"))
-        Out += LineEnd;
-      else
-        Out += B.Value;
+      if (B.Value == '\n' && B.Generated &&
+          (Out.empty() || Out.back().Value != '\r'))
+        add(LineEnd.drop_back());
+      Out.push_back(Labels[&B - First]);
     }
   }
+
+  void add(StringRef Generated) { append_range(Out, Text(Generated).bytes()); }
 
   const LineMap &Lines;
   LineDirectives Mode;
@@ -155,14 +161,22 @@ private:
   bool Continued = false;
   unsigned Moves = 0;
   std::vector<unsigned> MovesAtIf;
-  std::string Out;
+  const Text::Byte *First = nullptr;
+  ArrayRef<Text::Byte> Labels;
+  std::vector<Text::Byte> Out;
 };
 
 } // namespace
 
 std::string print(const Text &Edited, StringRef Original, const LineMap &Lines,
                   LineDirectives Mode) {
-  return Printer(Original, Lines, Mode).run(Edited.bytes());
+  return Printer(Original, Lines, Mode).run(Edited.bytes(), Edited).str();
+}
+
+Text printWithOrigins(const Text &Edited, const Text &Labelled,
+                      StringRef Original, const LineMap &Lines,
+                      LineDirectives Mode) {
+  return Printer(Original, Lines, Mode).run(Edited.bytes(), Labelled);
 }
 
 } // namespace depragma

@@ -30,6 +30,8 @@ struct Comparison {
   std::vector<clang::SourceLocation> Respelled = {};
   std::vector<Fault> Faults = {};
 
+  /// Null if the output's file is not among `Inclusions`.
+  const InclusionPair *inclusionOf(clang::FileID InOutput) const;
   /// The place in the input that a place in the output is blamed on.
   clang::SourceLocation blame(clang::SourceLocation InOutput) const;
 };

@@ -65,17 +65,25 @@ static SmallVector<const CXXRecordDecl *> subobjectOf(const Node &Use) {
   return Path;
 }
 
-/// What the unqualified name of a variant finds where its directive stands.
-static std::vector<const NamedDecl *>
-lookUpVariant(const ParsedFile &File, const Construct &C, const Token &Name) {
+/// What the name of a variant finds where its directive stands. A null entry
+/// stands for any function, where the lookup is not a plain one.
+static std::vector<const NamedDecl *> lookUpVariant(const ParsedFile &File,
+                                                    const Construct &C,
+                                                    ArrayRef<Token> Name) {
+  if (Name.size() != 1)
+    return {nullptr};
   std::vector<const NamedDecl *> Found;
   for (const DeclContext *Scope = C.Declarations.front()->getDeclContext();
-       Scope && Found.empty(); Scope = Scope->getParent())
-    if (Scope->isFileContext() || Scope->isRecord())
-      for (const NamedDecl *D : Scope->lookup(Name.getIdentifierInfo()))
-        if (File.SM.isBeforeInTranslationUnit(
-                D->getCanonicalDecl()->getLocation(), C.Dir->Location))
-          Found.push_back(D->getUnderlyingDecl());
+       Scope && Found.empty(); Scope = Scope->getParent()) {
+    if (!Scope->isFileContext() && !Scope->isRecord())
+      continue;
+    if (!Scope->using_directives().empty())
+      return {nullptr};
+    for (const NamedDecl *D : Scope->lookup(Name.front().getIdentifierInfo()))
+      if (File.SM.isBeforeInTranslationUnit(
+              D->getCanonicalDecl()->getLocation(), C.Dir->Location))
+        Found.push_back(D->getUnderlyingDecl());
+  }
   return Found;
 }
 
@@ -100,9 +108,7 @@ NameCheck::NameCheck(Comparison &C, ArrayRef<Node> InputNodes) : C(C) {
         for (const Token &Word : Name)
           if (Word.is(tok::identifier))
             llvm::append_range(Variants[Word.getIdentifierInfo()->getName()],
-                               Name.size() == 1
-                                   ? lookUpVariant(File, Each, Word)
-                                   : std::vector<const NamedDecl *>{nullptr});
+                               lookUpVariant(File, Each, Name));
       }
     });
   }
@@ -184,12 +190,19 @@ Difference NameCheck::checkVariant(const Node &Out) {
   const auto *Callee = dyn_cast<FunctionDecl>(Out.Entity);
   if (!Callee || Callee->isCXXClassMember() || Named == Variants.end())
     return {};
+  // The namespace of an argument's type is searched too.
+  for (const ParmVarDecl *Each : Callee->parameters())
+    if (Each->getType()
+            .getNonReferenceType()
+            ->getPointeeOrArrayElementType()
+            ->getAsTagDecl())
+      return {};
   auto ScopeOf = [](Side &Of, const NamedDecl *D) {
     const auto *Scope =
         dyn_cast<NamedDecl>(D->getDeclContext()->getRedeclContext());
     return Scope ? Of.key(Scope) : Key();
   };
-  // Overloads share a scope. A null entry is a name that was not looked up.
+  // Overloads share a scope.
   for (const NamedDecl *Variant : Named->second)
     if (!Variant || ScopeOf(C.In, Variant) == ScopeOf(C.Out, Callee))
       return {};

@@ -34,7 +34,9 @@ void PlannedCopies::add(const ParsedFile &File, const FilePlan &Plans) {
 
 bool PlannedCopies::holds(const Scope &Each, SourceLocation Where) const {
   const auto [File, Offset] = SM->getDecomposedExpansionLoc(Where);
-  return File == Each.File && Each.Where.contains(Offset);
+if (File == Each.File) return Each.Where.contains(Offset);
+const SourceLocation Included = SM->getIncludeLoc(File);
+return Included.isValid() && holds(Each, Included);
 }
 
 bool PlannedCopies::allows(const NamedDecl *Entity, SourceLocation Use) const {

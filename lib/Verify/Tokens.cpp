@@ -34,7 +34,7 @@ class TokenPairer {
 public:
   TokenPairer(Comparison &C, const InclusionPair &Pair)
       : C(C), InSM(C.In.Main.SM), OutSM(C.Out.Main.SM), Pair(Pair),
-        Bytes(Pair.File.Edited->bytes()), Input(tokensOf(Pair.Input)),
+        Bytes(Pair.File.Edited.bytes()), Input(tokensOf(Pair.Input)),
         Output(tokensOf(Pair.Output)) {}
 
   void run() {
@@ -193,9 +193,11 @@ private:
   /// The use of a macro whose definition is generated and holds `Out`, if any.
   SourceLocation generatedMacroUse(const Token *Out) const {
     SourceLocation Where = Out->getLocation();
+    if (Where.isFileID())
+      return {};
     const auto [File, Offset] = OutSM.getDecomposedSpellingLoc(Where);
-    if (Where.isFileID() || File != Pair.Output.Log.file() ||
-        !Bytes[Offset].Generated)
+    const InclusionPair *Home = C.inclusionOf(File);
+    if (!Home || !Home->File.Edited.bytes()[Offset].Generated)
       return {};
     while (OutSM.isMacroArgExpansion(Where))
       Where = OutSM.getImmediateSpellingLoc(Where);

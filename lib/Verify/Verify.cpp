@@ -25,13 +25,19 @@ static SourceLocation originOf(const SourceManager &SM,
                SM.getFileIDSize(File)));
 }
 
+const InclusionPair *Comparison::inclusionOf(FileID InOutput) const {
+  for (const InclusionPair &Each : Inclusions)
+    if (Each.Output.Log.file() == InOutput)
+      return &Each;
+  return nullptr;
+}
+
 SourceLocation Comparison::blame(SourceLocation InOutput) const {
   const SourceManager &SM = Out.Main.SM;
   const auto [File, Offset] = SM.getDecomposedLoc(SM.getFileLoc(InOutput));
-  for (const InclusionPair &Each : Inclusions)
-    if (Each.Output.Log.file() == File)
-      return originOf(In.Main.SM, Each.Input, *Each.File.Edited, Offset);
-  return {};
+  const InclusionPair *Home = inclusionOf(File);
+  return Home ? originOf(In.Main.SM, Home->Input, Home->File.Edited, Offset)
+              : SourceLocation();
 }
 
 /// The inclusions of a file that gave any tokens, in order.
@@ -42,6 +48,25 @@ inclusionsOf(const ParsedFile &Main, StringRef Path) {
     if (Each.Path == Path && !Each.Log.entries().empty())
       Result.push_back(&Each);
   return Result;
+}
+
+/// `Files`, and the unedited headers that a construct includes. Those move with
+/// it.
+static std::vector<EditedFile> withMovedHeaders(const ParsedFile &Input,
+                                                std::vector<EditedFile> Files,
+                                                const PlannedCopies &Planned) {
+  for (const PreprocessorRecord &Each : Input.Unit.Files) {
+    auto IsSame = [&](const EditedFile &File) {
+      return File.Path == Each.Path;
+    };
+    if (Each.IsNested && llvm::none_of(Files, IsSame) &&
+        !Planned.constructAt(Input.SM.getIncludeLoc(Each.Log.file())).empty())
+      Input.visit(Each, [&](const ParsedFile &Header) {
+        Files.push_back(
+            {Each.Path, "", Header.Source.text(Header.Source.all())});
+      });
+  }
+  return Files;
 }
 
 static std::vector<Fault> compare(const ParsedFile &Input,
@@ -97,7 +122,7 @@ private:
     for (const EditedFile &Each : Files)
       for (const PreprocessorRecord *In : inclusionsOf(Input, Each.Path))
         if (Entry && SM.getFileManager().getCanonicalName(*Entry) == Each.Path)
-          return originOf(Input.SM, *In, *Each.Edited, Offset);
+          return originOf(Input.SM, *In, Each.Edited, Offset);
     return {};
   }
 
@@ -135,7 +160,7 @@ bool verify(const TranslateRequest &Request, const ParsedFile &Input,
   std::string Contents = Input.Source[Input.Source.all()].str();
   for (const EditedFile &Each : Files)
     (Each.Path == Input.Record.Path ? Contents : Headers[Each.Name]) =
-        Each.Edited->str();
+        Each.Edited.str();
   ErrorWatch Errors(Input, Files);
   TranslateRequest Again = Request;
   Again.SawDirective = nullptr;
@@ -144,7 +169,8 @@ bool verify(const TranslateRequest &Request, const ParsedFile &Input,
   const bool Parsed = parse(
       Again, Contents, /*Repeat=*/true, llvm::nulls(),
       [&](const ParsedFile &Output) {
-        Faults = compare(Input, Output, Files, Planned);
+        Faults = compare(Input, Output, withMovedHeaders(Input, Files, Planned),
+                         Planned);
       },
       Headers);
   // What only the real compiler accepts cannot be compared, but is no fault.

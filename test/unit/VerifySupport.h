@@ -88,7 +88,7 @@ public:
                   Copies.add(File, Plans);
                 }
                 verify(Request, File, {},
-                       {{File.Record.Path, Request.Path, &Output, KeepsTokens}},
+                       {{File.Record.Path, Request.Path, Output, KeepsTokens}},
                        Copies);
               });
     REQUIRE(Passes == Messages.empty());

@@ -46,6 +46,12 @@ enum class LineDirectives {
 std::string print(const Text &Edited, llvm::StringRef Original,
                   const LineMap &Lines, LineDirectives Mode);
 
+/// The same bytes, with the origins that they have in `Labelled`. That text
+/// differs from `Edited` only in its origins.
+Text printWithOrigins(const Text &Edited, const Text &Labelled,
+                      llvm::StringRef Original, const LineMap &Lines,
+                      LineDirectives Mode);
+
 /// A C string literal with the value `Value`.
 std::string stringLiteral(llvm::StringRef Value);
 

@@ -20,8 +20,9 @@ struct FilePlan;
 struct EditedFile {
   /// Its real path, and its name in the parse.
   std::string Path, Name;
-  /// The origins are offsets in the text that the round read.
-  const Text *Edited = nullptr;
+  /// As it would be printed. The origins are offsets in the text that the round
+  /// read.
+  Text Edited;
   /// Whether the edits only expand macros, so that every token must stay.
   bool KeepsTokens = false;
 };
