@@ -216,6 +216,8 @@ public:
       return true;
     if (isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl, ExportDecl>(D))
       return ConstDynamicRecursiveASTVisitor::TraverseDecl(D);
+    if (D->getBeginLoc().isInvalid())
+      return true;
     const PreprocessorRecord *Record =
         Unit.ByID.lookup(SM.getFileID(SM.getExpansionLoc(D->getBeginLoc())));
     if (!Record ||

@@ -314,7 +314,7 @@ private:
   }
 
   bool isRecorded(SourceLocation Where) const {
-    return Unit.ByID.contains(SM.getFileID(SM.getExpansionLoc(Where)));
+    return Where.isValid() && Unit.ByID.contains(SM.getFileID(SM.getExpansionLoc(Where)));
   }
 
   /// Returns false, as `Reporter::error` does.
