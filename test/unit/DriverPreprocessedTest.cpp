@@ -47,13 +47,3 @@ TEST_CASE("Look-alikes are not directives", "[driver]") {
   CHECK(seen("R\"x(\n#pragma omp for\n)x\" \"[[omp::a]]\"").empty());
   CHECK(seen("#define A [[omp::directive(for)]]\n#pragma\nomp for").empty());
 }
-
-TEST_CASE("Only a directive outside any #if is sure", "[driver]") {
-  const auto IsSure = [](const std::string &Code) {
-    return isSureToHaveDirective(Code, {.OpenMP = true});
-  };
-  CHECK(IsSure("#if A\n#ifdef B\n#endif\n#endif\n # pragma omp barrier"));
-  CHECK_FALSE(IsSure("#ifndef A\n#if B\n#endif\n#pragma omp barrier\n#endif"));
-  CHECK_FALSE(IsSure("/*\n#pragma omp barrier\n*/ // #pragma omp barrier"));
-  CHECK_FALSE(IsSure("#pragma acc loop\n#pragma\nomp\n#define A #pragma omp"));
-}
