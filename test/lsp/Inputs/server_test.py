@@ -328,6 +328,31 @@ class ServerTest(unittest.TestCase):
         self.assertEqual(client.diagnostics(header), before)
         self.assertTrue(client.parses()[-1].endswith("with its preamble"))
 
+    def test_the_real_compiler_is_followed_after_a_preamble(self) -> None:
+        self.write(
+            "gcc.h",
+            "static int outer(int x) {\n"
+            "  int nested(void) { return x; }\n"
+            "  return nested();\n"
+            "}\n",
+        )
+        client = self.start()
+        client.open(
+            self.source,
+            '#include "gcc.h"\n'
+            "int first;\n"
+            "#if __has_builtin(__builtin_shuffle) && !defined __has_warning\n"
+            + RACY
+            + "#endif\n",
+        )
+        (before,) = client.diagnostics(self.source)
+        self.assertIn("'sum'", before["message"])
+        client.notice("$/logTrace", "built the preamble")
+        client.change(self.source, "return sum", "return -sum")
+        (after,) = client.diagnostics(self.source)
+        self.assertEqual(after["message"], before["message"])
+        self.assertTrue(client.parses()[-1].endswith("with its preamble"))
+
     def test_directives_in_headers_outlast_a_preamble(self) -> None:
         own = "extern double sum;\n#pragma omp threadprivate(sum)\n"
         header = self.write("own.h", own)
