@@ -60,6 +60,9 @@ Recovery::~Recovery() = default;
 void Recovery::begin(Preprocessor &PP) {
   Current = std::make_unique<Parse>(PP, TokenStream(PP.getSourceManager()));
   PP.getDiagnostics().setErrorLimit(MostErrors);
+  // This shares its flag with the warning about any implicit declaration.
+  PP.getDiagnostics().setSeverity(diag::warn_builtin_unknown,
+                                  diag::Severity::Error, {});
   ++Planned->Parses;
 }
 
@@ -238,8 +241,10 @@ private:
   /// Whether `Error` is only that Clang lacks one of the compiler's built-ins.
   bool isRealBuiltin(const ParseError &Error) const {
     if (Request.IsForCompiler || !Request.Compiler ||
-        (Error.ID != diag::err_undeclared_var_use &&
-         Error.ID != diag::err_undeclared_var_use_suggest))
+        !llvm::is_contained<unsigned>({diag::err_undeclared_var_use,
+                                       diag::err_undeclared_var_use_suggest,
+                                       diag::warn_builtin_unknown},
+                                      Error.ID))
       return false;
     const IdentifierInfo *Name = Tokens[Tokens.find(Error.Places.front())].Name;
     return Name && Name->getName().starts_with("__builtin_") &&
@@ -253,10 +258,14 @@ private:
     const SourceLocation Where = Error.Places.front();
     if (Error.IsFatal || Where.isInvalid())
       return refuse({}, "");
-    // A warning that is an error by default has changed nothing.
-    if (AST.getDiagnostics().getDiagnosticIDs()->isWarningOrExtension(Error.ID))
-      return true;
     const size_t At = Tokens.find(Where);
+    // A warning that is an error by default has changed nothing. But C takes an
+    // unknown built-in to return `int`, and that type must not spread.
+    if (AST.getDiagnostics().getDiagnosticIDs()->isWarningOrExtension(
+            Error.ID) &&
+        (Error.ID != diag::warn_builtin_unknown ||
+         !Tokens.deducesTypes(Tokens.declarationAt(At))))
+      return true;
     if (isPlaced(Where) && Error.Operand.isValid() &&
         (Planned.Tokens.addCast(Tokens, Tokens.find(Error.Operand)) ||
          Repaired.contains(At)))
@@ -314,7 +323,8 @@ private:
   }
 
   bool isRecorded(SourceLocation Where) const {
-    return Where.isValid() && Unit.ByID.contains(SM.getFileID(SM.getExpansionLoc(Where)));
+    return Where.isValid() &&
+           Unit.ByID.contains(SM.getFileID(SM.getExpansionLoc(Where)));
   }
 
   /// Returns false, as `Reporter::error` does.

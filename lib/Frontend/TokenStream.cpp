@@ -91,4 +91,15 @@ TokenSpan TokenStream::declarationAt(size_t Position) const {
   return {*std::prev(After), *After};
 }
 
+bool TokenStream::deducesTypes(TokenSpan Span) const {
+  return std::any_of(Entries.begin() + static_cast<ptrdiff_t>(Span.Begin),
+                     Entries.begin() + static_cast<ptrdiff_t>(Span.End),
+                     [](const Entry &Each) {
+                       return llvm::is_contained(
+                           {tok::kw___auto_type, tok::kw_auto, tok::kw_typeof,
+                            tok::kw_typeof_unqual, tok::kw__Generic},
+                           Each.Kind);
+                     });
+}
+
 } // namespace depragma

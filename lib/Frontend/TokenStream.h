@@ -48,6 +48,8 @@ public:
   /// The declaration at namespace scope that holds `Position`. Where tokens
   /// alone leave doubt, this may be two declarations together.
   TokenSpan declarationAt(size_t Position) const;
+  /// Whether C code in `Span` may take a type from an expression.
+  bool deducesTypes(TokenSpan Span) const;
 
 private:
   void findDeclarations() const;
