@@ -50,12 +50,15 @@ SourceRange TokenRepairs::rowConversion(const Diagnostic &Info) {
 
 bool TokenRepairs::addCast(const TokenStream &Tokens, TokenSpan Operand) {
   // The variable's name is the last before the operand, outside array bounds.
-  size_t Name = Operand.Begin;
-  for (int Depth = 0; Name-- != 0 && (Depth != 0 || !Tokens[Name].Name);)
-    Depth += (Tokens[Name].Kind == tok::r_square) -
-             (Tokens[Name].Kind == tok::l_square);
-  if (Name >= Operand.Begin ||
-      !CastStarts.emplace(Operand.Begin - 1, Name).second)
+  std::optional<size_t> Name;
+  int Depth = 0;
+  for (size_t At = Operand.Begin; At != 0 && !Name; --At) {
+    const TokenStream::Entry &Before = Tokens[At - 1];
+    Depth += (Before.Kind == tok::r_square) - (Before.Kind == tok::l_square);
+    if (Depth == 0 && Before.Name)
+      Name = At - 1;
+  }
+  if (!Name || !CastStarts.emplace(Operand.Begin - 1, *Name).second)
     return false;
   CastEnds.insert(Operand.End - 1);
   return true;

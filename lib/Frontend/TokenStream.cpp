@@ -59,8 +59,9 @@ void TokenStream::findDeclarations() const {
              (Next == Opens::Namespace || Before == tok::string_literal);
       Depth += !Ends;
     } else if (Kind == tok::r_brace) {
-      Ends = Depth == 0 || (--Depth == 0 && Next != Opens::Class &&
+      Ends = Depth == 0 || (Depth == 1 && Next != Opens::Class &&
                             !continuesDeclaration(Entries[At + 1].Kind));
+      Depth -= Depth != 0;
     } else if (Depth != 0) {
       continue;
     } else if (Kind == tok::kw_namespace) {
