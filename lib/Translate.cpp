@@ -73,8 +73,8 @@ namespace {
 struct WorkingFile {
   /// Its edits are those of the rounds so far.
   FileVersion Version;
-  /// How many tokens an inclusion must have, now that macros are expanded.
-  size_t ExpectedTokens = 0;
+  /// Whether this round's edits do nothing but expand macros.
+  bool KeepsTokens = false;
   /// This round's edits, to the text that the round reads.
   std::optional<FileVersion> Pending;
   bool IsPrepared = false;
@@ -241,17 +241,20 @@ private:
     }
     if (!llvm::is_contained(Version.Readings, Record.Skipped))
       Version.Readings.push_back(Record.Skipped);
-    Version.Mode = std::max(Version.Mode,
-                            Request.LineDirectives   ? LineDirectives::Full
-                            : Record.UsesLineNumbers ? LineDirectives::Numbers
-                                                     : LineDirectives::None);
+    Version.Mode =
+        std::max(Version.Mode,
+                 Request.LineDirectives ? LineDirectives::Full
+                 : Record.UsesLineNumbers || asksForLines(Main.AST, Record.Log)
+                     ? LineDirectives::Numbers
+                     : LineDirectives::None);
   }
 
   void read(const ParsedFile &File, WorkingFile &Work) {
     if (Round == 0)
       addSites(File, Result.Directives);
-    if (Work.IsPrepared || !checkExpansion(File, Work))
+    if (Work.IsPrepared)
       return;
+    Work.KeepsTokens = false;
     Edits Changes(File.Source);
     Work.IsPrepared = !edit(File, Work, Changes);
     if (File.Report.failed())
@@ -312,7 +315,7 @@ private:
             {Path, Version.Name,
              printWithOrigins(traced(Work), *Work.Pending->Edited,
                               Version.Original, Version.Lines, Version.Mode),
-             /*KeepsTokens=*/Work.ExpectedTokens != 0});
+             Work.KeepsTokens});
     return Edited.empty() || verify(Request, Main, Headers, Edited, Planned);
   }
 
@@ -360,9 +363,7 @@ private:
     if (Request.Watcher && !Expands)
       Request.Watcher->analysed(File, Plans);
     if (InTheWay.any()) {
-      prepare(File, InTheWay, Changes);
-      if (!InTheWay.Macros.empty())
-        Work.ExpectedTokens = File.Log.entries().size();
+      Work.KeepsTokens = prepare(File, InTheWay, Changes);
       return false;
     }
     if (Tree.Only && !keepReductions(File, Plans))
@@ -405,16 +406,6 @@ private:
     return File.Record.Directives.empty()
                ? File.location(0)
                : File.Record.Directives.front().Location;
-  }
-
-  /// Expanded text is read again, which a macro that names itself cannot bear.
-  static bool checkExpansion(const ParsedFile &File, WorkingFile &Work) {
-    size_t Expected = std::exchange(Work.ExpectedTokens, 0);
-    return Expected == 0 || Expected == File.Log.entries().size() ||
-           File.Report.error(
-               firstDirective(File),
-               "a macro around a directive in this file changes its meaning "
-               "when it is written out; expand it by hand");
   }
 
   const TranslateRequest &Request;

@@ -8,6 +8,7 @@
 
 #include "Steps.h"
 #include "depragma/Analysis/Expressions.h"
+#include "clang/AST/ExprCXX.h"
 
 using namespace clang;
 
@@ -47,6 +48,9 @@ public:
     gatherClauses();
     llvm::erase_if(Inside,
                    [&](const Use &U) { return A.isDeclaredWithin(U.Decl, C); });
+    readNestedFunctions();
+    if (C.is(Leaf::Target))
+      routeThroughThis();
     bool HasDefault = C.is(Leaf::Parallel) || C.makesTasks() ||
                       (C.is(Leaf::Teams) && !C.Dir->isOpenACC());
     if ((HasDefault && !applyDefault()) ||
@@ -68,8 +72,6 @@ public:
     for (Use U : P.Shared) {
       bool Rebinds = findListing(C, ClauseKind::UseDevice, U.Decl) ||
                      (C.is(Leaf::Target) && P.findCapture(U.Decl));
-      if (Rebinds && A.File.isCxx() && !U.Outlined)
-        unqualify(U);
       U.Outlined |= C.isOutlined() || Rebinds;
       U.InAtomic |= C.is(Leaf::Atomic);
       P.Exposed.push_back(U);
@@ -85,22 +87,58 @@ public:
                                       ? UseKind::Decay
                                       : UseKind::Read);
     findMentions();
-    return true;
+    return checkLateBounds();
   }
 
 private:
+  /// Tasks evaluate a non-rectangular nest's inner bounds. If their creator
+  /// does not wait for them, those may use only what the tasks have copied.
+  bool checkLateBounds() const {
+    if (!C.is(Leaf::Taskloop) || !C.Dir->find(ClauseKind::Nogroup))
+      return true;
+    auto MayChange = [&](const Stmt *S) {
+      const auto *E = dyn_cast<Expr>(S);
+      if (!E || constantValue(E, A.File.AST))
+        return false;
+      if (const ValueDecl *Variable =
+              isa<DeclRefExpr, MemberExpr>(E) ? namedVariable(E) : nullptr)
+        return !P.findPrivate(Variable) && !P.Loops->hasCounter(Variable) &&
+               !typeOf(Variable).isConstQualified();
+      const auto *Unary = dyn_cast<UnaryOperator>(E);
+      return isa<CallExpr, MemberExpr, ArraySubscriptExpr>(E) ||
+             (Unary && Unary->getOpcode() == UO_Deref);
+    };
+    for (const Loop &L : P.Loops->Loops)
+      for (const Operand &Part : {L.First, L.Bound, L.Step})
+        if (L.DependsOnOuter && anyNode(Part.Value, MayChange))
+          return A.File.Report.unsupported(
+              Part.Value->getBeginLoc(),
+              "with 'nogroup', a bound of a non-rectangular nest that reads "
+              "shared data");
+    return true;
+  }
+
   void gatherStatement() {
     CodeUses Own = collectUses(C, A.Result.Tree);
-    llvm::SmallPtrSet<const Expr *, 8> InBounds;
-    if (P.Loops)
+    llvm::DenseMap<const Expr *, const Loop *> InBounds;
+    if (P.Loops && C.sharesLoop())
       for (const Loop &L : (P.Doacross ? P.Doacross : P.Loops)->Loops)
         for (const Operand &Part : {L.First, L.Bound, L.Step})
           for (const Use &U : collectUses(Part.Value, A.Result.Tree).Uses)
-            if (U.Ref && C.sharesLoop() && !L.DependsOnOuter)
-              InBounds.insert(U.Ref);
-    for (Use &U : Own.Uses)
-      U.SetsUp = InBounds.contains(U.Ref) ? &C : nullptr;
-    Inside = std::move(Own.Uses);
+            if (U.Ref && !(L.DependsOnOuter && P.Loops->hasCounter(U.Decl)))
+              InBounds[U.Ref] = &L;
+    for (Use &U : Own.Uses) {
+      const Loop *L = InBounds.lookup(U.Ref);
+      const bool IsTaskloop = C.is(Leaf::Taskloop);
+      U.SetsUp = L && (IsTaskloop || !L->DependsOnOuter) ? &C : nullptr;
+      // A taskloop's creator evaluates the bounds that it can.
+      if (!L || !IsTaskloop || L->DependsOnOuter) {
+        Inside.push_back(U);
+      } else if (!A.isDeclaredWithin(U.Decl, C)) {
+        U.SetsUp = nullptr;
+        P.Exposed.push_back(U);
+      }
+    }
     P.FunctionNames = std::move(Own.FunctionNames);
     P.MaySynchronise = Own.Calls;
     P.This = std::move(Own.This);
@@ -109,12 +147,19 @@ private:
     unsigned From = C.Statement.Begin;
     for (const Construct *Child : C.Children) {
       const Plan &Inner = A.Result[*Child];
-      llvm::append_range(Inside, Inner.Exposed);
+      auto Adopt = [&](std::vector<Use> &To, ArrayRef<Use> Uses) {
+        for (Use U : Uses) {
+          if (!U.Within && Child->Function != C.Function)
+            U.Within = Child->Function;
+          To.push_back(U);
+        }
+      };
+      Adopt(Inside, Inner.Exposed);
       // A C region has a function of its own, outside any other's.
       if (Child->Function == C.Function &&
           (A.File.isCxx() || !Child->isOutlined()))
         llvm::append_range(P.FunctionNames, Inner.FunctionNames);
-      llvm::append_range(P.This, Inner.This);
+      Adopt(P.This, Inner.This);
       P.HasOtherFunctionNames |= Inner.HasOtherFunctionNames;
       P.MaySynchronise |= !Child->runsAlone() || Inner.MaySynchronise;
       // A `_Pragma` macro's arguments are not code.
@@ -122,6 +167,42 @@ private:
       gatherUnseen(From, Child->Statement);
     }
     gatherUnseen(From, {C.Statement.End, C.Statement.End});
+  }
+
+  /// A local class has a `this` of its own. It sees a global or a static as a
+  /// function that the construct calls would, and so does a lambda that
+  /// captures nothing.
+  void readNestedFunctions() {
+    llvm::erase_if(P.This,
+                   [&](const Use &U) { return !sharesThis(U.Within, C); });
+    llvm::erase_if(Inside, [&](const Use &U) {
+      return isMember(U.Decl) && !sharesThis(U.Within, C);
+    });
+    for (Use &U : Inside)
+      if (const auto *Variable = dyn_cast<VarDecl>(U.Decl);
+          Variable && !isAutomatic(Variable) && !U.isPinned() &&
+          !canCapture(U.Within, C))
+        U.Pinned = Pin::OtherFunction;
+  }
+
+  /// Turns each use of a member that cannot go to a device by itself into a use
+  /// of `this`.
+  void routeThroughThis() {
+    llvm::erase_if(Inside, [&](Use U) {
+      if (!isMember(U.Decl) || U.isPinned() || P.findPrivate(U.Decl) ||
+          isSeparable(A, cast<FieldDecl>(U.Decl), C))
+        return false;
+      if (U.Site != UseSite::Code)
+        return true;
+      anyNode(U.Ref, [&](const Stmt *S) {
+        const auto *This = dyn_cast<CXXThisExpr>(S);
+        return This && !This->isImplicit() && (U.Ref = This);
+      });
+      U.Decl = nullptr;
+      U.Kind = UseKind::Read;
+      P.This.push_back(U);
+      return true;
+    });
   }
 
   /// Takes the unseen uses from `From` up to `Skip`, and moves past that.
@@ -187,7 +268,8 @@ private:
       return true;
     for (const Use &U : Inside) {
       const auto *Variable = dyn_cast<ValueDecl>(U.Decl);
-      if (!isa<VarDecl, BindingDecl>(U.Decl) || P.findPrivate(Variable) ||
+      if (!isa<VarDecl, BindingDecl>(U.Decl) || U.isPinned() ||
+          P.findPrivate(Variable) ||
           findListing(C, ClauseKind::Shared, Variable) ||
           findListing(C, ClauseKind::Detach, Variable) ||
           A.Result.isThreadprivate(Variable))
@@ -216,7 +298,7 @@ private:
   }
 
   void bind(Use U) {
-    PrivateCopy *Copy = P.findPrivate(U.Decl);
+    PrivateCopy *Copy = U.isPinned() ? nullptr : P.findPrivate(U.Decl);
     bool InSetUp = Copy && U.SetsUp == &C && !canPassByValue(*Copy);
     if (!Copy || Copy->InPlace || InSetUp) {
       if (InSetUp)
@@ -231,47 +313,33 @@ private:
       return;
     }
     Copy->IsUsed = true;
-    Copy->Escapes |= U.Kind == UseKind::Escape;
+    Copy->Escapes |= U.escapes();
     Copy->IsRead =
         Copy->IsRead || (U.Kind != UseKind::Write && U.Kind != UseKind::Decay &&
                          A.isAlwaysCompiled(U, C));
     if (U.Kind != UseKind::Decay)
       NeedsWholeArray.insert(U.Decl);
-    if (Copy->Allocation)
-      Copy->Uses.push_back(U);
     if (Copy->Conditional && (C.is(Leaf::For) || C.is(Leaf::Sections)) &&
-        U.Kind == UseKind::Write && U.Site == UseSite::Code && !U.Outlined) {
+        U.Kind == UseKind::Write && U.Site == UseSite::Code && !U.Outlined)
       A.Result.Rewrites.push_back(
           {U, Rewrite::To::Assigned, A.Finder.expression(U.Ref)});
-      return;
-    }
-    unqualify(U);
-  }
-
-  /// The copy has the variable's name, and no scope or object before it.
-  void unqualify(const Use &U) {
-    if (!U.Ref || U.Ref->getBeginLoc() == U.Location)
-      return;
-    if (U.Site == UseSite::Clause && P.findPrivate(U.Decl) &&
-        !C.is(Leaf::Target))
-      A.File.Report.unsupported(
-          U.Location, "a qualified name for a private variable in a clause");
-    else if (U.Site != UseSite::Clause)
-      A.Result.Rewrites.push_back(
-          {U, Rewrite::To::Unqualified, A.Finder.expression(U.Ref)});
+    Copy->Uses.push_back(U);
   }
 
   bool canPassByValue(const PrivateCopy &Copy) const {
-    if (Copy.Allocation)
+    if (Copy.Variable->isParameterPack())
+      return !C.makesTasks();
+    if (Copy.Allocation || isOveraligned(Copy.Variable))
       return false;
     if (C.is(Leaf::Target) || C.makesTasks())
       return Copy.First && !Copy.Last && !Copy.isSection() &&
              typeOf(Copy.Variable)->isScalarType();
-    QualType T = Copy.Variable->getType();
+    QualType T = typeOf(Copy.Variable);
     return C.isOutlined() && Copy.First && !Copy.Last &&
            isa<VarDecl>(Copy.Variable) && isLocal(Copy.Variable) &&
-           T->isScalarType() && !T.isVolatileQualified() &&
-           !T->isVariablyModifiedType() && !isConstant(Copy.Variable);
+           !Copy.Variable->getType()->isReferenceType() && T->isScalarType() &&
+           !T.isVolatileQualified() && !T->isVariablyModifiedType() &&
+           !isConstant(Copy.Variable);
   }
 
   void exposeGenerated(const ValueDecl *Variable, UseKind Kind) {
@@ -284,7 +352,8 @@ private:
     Copy.Kept = C.makesTasks() && Copy.First && !Copy.ByValue;
     Copy.OnlySection = Copy.isSection() && !Copy.InPlace &&
                        (!T->isArrayType() || T->isIncompleteArrayType() ||
-                        !NeedsWholeArray.contains(Copy.Variable));
+                        (!NeedsWholeArray.contains(Copy.Variable) &&
+                         !isOveraligned(Copy.Variable)));
     P.NeedsStartBarrier |= Copy.Last &&
                            (Copy.First || Copy.Linear || Copy.InSetUp) &&
                            (C.is(Leaf::For) || C.is(Leaf::Sections));

@@ -43,10 +43,13 @@ public:
   void run() {
     llvm::MapVector<const ValueDecl *, std::vector<Use>> ByVariable;
     for (const Use &U : P.Shared)
-      if (isa<VarDecl, BindingDecl, FieldDecl>(U.Decl))
+      if (U.isPinned())
+        keepOriginal(U);
+      else if (isa<VarDecl, BindingDecl, FieldDecl>(U.Decl))
         ByVariable[cast<ValueDecl>(U.Decl)].push_back(U);
     std::vector<Capture> OnDevice = std::exchange(P.Captures, {});
     for (auto &[Variable, Uses] : ByVariable) {
+      needWholeObject(Uses, /*IsSeparated=*/C.is(Leaf::Target));
       auto Arrival = llvm::find_if(OnDevice, [&](const Capture &Each) {
         return Each.Variable == Variable;
       });
@@ -59,34 +62,29 @@ public:
       if (!C.isOutlined() || !needsCapture(Variable) ||
           (Variable->isLocalExternDecl() && !isRebound(Variable)))
         continue;
-      // A C region can name these only if they are at file scope.
-      bool NeedsConstantAddress = llvm::any_of(Uses,
-                                               [](const Use &U) {
-                                                 return U.InStaticInitialiser &&
-                                                        U.Kind != UseKind::Type;
-                                               }) &&
-                                  isa<VarDecl>(Variable) &&
-                                  cast<VarDecl>(Variable)->isStaticLocal();
-      if (A.Result.isThreadprivate(Variable) || NeedsConstantAddress) {
+      // A C region can name this only if it is at file scope.
+      if (A.Result.isThreadprivate(Variable)) {
         if (!A.File.isCxx())
           A.InTheWay.Locals.insert(Variable);
         continue;
       }
       add({Variable, choose(Variable, Uses)}, Uses);
     }
-    for (PrivateCopy &Copy : P.Privates)
+    for (PrivateCopy &Copy : P.Privates) {
       if (Copy.Allocation && !A.File.isCxx())
         Copy.How = planIndirection(Copy.Variable, Copy.Uses);
+      if (!Copy.Item && !Copy.IsCounter)
+        needWholeObject(Copy.Uses, /*IsSeparated=*/true);
+    }
     // A macro for `__func__` would change those of the other functions too.
     if (P.HasOtherFunctionNames)
       for (const PredefinedExpr *Name : P.FunctionNames)
         if (!A.File.SM.isInSystemMacro(Name->getLocation()))
           A.InTheWay.Macros.insert_range(Log.macrosAround(Name->getLocation()));
     if (C.is(Leaf::Target))
-      for (const Expr *This : P.This)
-        A.Result.Rewrites.push_back({{},
-                                     Rewrite::To::DeviceThis,
-                                     A.Finder.tokens(This->getBeginLoc())});
+      for (const Use &This : P.This)
+        A.Result.Rewrites.push_back({This, Rewrite::To::DeviceThis,
+                                     A.Finder.tokens(This.Ref->getBeginLoc())});
     llvm::sort(P.Captures, [&](const Capture &X, const Capture &Y) {
       return A.File.SM.isBeforeInTranslationUnit(X.Variable->getLocation(),
                                                  Y.Variable->getLocation());
@@ -94,9 +92,35 @@ public:
   }
 
 private:
+  void keepOriginal(const Use &U) {
+    if (!A.File.isCxx() && C.isOutlined() && isLocal(U.Decl) &&
+        !U.Decl->isLocalExternDecl())
+      A.InTheWay.Locals.insert(U.Decl);
+    if (U.Pinned == Pin::DeclaredType)
+      AskedForType.insert(U.Decl);
+  }
+
+  /// `Uses` are of one variable, which may be a part of an object with no name.
+  /// `IsSeparated` says that the region would copy or map just that part.
+  void needWholeObject(ArrayRef<Use> Uses, bool IsSeparated) {
+    const auto *U =
+        llvm::find_if(Uses, [](const Use &Each) { return Each.Ref; });
+    const VarDecl *Whole = U == Uses.end() ? nullptr : unnamedObject(U->Ref);
+    if (!Whole || !isLocal(Whole))
+      return;
+    const auto *Binding = dyn_cast<BindingDecl>(U->Decl);
+    const auto *Member = dyn_cast_if_present<MemberExpr>(
+        Binding ? Binding->getBinding() : U->Ref);
+    if (Member && ((IsSeparated && !Binding) ||
+                   !hasAddress(cast<FieldDecl>(Member->getMemberDecl()))))
+      A.InTheWay.Unnamed.insert(Whole);
+  }
+
   void add(Capture Shared, ArrayRef<Use> Uses) {
-    Shared.DropsRestrict =
-        P.MaySynchronise || C.Dir->AppliesTo != Association::Loop;
+    Shared.DropsRestrict = P.MaySynchronise ||
+                           C.Dir->AppliesTo != Association::Loop ||
+                           (typeOf(Shared.Variable).isRestrictQualified() &&
+                            mayHaveDerivedPointers(Shared.Variable, P));
     Shared.MayBeUnused = llvm::none_of(Uses, [&](const Use &U) {
       return U.Site != UseSite::Clause && U.Kind != UseKind::Type &&
              A.isAlwaysCompiled(U, C);
@@ -107,11 +131,7 @@ private:
 
   /// Whether a construct around this one has given the name another meaning.
   bool isRebound(const ValueDecl *Variable) const {
-    for (const Construct *Outer = C.Parent; Outer; Outer = Outer->Parent)
-      if (A.Result[*Outer].findPrivate(Variable) ||
-          A.Result[*Outer].findCapture(Variable))
-        return true;
-    return false;
+    return A.Result.isRebound(Variable, C.Parent);
   }
 
   bool needsCapture(const ValueDecl *Variable) const {
@@ -141,10 +161,11 @@ private:
     if (canCopy(Variable, Uses))
       return Access::Copy;
     if (A.File.isCxx())
-      return (isa<VarDecl>(Variable) || isRebound(Variable)) &&
-                     !typeOf(Variable)->isVariablyModifiedType()
-                 ? Access::Direct
-                 : Access::Rebound;
+      return isUncapturable(Variable) &&
+                     (!isRebound(Variable) ||
+                      typeOf(Variable)->isVariablyModifiedType())
+                 ? Access::Rebound
+                 : Access::Direct;
     return chooseIndirect(Variable, Uses);
   }
 
@@ -159,7 +180,13 @@ private:
   bool canCopy(const ValueDecl *Variable, ArrayRef<Use> Uses) {
     const auto *AsVar = dyn_cast<VarDecl>(Variable);
     QualType T = Variable->getType();
-    if (!T->isScalarType() || T.isVolatileQualified() || isConstant(Variable))
+    if (T.isNull() || !T->isScalarType() || T.isVolatileQualified() ||
+        (A.File.isCxx() && isConstant(Variable)))
+      return false;
+    if ((AskedForType.contains(Variable) ||
+         llvm::any_of(Uses,
+                      [](const Use &U) { return U.Placeholder.isValid(); })) &&
+        !copiesKeepType(Variable, C))
       return false;
     auto Reads = [](const Use &U) { return U.Kind == UseKind::Read; };
     // A deferred task may outlive the copy that its creator has.
@@ -257,8 +284,8 @@ private:
     const IdentifierInfo *Name = Variable->getIdentifier();
     bool IsRuntimeField =
         llvm::is_contained({"begin", "end", "last", "index"}, Name->getName());
-    return !IsRuntimeField && !Name->hadMacroDefinition() &&
-           TokensNamed.lookup(Name) == Logged &&
+    return !IsRuntimeField && !A.Result.Renamed.contains(Variable) &&
+           !Name->hadMacroDefinition() && TokensNamed.lookup(Name) == Logged &&
            llvm::none_of(Uses, [&](const Use &U) {
              return U.Outlined || U.Site == UseSite::Generated ||
                     quoting(U) == Quoting::Expanded;
@@ -318,6 +345,7 @@ private:
   const TokenLog &Log;
   llvm::DenseMap<const IdentifierInfo *, size_t> TokensNamed;
   llvm::DenseMap<unsigned, unsigned> TokensWrittenAt;
+  llvm::SmallPtrSet<const NamedDecl *, 4> AskedForType;
 };
 
 } // namespace

@@ -177,7 +177,7 @@ void readDeviceDeclarations(Analysis &A) {
     } else {
       for (auto [Offset, D] : Declared->All)
         if (follows(D, *Open.back()) && !follows(D, C) &&
-            !isHostOnly(*Open.back()))
+            !(isa<VarDecl>(D) && isLocal(D)) && !isHostOnly(*Open.back()))
           putOnDevices(A, C, D, MapTo,
                        /*Registers=*/
                        !C.Declarations.front()->getDeclContext()->isRecord() &&

@@ -3,6 +3,7 @@
 
 #include "depragma/Analysis/Expressions.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 
 using namespace clang;
@@ -101,11 +102,28 @@ const ValueDecl *namedVariable(const Expr *E) {
              : nullptr;
 }
 
+const VarDecl *unnamedObject(const Expr *E) {
+  const ValueDecl *Part = namedVariable(E);
+  if (const auto *Binding = dyn_cast_if_present<BindingDecl>(Part))
+    return dyn_cast<VarDecl>(Binding->getDecomposedDecl());
+  const DeclRefExpr *Object = nullptr;
+  if (isa_and_present<FieldDecl>(Part))
+    anyNode(E,
+            [&](const Stmt *S) { return Object = dyn_cast<DeclRefExpr>(S); });
+  return Object ? cast<VarDecl>(Object->getDecl()) : nullptr;
+}
+
 QualType typeOf(const ValueDecl *Variable) {
   // A binding in a template has no type yet.
   QualType T = Variable->getType();
-  return T.isNull() ? Variable->getASTContext().DependentTy
-                    : T.getNonReferenceType();
+  if (T.isNull() || Variable->isParameterPack())
+    return Variable->getASTContext().DependentTy;
+  // A deduced type does not say that it has a variable-length array in it.
+  T = T.getNonReferenceType();
+  return T.getCanonicalType()->isVariablyModifiedType() &&
+                 !T->isVariablyModifiedType()
+             ? T.getCanonicalType()
+             : T;
 }
 
 bool isLocal(const NamedDecl *D) {
@@ -117,6 +135,80 @@ bool isLocal(const NamedDecl *D) {
     Context = Tag->getLexicalDeclContext();
   }
   return Context->isFunctionOrMethod();
+}
+
+bool isMember(const NamedDecl *D) {
+  const DeclContext *Home = D->getDeclContext();
+  while (isa<RecordDecl>(Home) &&
+         cast<RecordDecl>(Home)->isAnonymousStructOrUnion())
+    Home = Home->getParent();
+  return isa<FieldDecl>(D) && Home->isRecord();
+}
+
+bool isAutomatic(const ValueDecl *Variable) {
+  if (const auto *Binding = dyn_cast<BindingDecl>(Variable))
+    Variable = Binding->getDecomposedDecl();
+  const auto *AsVar = dyn_cast<VarDecl>(Variable);
+  return AsVar ? AsVar->hasLocalStorage() : isLocal(Variable);
+}
+
+bool isOveraligned(const ValueDecl *Variable) {
+  const ASTContext &AST = Variable->getASTContext();
+  QualType T = AST.getBaseElementType(typeOf(Variable));
+  return Variable->hasAttr<AlignedAttr>() ||
+         (!T->isDependentType() && !T->isIncompleteType() &&
+          !T->isFunctionType() &&
+          AST.getTypeAlign(T) > AST.getTypeAlign(T.getCanonicalType()));
+}
+
+bool hasOwnMeaning(const TypedefNameDecl *Typedef) {
+  return llvm::any_of(Typedef->attrs(), [](const Attr *Each) {
+    return !isa<UnusedAttr, DeprecatedAttr, ModeAttr>(Each);
+  });
+}
+
+const CXXRecordDecl *asLambda(const DeclContext *Context) {
+  const auto *Method = dyn_cast<CXXMethodDecl>(Context);
+  return Method && Method->getParent()->isLambda() ? Method->getParent()
+                                                   : nullptr;
+}
+
+/// Whether the lambda has its own copy of the variable, or of `*this` for a
+/// member.
+static bool copies(const CXXRecordDecl *Lambda, const ValueDecl *Variable) {
+  for (const LambdaCapture &Capture : Lambda->captures())
+    if (isMember(Variable) ? Capture.capturesThis()
+                           : Capture.capturesVariable() &&
+                                 Capture.getCapturedVar() == Variable)
+      return Capture.getCaptureKind() == LCK_ByCopy ||
+             Capture.getCaptureKind() == LCK_StarThis;
+  return !isMember(Variable) && Lambda->getLambdaCaptureDefault() == LCD_ByCopy;
+}
+
+bool isConstIn(const ValueDecl *Variable, const FunctionDecl *Function) {
+  if (Variable->getASTContext()
+          .getBaseElementType(typeOf(Variable))
+          .isConstQualified())
+    return true;
+  const auto *Field = dyn_cast<FieldDecl>(Variable);
+  if (isMember(Variable)
+          ? Field->isMutable() || Field->getType()->isReferenceType()
+          : !isAutomatic(Variable))
+    return false;
+  const auto *AsVar = dyn_cast<VarDecl>(Variable);
+  const DeclContext *Context = Function;
+  for (; const CXXRecordDecl *Lambda = asLambda(Context);
+       Context = Lambda->getDeclContext()) {
+    if (Context == Variable->getDeclContext() &&
+        !(AsVar && AsVar->isInitCapture()))
+      return false;
+    if (copies(Lambda, Variable))
+      return cast<CXXMethodDecl>(Context)->isConst();
+    if (Context == Variable->getDeclContext())
+      return false;
+  }
+  const auto *Method = dyn_cast<CXXMethodDecl>(Context);
+  return isMember(Variable) && Method && Method->isConst();
 }
 
 const ArrayType *declaredArray(const ValueDecl *Variable) {

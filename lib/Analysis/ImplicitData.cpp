@@ -20,10 +20,6 @@ using Form = DataItem::Form;
 
 static constexpr unsigned BothWays = MapTo | MapFrom | MapImplicit;
 
-static bool isMember(const ValueDecl *Variable) {
-  return isa<FieldDecl>(Variable) && !isLocal(Variable);
-}
-
 /// What `P`'s clauses say of `Variable` itself, or of its members.
 static const DataItem *findItem(const Plan &P, const ValueDecl *Variable,
                                 bool Whole) {
@@ -150,6 +146,16 @@ static Treatment byDefault(const Analysis &A, const Construct &C,
   return {MayBeScalar ? Transfer::ByType : Transfer::Value, {}, Missing};
 }
 
+/// Whether `has_device_addr` names what `Variable` points to, and not itself.
+static bool isSectioned(const Construct &C, const ValueDecl *Variable) {
+  return llvm::any_of(
+      findListing(C, ClauseKind::DeviceAddress, Variable)->Items,
+      [&](const ListItem &Item) {
+        return namedVariable(C[Item.Base]) == Variable &&
+               !Item.Subscripts.empty();
+      });
+}
+
 Treatment treatmentOf(const Analysis &A, const Construct &C,
                       const ValueDecl *Variable) {
   QualType T = typeOf(Variable);
@@ -157,7 +163,10 @@ Treatment treatmentOf(const Analysis &A, const Construct &C,
   if (findListing(C, ClauseKind::DevicePointer, Variable))
     return {T->isArrayType() ? Transfer::Unchanged : Transfer::Value, {}};
   if (findListing(C, ClauseKind::DeviceAddress, Variable))
-    return {T->isPointerType() ? Transfer::Value : Transfer::Unchanged, {}};
+    return {T->isPointerType() && isSectioned(C, Variable)
+                ? Transfer::Value
+                : Transfer::Unchanged,
+            {}};
   if (findItem(P, Variable, /*Whole=*/true))
     return {Transfer::Mapped, {}};
   if (A.Result.OnDevices.contains(Variable))
@@ -203,7 +212,9 @@ public:
                          !findItem(P, Variable, /*Whole=*/false);
                 });
     for (auto &[Variable, Own] : ByVariable)
-      if (!P.findPrivate(Variable) && !place(Variable, Own))
+      if (!P.findPrivate(Variable) &&
+          !llvm::all_of(Own, std::mem_fn(&Use::isPinned)) &&
+          !place(Variable, Own))
         return false;
     if (NeedsThis && llvm::none_of(P.Data, [](const DataItem &Item) {
           return Item.Is == Form::This;
@@ -267,6 +278,16 @@ private:
     return Method && Method->isConst();
   }
 
+  /// Whether the region passes `this` on, or calls what may change its members.
+  bool mayChangeThis() const {
+    return !isConstMethod() && llvm::any_of(P.This, [](const Use &U) {
+      const auto *Member = dyn_cast<MemberExpr>(U.Ref);
+      const auto *Method =
+          Member ? dyn_cast<CXXMethodDecl>(Member->getMemberDecl()) : nullptr;
+      return U.Kind == UseKind::Escape && !(Method && Method->isConst());
+    });
+  }
+
   bool place(const ValueDecl *Variable, ArrayRef<Use> Uses) {
     Treatment How = treatmentOf(A, C, Variable);
     bool Writes = llvm::any_of(Uses, [](const Use &U) { return U.mayWrite(); });
@@ -280,6 +301,13 @@ private:
     // A subscript on a template's parameter is only a possible write.
     bool MayMove = (How.Arrives == Transfer::Pointer && Writes) ||
                    (How.Arrives == Transfer::ByType && isAssigned(Uses));
+    // What is called on `this` may change the member, which a copy would miss.
+    if (isMember(Variable) && mayChangeThis() &&
+        (How.Arrives == Transfer::Pointer || How.Arrives == Transfer::ByType)) {
+      Writes = MayMove = true;
+      if (findItem(P, Variable, /*Whole=*/false))
+        How = {Transfer::Mapped, {}};
+    }
     if (MayMove &&
         (isMember(Variable) ||
          (C.is(Leaf::Kernels) && (!IsScratch || outlives(A, C, Variable)))) &&
@@ -291,6 +319,7 @@ private:
         (isMember(Variable) || C.is(Leaf::Kernels)))
       How.Arrives = Transfer::PointerOrMapped;
     if (Writes && !IsScratch && !C.Dir->isOpenACC() &&
+        !Variable->isParameterPack() &&
         (C.is(Leaf::Teams) || C.is(Leaf::Parallel)))
       How.Arrives = shareAmongThreads(Variable, How.Arrives, Uses);
     if (How.isPrivate()) {

@@ -3,7 +3,9 @@
 //
 // A typedef, function or extern can simply be declared again. A struct, union
 // or enum must move to file scope: declared twice it would be two types, and
-// the compiler would assume that their objects do not alias.
+// the compiler would assume that their objects do not alias. So must a typedef
+// with attributes, which are not printed. Moving a declaration renames it where
+// there is a clash, and so also ends the hiding of one type's name by another.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,24 +16,48 @@ using namespace clang;
 
 namespace depragma {
 
-/// Has the local tags in `T` moved, but for those declared in `Region`.
-static void needType(Analysis &A, QualType T, const Construct *Region) {
-  T = T.getCanonicalType();
-  if (const TagDecl *Tag = T->getAsTagDecl()) {
-    if (isLocal(Tag) && !(Region && A.isDeclaredWithin(Tag, *Region)))
+/// Has whichever of `Name` and its namesakes in `C`'s function is local moved.
+static void separateNamesakes(Analysis &A, const TypeDecl *Name,
+                              const Construct &C) {
+  for (const NamedDecl *Other :
+       A.facts(C).declarationsOf(Name->getIdentifier()))
+    if (isa<TypeDecl>(Other) && isa<TagDecl>(Other) == isa<TagDecl>(Name) &&
+        Other->getCanonicalDecl() != Name->getCanonicalDecl() &&
+        A.File.SM.isBeforeInTranslationUnit(Other->getLocation(),
+                                            C.Dir->Location))
+      A.InTheWay.Locals.insert(isLocal(Name) ? Name : Other);
+}
+
+/// Makes sure that generated code in `C` can name each part of `T`.
+static void needType(Analysis &A, QualType T, const Construct &C) {
+  const Construct *Region = C.isOutlined() ? &C : C.enclosingRegion();
+  const Type *Node = T.getTypePtr();
+  const auto *Typedef = dyn_cast<TypedefType>(Node);
+  if (Typedef && hasOwnMeaning(Typedef->getDecl()) &&
+      !T->isVariablyModifiedType()) {
+    if (isLocal(Typedef->getDecl()))
+      A.InTheWay.Locals.insert(Typedef->getDecl());
+    separateNamesakes(A, Typedef->getDecl(), C);
+  } else if (QualType Plainer =
+                 Node->getLocallyUnqualifiedSingleStepDesugaredType();
+             Plainer.getTypePtr() != Node) {
+    needType(A, Plainer, C);
+  } else if (const TagDecl *Tag = T->getAsTagDecl()) {
+    if (isLocal(Tag) && Region && !A.isDeclaredWithin(Tag, *Region))
       A.InTheWay.Locals.insert(Tag);
-  } else if (const auto *Function = T->getAs<FunctionType>()) {
-    needType(A, Function->getReturnType(), Region);
+    if (!C.isOutlined())
+      separateNamesakes(A, Tag, C);
+  } else if (const auto *Function = dyn_cast<FunctionType>(Node)) {
+    needType(A, Function->getReturnType(), C);
     if (const auto *Prototype = dyn_cast<FunctionProtoType>(Function))
       for (QualType Parameter : Prototype->param_types())
-        needType(A, Parameter, Region);
-  } else if (const auto *Atomic = T->getAs<AtomicType>()) {
-    needType(A, Atomic->getValueType(), Region);
-  } else if (T->isPointerType() || T->isArrayType()) {
-    needType(A,
-             T->isPointerType() ? T->getPointeeType()
-                                : A.File.AST.getBaseElementType(T),
-             Region);
+        needType(A, Parameter, C);
+  } else if (const auto *Atomic = dyn_cast<AtomicType>(Node)) {
+    needType(A, Atomic->getValueType(), C);
+  } else if (const auto *Array = dyn_cast<ArrayType>(Node)) {
+    needType(A, Array->getElementType(), C);
+  } else if (T->isPointerType()) {
+    needType(A, T->getPointeeType(), C);
   }
 }
 
@@ -40,7 +66,9 @@ static void needName(Analysis &A, Plan &P, const NamedDecl *D) {
   if (A.File.isCxx() &&
       !(Typedef && Typedef->getUnderlyingType()->isVariablyModifiedType()))
     return;
-  if (isa<TagDecl, EnumConstantDecl>(D))
+  if (isa<TagDecl, EnumConstantDecl>(D) ||
+      (Typedef && hasOwnMeaning(Typedef) &&
+       !Typedef->getUnderlyingType()->isVariablyModifiedType()))
     A.InTheWay.Locals.insert(D);
   if (!Typedef && !isa<FunctionDecl>(D) && !D->isLocalExternDecl())
     return;
@@ -48,7 +76,7 @@ static void needName(Analysis &A, Plan &P, const NamedDecl *D) {
     needType(A,
              Typedef ? Typedef->getUnderlyingType()
                      : cast<ValueDecl>(D)->getType(),
-             P.Of);
+             *P.Of);
   if (!llvm::is_contained(P.Redeclared, D))
     P.Redeclared.push_back(D);
 }
@@ -57,21 +85,20 @@ void planLocalNames(Analysis &A, Plan &P) {
   const Construct &C = *P.Of;
   if (C.isOutlined())
     for (const Use &U : P.Shared)
-      if (isLocal(U.Decl) && !P.findCapture(U.Decl) &&
+      if (isLocal(U.Decl) && (U.isPinned() || !P.findCapture(U.Decl)) &&
           (!U.Outlined ||
            (isa<TypedefNameDecl>(U.Decl) && cast<TypedefNameDecl>(U.Decl)
                                                 ->getUnderlyingType()
                                                 ->isVariablyModifiedType())))
         needName(A, P, U.Decl);
-  const Construct *Region = C.isOutlined() ? &C : C.enclosingRegion();
-  if (A.File.isCxx() || !Region)
+  if (A.File.isCxx() || !C.Function)
     return;
   for (const Capture &Shared : P.Captures)
-    needType(A, Shared.Variable->getType(), Region);
+    needType(A, Shared.Variable->getType(), C);
   for (const PrivateCopy &Copy : P.Privates)
-    needType(A, Copy.Variable->getType(), Region);
+    needType(A, Copy.Variable->getType(), C);
   for (const PrivateCopy &Partial : P.Partials)
-    needType(A, Partial.Variable->getType(), Region);
+    needType(A, Partial.Variable->getType(), C);
   if (!C.isOutlined())
     return;
   P.Function = A.Finder.function(C.Function);

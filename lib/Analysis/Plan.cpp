@@ -20,6 +20,16 @@ bool PrivateCopy::isPointee() const {
   return isSection() && typeOf(Variable)->isPointerType();
 }
 
+bool FilePlan::isRebound(const NamedDecl *Variable,
+                         const Construct *Inside) const {
+  for (; Inside; Inside = Inside->Parent) {
+    const PrivateCopy *Copy = (*this)[*Inside].findPrivate(Variable);
+    if ((Copy && !Copy->InPlace) || (*this)[*Inside].findCapture(Variable))
+      return true;
+  }
+  return false;
+}
+
 Access FilePlan::accessTo(const ValueDecl *Variable,
                           const Construct *Inside) const {
   for (; Inside; Inside = Inside->Parent) {
@@ -114,13 +124,21 @@ void analyse(FilePlan &Result, const ParsedFile &File, Obstacles &InTheWay) {
     checkDefaultInitialiser(R, File);
   if (File.Report.failed())
     return;
+  for (const Construct &C : All)
+    if (isExecuted(C))
+      findMacroClashes(A, Result[C]);
   // Until the constructs have their own text, which uses do is not yet known.
   if (!InTheWay.Macros.empty() || !InTheWay.Conditionals.empty())
     return;
+  planNames(A);
   for (const Construct &C : All) {
     if (C.isOutlined() || C.Dir->find(ClauseKind::UseDevice) ||
         C.Dir->find(ClauseKind::Allocate))
       planCaptures(A, Result[C]);
+    if (C.isOutlined()) {
+      planConstants(A, Result[C]);
+      planLocations(A, Result[C]);
+    }
     planLocalNames(A, Result[C]);
     planAddresses(A, Result[C]);
   }

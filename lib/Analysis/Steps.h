@@ -121,11 +121,40 @@ bool readSharingClauses(Analysis &A, Plan &P);
 /// it. The constructs inside must have had their turn.
 bool bindUses(Analysis &A, Plan &P);
 
+/// Lookup.cpp: whether `D`'s own name means it in the function around `C`.
+bool isFoundByName(Analysis &A, const clang::NamedDecl *D, const Construct &C);
+/// Lookup.cpp: whether a reference can bind to the member. None can to a
+/// bit-field, or to what is packed.
+bool hasAddress(const clang::FieldDecl *Member);
+/// Lookup.cpp: whether a device can be given this member by itself. It must
+/// reach any other through its copy of `*this`.
+bool isSeparable(Analysis &A, const clang::FieldDecl *Member,
+                 const Construct &C);
+/// Lookup.cpp: whether code `Within` a lambda or local class in `C` has the
+/// `this` that `C` has, and whether it can be made to see `C`'s own locals.
+bool sharesThis(const clang::DeclContext *Within, const Construct &C);
+bool canCapture(const clang::DeclContext *Within, const Construct &C);
+
+/// Naming.cpp: names each copy and reference that stands in for a variable, and
+/// makes each use mean the right one. Every construct's uses must be bound.
+void planNames(Analysis &A);
+/// Naming.cpp: whether a lambda cannot capture the variable.
+bool isUncapturable(const clang::ValueDecl *Variable);
+/// Naming.cpp: whether `decltype` says the same of the variable and a copy.
+bool copiesKeepType(const clang::ValueDecl *Variable, const Construct &C);
+
 /// Captures.cpp: picks how a region reaches what it shares. Every construct's
 /// uses must be bound, and the regions around it planned.
 void planCaptures(Analysis &A, Plan &P);
 /// Captures.cpp: drops `register` where the generated code takes an address.
 void planAddresses(Analysis &A, const Plan &P);
+
+/// Constants.cpp: picks the copies that can be declared as constants instead.
+void planConstants(Analysis &A, Plan &P);
+/// Locations.cpp: finds the calls that would name a region's lambda.
+void planLocations(Analysis &A, Plan &P);
+/// MacroClashes.cpp: finds the macros that would spoil a construct's code.
+void findMacroClashes(Analysis &A, const Plan &P);
 
 /// LocalNames.cpp: finds the types and other block-scope names that a region
 /// needs once it is outside its function.

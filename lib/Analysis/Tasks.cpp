@@ -13,8 +13,7 @@ namespace depragma {
 /// `Variable`. A task shares only such variables (OpenMP 5.2, section 5.1.1).
 static bool isSharedByTeam(const Analysis &A, const Construct &C,
                            const ValueDecl *Variable) {
-  const auto *AsVar = dyn_cast<VarDecl>(Variable);
-  bool Automatic = AsVar ? AsVar->hasLocalStorage() : isLocal(Variable);
+  const bool Automatic = isAutomatic(Variable);
   for (const Construct *Outer = C.Parent; Outer; Outer = Outer->Parent) {
     if (A.Result[*Outer].findPrivate(Variable) && !Outer->is(Leaf::Allocate))
       return false;
@@ -60,7 +59,8 @@ static bool copiesByDefault(const Analysis &A, const Construct &C,
   if (C.Dir->isTargetTask())
     return targetTaskCopies(A, C, Variable, Uses);
   bool IsScalar = typeOf(Variable)->isScalarType();
-  // Each task of a taskloop works out the bounds, perhaps much later.
+  // A task works out a section's bounds, or an inner loop's, perhaps much
+  // later.
   if (IsScalar &&
       llvm::all_of(Uses,
                    [&](const Use &U) {
@@ -87,8 +87,9 @@ void applyTaskRules(Analysis &A, Plan &P, ArrayRef<Use> Uses) {
     if (isa<VarDecl, BindingDecl, FieldDecl>(U.Decl))
       ByVariable[cast<ValueDecl>(U.Decl)].push_back(U);
   for (auto &[Variable, Own] : ByVariable) {
-    bool OnlyType =
-        llvm::all_of(Own, [](const Use &U) { return U.Kind == UseKind::Type; });
+    bool OnlyType = llvm::all_of(Own, [](const Use &U) {
+      return U.Kind == UseKind::Type || U.isPinned();
+    });
     if (P.findPrivate(Variable) || OnlyType ||
         findListing(C, ClauseKind::Shared, Variable) ||
         A.Result.isThreadprivate(Variable) ||
@@ -120,7 +121,7 @@ bool isWrittenByTask(Analysis &A, const Construct &C,
           Other.nearest(Leaf::Metadirective))
         AddWrites(Other, collectUses(Other, Tree).Uses);
     for (const Construct &Other : Tree.All)
-      if (Other.makesTasks())
+      if (Other.makesTasks() || Other.Dir->find(ClauseKind::Async))
         AddWrites(Other, A.Result[Other].Exposed);
   }
   return A.WrittenByTasks->contains({C.OuterFunction, Variable});

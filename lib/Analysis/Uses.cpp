@@ -4,8 +4,10 @@
 #include "depragma/Analysis/Uses.h"
 #include "depragma/Analysis/Expressions.h"
 #include "depragma/Frontend/Marker.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -32,23 +34,59 @@ static UseKind classifyCast(const CastExpr *Cast) {
   }
 }
 
-/// In a template the conversions are not there yet. Arithmetic, comparisons and
-/// subscripts are taken to read a scalar, whatever they are overloaded to.
-static bool readsInTemplate(const Expr *Operand, const Expr *Parent) {
+/// Whether the operator is a built-in one whatever a template's arguments are.
+static bool isBuiltIn(const Expr *Left, const Expr *Right) {
+  return llvm::all_of(ArrayRef{Left, Right}, [](const Expr *Operand) {
+    QualType T = Operand ? Operand->getType() : QualType();
+    return T.isNull() || T->isPointerType() || T->isArrayType() ||
+           (!T->isDependentType() && T->isArithmeticType() &&
+            !T->isEnumeralType());
+  });
+}
+
+/// In a template the conversions are not there yet. An operator that looks as
+/// if it reads a value may be overloaded to take a reference.
+static std::optional<UseKind> classifyInTemplate(const Expr *Operand,
+                                                 const Expr *Parent) {
   if (!Parent->isInstantiationDependent())
-    return false;
-  if (isa<ArraySubscriptExpr>(Parent))
-    return true;
+    return std::nullopt;
+  auto ReadIf = [](bool IsBuiltIn) {
+    return IsBuiltIn ? UseKind::Read : UseKind::Observe;
+  };
+  // Only the left operand can overload these two.
+  if (const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Parent))
+    return ReadIf(isBuiltIn(Subscript->getLHS(), nullptr));
   if (const auto *Member = dyn_cast<CXXDependentScopeMemberExpr>(Parent))
-    return Member->isArrow();
+    return Member->isArrow()
+               ? std::optional(ReadIf(isBuiltIn(Operand, nullptr)))
+               : std::nullopt;
   Operation Op = asOperation(Parent);
-  if (Op.Kind == OO_Equal || Op.compounded() != OO_None)
-    return Op.Right == Operand;
-  return llvm::is_contained({OO_Plus, OO_Minus, OO_Star, OO_Slash, OO_Percent,
-                             OO_Less, OO_LessEqual, OO_Greater, OO_GreaterEqual,
-                             OO_EqualEqual, OO_ExclaimEqual, OO_Exclaim,
-                             OO_AmpAmp, OO_PipePipe, OO_Subscript},
-                            Op.Kind);
+  bool Reads = Op.Kind == OO_Equal || Op.compounded() != OO_None
+                   ? Op.Right == Operand
+                   : llvm::is_contained(
+                         {OO_Plus, OO_Minus, OO_Star, OO_Slash, OO_Percent,
+                          OO_Less, OO_LessEqual, OO_Greater, OO_GreaterEqual,
+                          OO_EqualEqual, OO_ExclaimEqual, OO_Exclaim, OO_AmpAmp,
+                          OO_PipePipe, OO_Subscript},
+                         Op.Kind);
+  return Reads ? std::optional(ReadIf(isBuiltIn(Op.Left, Op.Right)))
+               : std::nullopt;
+}
+
+static UseKind classify(ArrayRef<const Stmt *> Path);
+
+/// Whether `Path` ends at an argument of `std::min`, `std::max` or `std::clamp`
+/// whose result is read at once, so that no reference to it is left.
+static bool isOnlyCompared(ArrayRef<const Stmt *> Path) {
+  Path = Path.drop_back();
+  const auto *Call = Path.empty() ? nullptr : dyn_cast<CallExpr>(Path.back());
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  return Callee && Callee->isInStdNamespace() && Callee->getIdentifier() &&
+         Call->getNumArgs() == llvm::StringSwitch<unsigned>(Callee->getName())
+                                   .Cases({"min", "max"}, 2)
+                                   .Case("clamp", 3)
+                                   .Default(0) &&
+         Call->getType()->isArithmeticType() && classify(Path) == UseKind::Read;
 }
 
 /// `Path` leads from the outermost statement down to the name.
@@ -61,11 +99,13 @@ static UseKind classify(ArrayRef<const Stmt *> Path) {
       (isa<ConditionalOperator>(Parent) && Parent->isGLValue()))
     return classify(Path);
   if (const auto *Cast = dyn_cast<CastExpr>(Parent))
-    return classifyCast(Cast);
+    return Cast->getCastKind() == CK_NoOp && isOnlyCompared(Path)
+               ? UseKind::Read
+               : classifyCast(Cast);
   if (isa<UnaryExprOrTypeTraitExpr>(Parent))
     return UseKind::Type;
-  if (readsInTemplate(Operand, Parent))
-    return UseKind::Read;
+  if (std::optional<UseKind> Kind = classifyInTemplate(Operand, Parent))
+    return *Kind;
   Operation Op = isa<BinaryOperator, UnaryOperator>(Parent)
                      ? asOperation(Parent)
                      : Operation();
@@ -73,6 +113,19 @@ static UseKind classify(ArrayRef<const Stmt *> Path) {
       (Op.isStep() || Op.Kind == OO_Equal || Op.compounded() != OO_None))
     return UseKind::Write;
   return UseKind::Escape;
+}
+
+/// The `decltype(auto)` that `D` is declared with, or returns.
+static SourceRange placeholderOf(const DeclaratorDecl *D) {
+  const TypeSourceInfo *Written = D->getTypeSourceInfo();
+  TypeLoc Type = Written ? Written->getTypeLoc() : TypeLoc();
+  if (Type && isa<FunctionDecl>(D))
+    if (auto Function = Type.getAsAdjusted<FunctionTypeLoc>())
+      Type = Function.getReturnLoc();
+  AutoTypeLoc Auto = Type ? Type.getAs<AutoTypeLoc>() : AutoTypeLoc();
+  return Auto && Auto.isDecltypeAuto()
+             ? SourceRange(Auto.getNameLoc(), Auto.getRParenLoc())
+             : SourceRange();
 }
 
 namespace {
@@ -101,13 +154,79 @@ public:
 
   bool TraverseDecl(const Decl *D) override {
     const auto *Variable = dyn_cast_if_present<VarDecl>(D);
-    llvm::SaveAndRestore InStatic(InStaticInitialiser,
-                                  InStaticInitialiser ||
-                                      (Variable && Variable->isStaticLocal()));
-    llvm::SaveAndRestore InFunction(
-        InOtherFunction, InOtherFunction || isa_and_present<FunctionDecl>(D));
+    const bool IsCxx = D && D->getLangOpts().CPlusPlus;
+    // C wants the initialiser of a static to be constant.
+    const bool IsConstant =
+        Variable ? (IsCxx ? Variable->isConstexpr() : Variable->isStaticLocal())
+                 : IsCxx && isa<StaticAssertDecl>(D);
+    const bool Opens = isa_and_present<FunctionDecl, CXXRecordDecl>(D) &&
+                       (Tree || !Path.empty());
+    llvm::SaveAndRestore Constant(InConstant,
+                                  !Opens && (InConstant || IsConstant));
+    llvm::SaveAndRestore Context(Within, Opens ? cast<DeclContext>(D) : Within);
+    if (Variable && Variable->hasInit())
+      notePlaceholder(Variable, Variable->getInit());
     return !D || (Tree && isMarker(D)) ||
            ConstDynamicRecursiveASTVisitor::TraverseDecl(D);
+  }
+
+  bool TraverseLambdaExpr(const LambdaExpr *Lambda) override {
+    llvm::SaveAndRestore Constant(InConstant, false);
+    llvm::SaveAndRestore<const DeclContext *> Context(
+        Within, Lambda->getCallOperator());
+    llvm::SaveAndRestore Outside(AroundLambda, Context.get());
+    return ConstDynamicRecursiveASTVisitor::TraverseLambdaExpr(Lambda);
+  }
+
+  /// A capture is evaluated outside its lambda. One of `this` stays as it is.
+  bool TraverseLambdaCapture(const LambdaExpr *Lambda,
+                             const LambdaCapture *Capture,
+                             const Expr *Init) override {
+    llvm::SaveAndRestore Context(Within, AroundLambda);
+    return Capture->capturesThis() ||
+           ConstDynamicRecursiveASTVisitor::TraverseLambdaCapture(
+               Lambda, Capture, Init);
+  }
+
+  bool TraverseTemplateArgumentLoc(const TemplateArgumentLoc &Arg) override {
+    llvm::SaveAndRestore Constant(InConstant, true);
+    return ConstDynamicRecursiveASTVisitor::TraverseTemplateArgumentLoc(Arg);
+  }
+
+  bool VisitIfStmt(const IfStmt *S) override {
+    if (S->isConstexpr())
+      Constants.insert(S->getCond());
+    return true;
+  }
+
+  bool VisitCaseStmt(const CaseStmt *S) override {
+    Constants.insert(S->getLHS());
+    return true;
+  }
+
+  bool VisitConstantArrayTypeLoc(ConstantArrayTypeLoc Type) override {
+    Constants.insert(Type.getSizeExpr());
+    return true;
+  }
+
+  bool VisitDecltypeTypeLoc(DecltypeTypeLoc Type) override {
+    Declarations.insert(Type.getUnderlyingExpr());
+    return true;
+  }
+
+  bool VisitReturnStmt(const ReturnStmt *S) override {
+    if (const auto *Function = dyn_cast_if_present<FunctionDecl>(Within);
+        Function && S->getRetValue())
+      notePlaceholder(Function, S->getRetValue());
+    return true;
+  }
+
+  bool
+  VisitUnaryExprOrTypeTraitExpr(const UnaryExprOrTypeTraitExpr *E) override {
+    if (!E->isArgumentType() &&
+        (E->getKind() == UETT_AlignOf || E->getKind() == UETT_PreferredAlignOf))
+      Alignments[E->getArgumentExpr()->IgnoreParens()] = E;
+    return true;
   }
 
   bool VisitNamedDecl(const NamedDecl *D) override {
@@ -133,13 +252,11 @@ public:
     else if (Ref->refersToEnclosingVariableOrCapture() &&
              Kind == UseKind::Write)
       Kind = UseKind::Escape;
-    else if (Kind == UseKind::Read &&
-             Ref->refersToEnclosingVariableOrCapture() &&
-             llvm::any_of(Path, llvm::IsaPred<LambdaExpr>))
-      Kind = UseKind::Observe;
-    Result.Uses.push_back(
-        {Variable, Kind, UseSite::Code, Ref->getLocation(), Ref});
-    Result.Uses.back().InStaticInitialiser = InStaticInitialiser;
+    const bool IsCapturedRead = Kind == UseKind::Read && Within &&
+                                Ref->refersToEnclosingVariableOrCapture();
+    addVariable(Variable, IsCapturedRead ? UseKind::Observe : Kind, Ref,
+                Ref->getLocation());
+    Result.Uses.back().IsCapturedRead = IsCapturedRead;
     Result.Uses.back().Updates =
         Kind == UseKind::Write &&
         !asOperation(Path[Path.size() - 2]).isBinary(OO_Equal);
@@ -148,8 +265,7 @@ public:
 
   bool VisitMemberExpr(const MemberExpr *Member) override {
     if (const ValueDecl *Variable = namedVariable(Member))
-      Result.Uses.push_back({Variable, classify(Path), UseSite::Code,
-                             Member->getMemberLoc(), Member});
+      addVariable(Variable, classify(Path), Member, Member->getMemberLoc());
     else if (isa<FunctionDecl>(Member->getMemberDecl()))
       Result.Functions.push_back(Member);
     return true;
@@ -159,7 +275,7 @@ public:
     Result.Functions.push_back(Overloads);
     if (const auto *Member = dyn_cast<UnresolvedMemberExpr>(Overloads);
         Member && Member->isImplicitAccess())
-      Result.This.push_back(Member);
+      addThis(Member);
     return true;
   }
 
@@ -170,7 +286,7 @@ public:
         return true;
       if (Member && Member->getMemberDecl()->getDeclName() &&
           This->isImplicit()) {
-        Result.This.push_back(Member);
+        addThis(Member);
         return true;
       }
       if (!isa<ImplicitCastExpr, ParenExpr>(Outer) &&
@@ -178,7 +294,7 @@ public:
         break;
     }
     if (!This->isImplicit())
-      Result.This.push_back(This);
+      addThis(This);
     return true;
   }
 
@@ -197,7 +313,7 @@ public:
   }
 
   bool VisitPredefinedExpr(const PredefinedExpr *E) override {
-    if (!InOtherFunction && llvm::none_of(Path, llvm::IsaPred<LambdaExpr>))
+    if (!Within)
       Result.FunctionNames.push_back(E);
     else
       Result.HasOtherFunctionNames = true;
@@ -216,6 +332,50 @@ public:
   }
 
 private:
+  void notePlaceholder(const DeclaratorDecl *D, const Expr *Value) {
+    const Expr *Written = Value->IgnoreUnlessSpelledInSource();
+    // That looks through parentheses, which make the type a reference.
+    if (SourceRange Where = placeholderOf(D);
+        Where.isValid() && Written->getBeginLoc() == Value->getBeginLoc())
+      Placeholders[Written] = Where;
+  }
+
+  bool isInConstant() const {
+    for (const Stmt *Outer : llvm::reverse(Path)) {
+      if (Constants.contains(Outer))
+        return true;
+      if (!isa<Expr>(Outer) || isa<LambdaExpr>(Outer))
+        break;
+    }
+    return InConstant;
+  }
+
+  void addVariable(const ValueDecl *Variable, UseKind Kind, const Expr *Ref,
+                   SourceLocation Where) {
+    Use U{Variable, Kind, UseSite::Code, Where, Ref};
+    U.Within = Within;
+    U.Placeholder = Placeholders.lookup(Ref);
+    const Expr *Alignment =
+        Variable->hasAttr<AlignedAttr>() ? Alignments.lookup(Ref) : nullptr;
+    if (!Variable->getLangOpts().CPlusPlus)
+      U.Alignment = std::exchange(Alignment, nullptr);
+    // A C region cannot name its function's automatic variables at all, and a
+    // lambda must be told the sizes in a type.
+    if ((Alignment || Declarations.contains(Ref)) &&
+        !typeOf(Variable)->isVariablyModifiedType())
+      U.Pinned = Pin::DeclaredType;
+    else if (Kind != UseKind::Type && isInConstant() &&
+             (Variable->getLangOpts().CPlusPlus || !isAutomatic(Variable)))
+      U.Pinned = Pin::Constant;
+    Result.Uses.push_back(U);
+  }
+
+  void addThis(const Expr *Ref) {
+    Use U{nullptr, UseKind::Escape, UseSite::Code, Ref->getBeginLoc(), Ref};
+    U.Within = Within;
+    Result.This.push_back(U);
+  }
+
   bool addName(const NamedDecl *D, SourceLocation Where) {
     if (isLocal(D) && !D->isImplicit())
       Result.Uses.push_back({D, UseKind::Type, UseSite::Code, Where});
@@ -226,8 +386,12 @@ private:
   const Construct *Own;
   std::vector<const Stmt *> Path;
   llvm::SmallPtrSet<const Expr *, 4> Extents;
-  bool InStaticInitialiser = false;
-  bool InOtherFunction = false;
+  /// Expressions that must be constant, and the operands of `decltype`.
+  llvm::SmallPtrSet<const Stmt *, 4> Constants, Declarations;
+  llvm::DenseMap<const Expr *, SourceRange> Placeholders;
+  llvm::DenseMap<const Expr *, const Expr *> Alignments;
+  const DeclContext *Within = nullptr, *AroundLambda = nullptr;
+  bool InConstant = false;
 };
 
 } // namespace
@@ -253,9 +417,13 @@ CodeUses collectAllUses(const Decl *Code) {
 FunctionFacts::FunctionFacts(const FunctionDecl *Function,
                              const ConstructTree &Tree, const ParsedFile &File)
     : File(File), Unseen(findUnseenUses(Function, File)) {
-  for (const Use &U :
-       llvm::concat<const Use>(collectAllUses(Function).Uses, Unseen)) {
-    if (U.Kind == UseKind::Escape)
+  const CodeUses All = collectAllUses(Function);
+  for (const Decl *D : All.Declared)
+    if (const IdentifierInfo *Name = cast<NamedDecl>(D)->getIdentifier())
+      Declarations[Name].push_back(cast<NamedDecl>(D));
+  for (const Use &U : llvm::concat<const Use>(All.Uses, Unseen)) {
+    Named.insert({U.Decl, U.Location});
+    if (U.escapes())
       Escaping.insert(U.Decl);
     if (U.Kind == UseKind::Write)
       Written.insert(U.Decl);
@@ -263,6 +431,13 @@ FunctionFacts::FunctionFacts(const FunctionDecl *Function,
   for (const Use &U : collectUses(Function->getBody(), Tree).Uses)
     if (U.Kind == UseKind::Read)
       ReadOutside.insert(U.Decl);
+}
+
+ArrayRef<const NamedDecl *>
+FunctionFacts::declarationsOf(const IdentifierInfo *Name) const {
+  const auto Found = Declarations.find(Name);
+  return Found == Declarations.end() ? ArrayRef<const NamedDecl *>()
+                                     : ArrayRef(Found->second);
 }
 
 ArrayRef<Use> FunctionFacts::unseenUses(Range Where) const {

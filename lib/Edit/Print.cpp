@@ -77,8 +77,9 @@ private:
     auto Visible = make_filter_range(Line, [](const Text::Byte &B) {
       return !isSpace(B.Value) && B.Origin != Text::NoOrigin;
     });
-    auto Users =
-        find_if(Visible, [](const Text::Byte &B) { return !B.Generated; });
+    auto Users = find_if(Visible, [](const Text::Byte &B) {
+      return !B.Generated || B.KeepsLine;
+    });
     if (Users != Visible.end())
       return &*Users;
     return Mode == LineDirectives::Full && !Visible.empty() ? &*Visible.begin()

@@ -77,6 +77,12 @@ Text &Text::blame(unsigned Origin) {
   return *this;
 }
 
+Text &Text::placeAt(unsigned Origin) {
+  for (Byte &B : Bytes)
+    B.KeepsLine = true;
+  return blame(Origin);
+}
+
 void Text::traceThrough(const Text &Earlier) {
   for (Byte &B : Bytes) {
     if (B.Origin == NoOrigin || Earlier.empty())
@@ -85,6 +91,7 @@ void Text::traceThrough(const Text &Earlier) {
         Earlier.Bytes[std::min<size_t>(B.Origin, Earlier.Bytes.size() - 1)];
     B.Origin = Source.Origin;
     B.Generated |= Source.Generated;
+    B.KeepsLine |= Source.KeepsLine;
   }
 }
 

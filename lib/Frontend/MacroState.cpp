@@ -22,6 +22,26 @@ static llvm::SetVector<const IdentifierInfo *> changedIn(const ParsedFile &File,
   return Names;
 }
 
+const MacroInfo *activeMacro(const ParsedFile &File, const IdentifierInfo *Name,
+                             SourceLocation Where) {
+  const MacroInfo *Macro =
+      Name && Name->hadMacroDefinition()
+          ? File.PP
+                .getMacroDefinitionAtLoc(Name, File.SM.getExpansionLoc(Where))
+                .getMacroInfo()
+          : nullptr;
+  const bool IsItself = Macro && Macro->isObjectLike() &&
+                        Macro->getNumTokens() == 1 &&
+                        Macro->tokens()[0].is(tok::identifier) &&
+                        Macro->tokens()[0].getIdentifierInfo() == Name;
+  return IsItself ? nullptr : Macro;
+}
+
+bool isSelfReference(const ParsedFile &File, const Token &Tok) {
+  return Tok.is(tok::identifier) && Tok.isExpandDisabled() &&
+         activeMacro(File, Tok.getIdentifierInfo(), Tok.getLocation());
+}
+
 /// Gives `Name` the meaning that it has at `Offset`.
 static Text define(const ParsedFile &File, const IdentifierInfo *Name,
                    unsigned Offset) {

@@ -106,6 +106,7 @@ public:
   void sawToken(const Token &Tok) {
     Limits.count(Tok.getLocation());
     Files.sawToken(Tok);
+    Unit.Attributes.record(Tok, PP);
     if (Enabled.OpenMP)
       watchForAttribute(Tok);
   }

@@ -3,6 +3,8 @@
 
 #include "Context.h"
 #include "depragma/Analysis/Expressions.h"
+#include "depragma/Frontend/PragmaState.h"
+#include "clang/AST/Attr.h"
 #include "llvm/Support/DJB.h"
 
 using namespace clang;
@@ -66,8 +68,16 @@ Context::Context(const ParsedFile &File, const FilePlan &Plans, Edits &Out)
   for (const Construct &C : Plans.Tree.All)
     if (C.OuterFunction && Functions.insert(C.OuterFunction).second)
       for (const Decl *D : collectAllUses(C.OuterFunction).Declared)
-        if (isa<TypedefNameDecl, VarDecl>(D))
+        if (!isa<FieldDecl, LabelDecl>(D)) {
           Types.noteLocal(cast<NamedDecl>(D));
+          LocalNames.insert(cast<NamedDecl>(D)->getIdentifier());
+        }
+  for (const Construct &C : Plans.Tree.All) {
+    for (const Capture &Shared : Plans[C].Captures)
+      Types.noteLocal(Shared.Variable);
+    for (const PrivateCopy &Copy : Plans[C].Privates)
+      Types.noteLocal(Copy.Variable);
+  }
   for (const Construct &C :
        llvm::concat<const Construct>(Plans.Tree.All, Plans.Tree.Imported))
     if (const Clause *Required = C.Dir->named("atomic_default_mem_order"))
@@ -117,8 +127,8 @@ Context::Context(const ParsedFile &File, const FilePlan &Plans, Edits &Out)
 
 std::string Context::nameFor(const NamedDecl *Variable, StringRef Role) const {
   std::string Wanted =
-      ("dp_" + (Variable->getIdentifier() ? Variable->getName() : "item") +
-       "_" + Role)
+      ("dp_" + (Variable->getIdentifier() ? name(Variable) : "item") + "_" +
+       Role)
           .str();
   return Free.get(isRuntimeName(Wanted) ? Wanted + "_1" : Wanted);
 }
@@ -165,26 +175,42 @@ Text parenthesised(const Text &E) {
   return Enclosed || OneWord ? E : "(" + E + ")";
 }
 
-std::string Context::lvalue(const ValueDecl *Variable,
-                            const Construct *Inside) const {
+std::string Context::spellName(const ValueDecl *Variable,
+                               const Construct *Inside) const {
   if (Plans.accessTo(Variable, Inside) == Access::Pointer)
-    return dereferenced(Variable->getName());
-  for (; Inside; Inside = Inside->Parent)
-    if (Plans[*Inside].findPrivate(Variable) ||
-        Plans[*Inside].findCapture(Variable))
-      return Variable->getName().str();
-  const DeclContext *Home = Variable->getDeclContext()->getRedeclContext();
-  bool Qualifies = isCxx() && isa<VarDecl>(Variable) &&
-                   !Home->isFunctionOrMethod() && !Home->isTranslationUnit() &&
-                   !Home->isDependentContext();
-  if (!Qualifies)
-    return Variable->getName().str();
+    return dereferenced(name(Variable));
+  if (Plans.isRebound(Variable, Inside))
+    return name(Variable).str();
+  std::string Name = Variable->getName().str();
+  if (!isCxx() || isLocal(Variable) ||
+      (isa<FieldDecl>(Variable) && !isMember(Variable)))
+    return Name;
+  const bool IsHidden = Plans.Hidden.contains(Variable);
+  const DeclContext *Home = Variable->getDeclContext();
+  if (isMember(Variable) || Home->isDependentContext()) {
+    StringRef Class = cast<NamedDecl>(Home)->getName();
+    return !IsHidden            ? Name
+           : isMember(Variable) ? "this->" + Name
+                                : (Class + "::" + Name).str();
+  }
   PrintingPolicy Policy = File.AST.getPrintingPolicy();
   Policy.SuppressUnwrittenScope = true;
-  std::string Name;
-  llvm::raw_string_ostream Stream(Name);
-  Variable->printQualifiedName(Stream, Policy);
-  return Name;
+  Policy.FullyQualifiedName = true;
+  std::string Qualified = IsHidden ? "::" : "";
+  llvm::raw_string_ostream Stream(Qualified);
+  Variable->getNameForDiagnostic(Stream, Policy, /*Qualified=*/true);
+  return Qualified;
+}
+
+std::string Context::lvalue(const ValueDecl *Variable,
+                            const Construct *Inside) const {
+  const std::string Name = spellName(Variable, Inside);
+  return StringRef(Name).contains(',') ? "(" + Name + ")" : Name;
+}
+
+std::string Context::declaredType(const ValueDecl *Variable,
+                                  const Construct *Inside) const {
+  return "decltype(" + spellName(Variable, Inside) + ")";
 }
 
 std::string Context::address(const ValueDecl *Variable,
@@ -197,11 +223,10 @@ std::string Context::original(const Construct &C,
   if (isCxx())
     return nameFor(Variable, "original");
   bool IsField = C.isOutlined() &&
-                 !Variable->getType()->isVariablyModifiedType() &&
+                 !typeOf(Variable)->isVariablyModifiedType() &&
                  Types.canName(Variable->getType());
-  std::string Name = IsField
-                         ? Write("dp_data->$name", Variable->getName()).str()
-                         : nameFor(Variable, "original");
+  std::string Name = IsField ? Write("dp_data->$name", name(Variable)).str()
+                             : nameFor(Variable, "original");
   return C.isOutlined() && Plans[C].findPrivate(Variable)->isPointee()
              ? Name
              : dereferenced(Name);
@@ -218,29 +243,58 @@ Text Context::outside(const Construct &C, const Expr *E) const {
   return spell(C, Written, E, false);
 }
 
+/// Whether a macro would take `Tokens` for several arguments, as it does
+/// `f<a, b>` and `T{a, b}`.
+static bool hasBareComma(auto &&Tokens) {
+  int Depth = 0;
+  return llvm::any_of(Tokens, [&](const Token &Tok) {
+    Depth += Tok.is(tok::l_paren) - Tok.is(tok::r_paren);
+    return Depth == 0 && Tok.is(tok::comma);
+  });
+}
+
 Text Context::spell(const Construct &C, const Expression &E,
-                    const Expr *Resolved, bool InRegion) const {
+                    const Expr *Resolved, bool InSetUp) const {
+  const Construct *Inside = InSetUp && C.isOutlined() ? &C : C.Parent;
+  auto Find = [&](SourceLocation Where) {
+    return llvm::find_if(
+        E.Tokens, [&](const Token &Tok) { return Tok.getLocation() == Where; });
+  };
   TokenLog::Replacements Replace;
   for (const Use &U : collectUses(Resolved, Plans.Tree).Uses) {
-    const auto *Variable = dyn_cast<ValueDecl>(U.Decl);
-    const PrivateCopy *Copy = InRegion ? Plans[C].findPrivate(U.Decl) : nullptr;
-    if (Copy && Copy->InSetUp)
-      Replace[U.Location] = original(C, Variable);
-    else if (Variable && Plans.accessTo(Variable, InRegion ? &C : C.Parent) ==
-                             Access::Pointer)
-      Replace[U.Location] = dereferenced(Variable->getName());
+    if (!U.Ref || U.isPinned())
+      continue;
+    const auto *Variable = cast<ValueDecl>(U.Decl);
+    const PrivateCopy *Copy = InSetUp ? Plans[C].findPrivate(U.Decl) : nullptr;
+    const bool IsOriginal = Copy && Copy->InSetUp && !Copy->InPlace;
+    const auto First = Find(U.Ref->getBeginLoc());
+    const auto Last = Find(U.Ref->getEndLoc());
+    if ((!IsOriginal && !Plans.isRebound(Variable, Inside)) ||
+        First == E.Tokens.end() || Last == E.Tokens.end())
+      continue;
+    const std::string Name =
+        IsOriginal ? original(C, Variable) : lvalue(Variable, Inside);
+    if (First == Last && Name == Variable->getName())
+      continue;
+    for (const Token &Tok : llvm::make_range(First, std::next(Last)))
+      Replace[Tok.getLocation()] = "";
+    Replace[First->getLocation()] = Name;
   }
-  return File.Log.spell(E, Replace);
+  Text Code = File.Log.spell(E, Replace);
+  if (File.Record.UsesLineNumbers &&
+      llvm::any_of(E.Tokens, [&](const Token &Tok) {
+        return File.SM.isWrittenInScratchSpace(
+            File.SM.getSpellingLoc(Tok.getLocation()));
+      }))
+    Code.placeAt(File.offsetOf(E.location()));
+  return hasBareComma(E.Tokens) ? "(" + Code + ")" : Code;
 }
 
 Text Context::argument(const Operand &E) const {
-  int Depth = 0;
-  for (const TokenLog::Entry &Entry : File.Log.entries(E.Where)) {
-    Depth += Entry.Tok.is(tok::l_paren) - Entry.Tok.is(tok::r_paren);
-    if (Depth == 0 && Entry.Tok.is(tok::comma))
-      return "(" + text(E.Where) + ")";
-  }
-  return text(E.Where);
+  return hasBareComma(llvm::map_range(File.Log.entries(E.Where),
+                                      std::mem_fn(&TokenLog::Entry::Tok)))
+             ? "(" + text(E.Where) + ")"
+             : text(E.Where);
 }
 
 Text Context::statements(const Stmt *S, Range Where,
@@ -251,6 +305,11 @@ Text Context::statements(const Stmt *S, Range Where,
   if (!Block || (Block->size() > 1 && !Written.contains('\n')) ||
       !Written.starts_with("{") || !Written.ends_with("}"))
     return Code;
+  // A pragma such as FP_CONTRACT must open its block, and ends with it.
+  if (llvm::any_of(File.Log.entries(Where), [](const TokenLog::Entry &E) {
+        return isBlockScoped(E.Pragma);
+      }))
+    return Code;
   for (const Stmt *Child : Block->body()) {
     const auto *Declaration = dyn_cast<DeclStmt>(Child);
     if (!Declaration)
@@ -259,7 +318,8 @@ Text Context::statements(const Stmt *S, Range Where,
       const auto *Named = dyn_cast<NamedDecl>(D);
       const auto *Variable = dyn_cast<VarDecl>(D);
       // What our code does after the statements must find their objects gone.
-      bool Lingers = Variable && Variable->needsDestruction(File.AST);
+      bool Lingers = Variable && (Variable->needsDestruction(File.AST) ||
+                                  Variable->hasAttr<CleanupAttr>());
       if (!Named || !Named->getIdentifier() || isa<EnumDecl, LabelDecl>(D) ||
           (Taken && (Lingers || Taken(Named->getName()))))
         return Code;
@@ -274,7 +334,7 @@ Text Context::body(const Construct &C) const {
   for (Range Hint : P.Hints)
     Hints.addLine(File.Source.text(Hint));
   return Hints.addLine(statements(C.Body, C.Statement, [&](StringRef Name) {
-    auto IsNamed = [&](const NamedDecl *D) { return D->getName() == Name; };
+    auto IsNamed = [&](const NamedDecl *D) { return name(D) == Name; };
     return llvm::any_of(
                P.Captures,
                [&](const Capture &Each) { return IsNamed(Each.Variable); }) ||
@@ -282,6 +342,11 @@ Text Context::body(const Construct &C) const {
                         [&](const PrivateCopy &Each) {
                           return IsNamed(Each.Variable);
                         }) ||
+           llvm::any_of(P.Partials,
+                        [&](const PrivateCopy &Each) {
+                          return IsNamed(Each.Variable);
+                        }) ||
+           llvm::any_of(P.Constants, IsNamed) ||
            llvm::any_of(P.Redeclared, IsNamed) ||
            llvm::any_of(P.Broadcast, IsNamed);
   }));

@@ -35,8 +35,17 @@ public:
   /// Each `#pragma GCC diagnostic` and its kin, in order.
   std::vector<const TokenLog::Entry *> DiagnosticPragmas;
 
+  /// Whether a function with a directive declares anything by this name.
+  bool isDeclaredLocally(const clang::IdentifierInfo *Name) const {
+    return LocalNames.contains(Name);
+  }
+
   bool isCxx() const { return File.isCxx(); }
 
+  /// The name of a construct's copy of the variable, or its reference to it.
+  llvm::StringRef name(const clang::NamedDecl *Variable) const {
+    return Plans.nameOf(Variable);
+  }
   /// The generated name for one `Role` of a variable, as in `dp_i_first`.
   std::string nameFor(const clang::NamedDecl *Variable,
                       llvm::StringRef Role) const;
@@ -54,13 +63,17 @@ public:
                      const Construct *Inside) const;
   std::string address(const clang::ValueDecl *Variable,
                       const Construct *Inside) const;
+  /// `decltype` of that lvalue's name.
+  std::string declaredType(const clang::ValueDecl *Variable,
+                           const Construct *Inside) const;
   /// The original of what `C` makes private, for code in `C`.
   std::string original(const Construct &C,
                        const clang::ValueDecl *Variable) const;
 
-  /// A clause's expression, to be evaluated where `C` sets itself up.
+  /// A clause's expression, to be evaluated where `C` sets itself up. Like the
+  /// next two, it is fit to be a macro's argument.
   Text clause(const Construct &C, const Expression &E) const {
-    return spell(C, E, C[E], C.isOutlined());
+    return spell(C, E, C[E], /*InSetUp=*/true);
   }
   /// The same, to be evaluated before `C` begins.
   Text clauseOutside(const Construct &C, const Expression &E) const {
@@ -87,9 +100,12 @@ public:
 
 private:
   Text spell(const Construct &C, const Expression &E,
-             const clang::Expr *Resolved, bool InRegion) const;
+             const clang::Expr *Resolved, bool InSetUp) const;
+  std::string spellName(const clang::ValueDecl *Variable,
+                        const Construct *Inside) const;
 
   llvm::DenseMap<const void *, std::string> GivenNames;
+  llvm::DenseSet<const clang::IdentifierInfo *> LocalNames;
 };
 
 /// Puts `Code` in the place of a directive that has no statement, indented like

@@ -103,11 +103,27 @@ bool TypePrinter::canName(QualType T) const {
   return !Checker.HasUnnamed;
 }
 
+bool TypePrinter::mayBeHidden(StringRef Code) const {
+  auto IsWordCharacter = [](char C) { return isAsciiIdentifierContinue(C); };
+  while (!(Code = Code.drop_until(IsWordCharacter)).empty()) {
+    StringRef Word = Code.take_while(IsWordCharacter);
+    Code = Code.drop_front(Word.size());
+    const auto Known = File.AST.Idents.find(Word);
+    if (Known != File.AST.Idents.end() &&
+        Known->second->getTokenID() == tok::identifier &&
+        (HasUsingDirective || LocalNames.contains(Known->second) ||
+         Known->second->hadMacroDefinition()))
+      return true;
+  }
+  return false;
+}
+
 /// False for sugar that must be taken off to print the type.
 bool TypePrinter::hasOwnName(const Type *T) const {
   if (const auto *Typedef = dyn_cast<TypedefType>(T)) {
     const TypedefNameDecl *Name = Typedef->getDecl();
-    bool MayBeHidden = !isLocal(Name) &&
+    // Analysis has cleared the way for a typedef that says more than its type.
+    bool MayBeHidden = !isLocal(Name) && !hasOwnMeaning(Name) &&
                        LocalNames.contains(Name->getIdentifier()) &&
                        canName(Name->getUnderlyingType());
     return !T->isVariablyModifiedType() &&
@@ -135,7 +151,9 @@ std::optional<StringRef> TypePrinter::portableText(SourceRange R) const {
   for (const TokenLog::Entry &E : ArrayRef(First, Last + 1)) {
     if (E.Tok.isOneOf(tok::kw_static, tok::kw_extern, tok::kw_register,
                       tok::kw_typedef, tok::kw_const, tok::kw_volatile,
-                      tok::l_brace))
+                      tok::l_brace) ||
+        File.SM.isWrittenInScratchSpace(
+            File.SM.getSpellingLoc(E.Tok.getLocation())))
       return std::nullopt;
     for (SourceLocation Use : File.Log.macrosAround(E.Tok.getLocation()))
       if (!File.Log.isStable(Use, TopLevelStart))
@@ -153,7 +171,8 @@ std::string TypePrinter::arraySize(const ArrayType *Array,
   const Expr *Size = Written ? Written.getSizeExpr() : nullptr;
   auto IsPortable = [&](const Stmt *S, auto &Recurse) -> bool {
     if (const auto *Ref = dyn_cast<DeclRefExpr>(S))
-      return !isLocal(Ref->getDecl());
+      return !isLocal(Ref->getDecl()) &&
+             !LocalNames.contains(Ref->getDecl()->getIdentifier());
     return !isa<UnaryExprOrTypeTraitExpr, CStyleCastExpr>(S) &&
            llvm::all_of(S->children(), [&](const Stmt *Child) {
              return Recurse(Child, Recurse);

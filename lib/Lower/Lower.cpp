@@ -11,7 +11,9 @@
 #include "Guards.h"
 #include "Host/Host.h"
 #include "Prologue.h"
+#include "depragma/Analysis/Expressions.h"
 #include "depragma/Frontend/MacroState.h"
+#include "clang/AST/ExprCXX.h"
 
 using namespace clang;
 
@@ -31,31 +33,65 @@ static bool needsParentheses(const SourceFile &Source, const Rewrite &R) {
                             std::next(Name)->Kind);
 }
 
+static void dereference(const Context &Cx, const Rewrite &R) {
+  const SourceFile &Source = Cx.File.Source;
+  const Text Name = Cx.Plans.Renamed.contains(R.What.Decl)
+                        ? Cx.name(R.What.Decl)
+                        : Source.text(R.Where);
+  if (Source[{R.Where.End, R.Where.End + 1}] == ".")
+    Cx.Out.replace({R.Where.Begin, R.Where.End + 1}, Name + "->");
+  else
+    Cx.Out.replace(R.Where, needsParentheses(Source, R) ? "(*" + Name + ")"
+                                                        : "*" + Name);
+}
+
 static void rewriteUse(const Context &Cx, const Rewrite &R) {
   const auto *Variable = cast_if_present<ValueDecl>(R.What.Decl);
   const SourceFile &Source = Cx.File.Source;
   if (R.Becomes == Rewrite::To::Original) {
     Cx.Out.replace(R.Where, Cx.original(*R.What.SetsUp, Variable));
   } else if (R.Becomes == Rewrite::To::DeviceGlobal) {
-    Cx.Out.replace(R.Where, "DP_GLOBAL(" + Source.text(R.Where) + ")");
+    Cx.Out.replace(R.Where,
+                   "DP_GLOBAL(" + Cx.argument({R.What.Ref, R.Where}) + ")");
   } else if (R.Becomes == Rewrite::To::DeviceThis) {
+    const auto *Overloads = dyn_cast<OverloadExpr>(R.What.Ref);
+    const bool NamesTemplate = Overloads && !Overloads->getQualifier() &&
+                               Overloads->hasExplicitTemplateArgs();
     Cx.Out.replace(R.Where,
-                   Cx.Write("dp_this") + (Source[R.Where] == "this"
-                                              ? Text()
-                                              : "->" + Source.text(R.Where)));
+                   Cx.Write("dp_this") +
+                       (Source[R.Where] == "this" ? Text()
+                        : NamesTemplate ? "->template " + Source.text(R.Where)
+                                        : "->" + Source.text(R.Where)));
   } else if (R.Becomes == Rewrite::To::Assigned) {
-    Cx.Out.replace(
-        R.Where, Cx.Write("DP_ASSIGNED($name, $latest, dp_mine.begin)",
-                          Variable->getName(), Cx.nameFor(Variable, "latest")));
-  } else if (R.Becomes == Rewrite::To::Unqualified) {
-    Cx.Out.replace(R.Where, Variable->getName());
-  } else if (Source[{R.Where.End, R.Where.End + 1}] == ".") {
-    Cx.Out.replace({R.Where.Begin, R.Where.End + 1},
-                   Source.text(R.Where) + "->");
-  } else {
-    Text Object = "*" + Source.text(R.Where);
     Cx.Out.replace(R.Where,
-                   needsParentheses(Source, R) ? "(" + Object + ")" : Object);
+                   Cx.Write("DP_ASSIGNED($name, $latest, dp_mine.begin)",
+                            Cx.name(Variable), Cx.nameFor(Variable, "latest")));
+  } else if (R.Becomes == Rewrite::To::Rebound) {
+    Cx.Out.replace(R.Where, Cx.name(Variable));
+  } else if (R.Becomes == Rewrite::To::DeclaredType) {
+    Cx.Out.replace(R.Where, Cx.declaredType(Variable, nullptr));
+  } else if (R.Becomes == Rewrite::To::Alignment) {
+    Cx.Out.replace(
+        R.Where,
+        "((dp_size)" +
+            llvm::toString(*constantValue(R.What.Alignment, Cx.File.AST), 10) +
+            ")");
+  } else if (R.Becomes == Rewrite::To::Prototype) {
+    Cx.Out.replace(R.Where, "depragma::plain<" +
+                                Cx.declaredType(Variable, nullptr) + ">{}");
+  } else {
+    dereference(Cx, R);
+  }
+}
+
+static void addCaptures(const Context &Cx) {
+  llvm::SmallDenseSet<unsigned> Mentioned;
+  for (const AddedCapture &New : Cx.Plans.AddedCaptures) {
+    const Text Name =
+        New.Variable ? "&" + Text(Cx.name(New.Variable)) : Cx.Write("dp_this");
+    Cx.Out.insert(New.Offset, New.FollowsDefault ? ", " + Name : Name + ", ");
+    if (New.Body && Mentioned.insert(*New.Body).second)
+      Cx.Out.insert(*New.Body, " (void)this;");
   }
 }
 
@@ -76,6 +112,9 @@ static void dropRegister(const Context &Cx, Range Keyword) {
 static void makeSmallEdits(const Context &Cx) {
   for (const Rewrite &R : Cx.Plans.Rewrites)
     rewriteUse(Cx, R);
+  addCaptures(Cx);
+  for (unsigned Offset : Cx.Plans.OpeningBraces)
+    Cx.Out.insert(Offset, "{");
   for (unsigned Offset : Cx.Plans.ThreadLocalAt)
     Cx.Out.insert(Offset, "DP_THREAD_LOCAL ");
   for (Range Keyword : Cx.Plans.Registers)

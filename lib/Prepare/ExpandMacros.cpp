@@ -26,7 +26,7 @@ void expandMacros(const ParsedFile &File, const MacroUses &Uses, Edits &Out) {
       File.Report.unsupported(File.location(Site),
                               "a macro that must be expanded, with "
                               "preprocessor directives in its arguments,");
-    Out.replace(Where, File.Log.spell(Run, Uses));
+    Out.replace(Where, Text(File.Log.spell(Run, Uses)).placeAt(Where.Begin));
   }
 }
 

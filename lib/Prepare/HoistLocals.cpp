@@ -13,8 +13,8 @@
 #include "depragma/Analysis/Uses.h"
 #include "depragma/Edit/Names.h"
 #include "depragma/Frontend/MacroState.h"
+#include "depragma/Frontend/PragmaState.h"
 #include "depragma/Prepare/Prepare.h"
-#include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -74,15 +74,13 @@ public:
       Text Code = S ? Out.render(From) : cutTag(cast<TagDecl>(D), From);
       if (S)
         Out.remove(From);
-      for (const Decl *Part : S ? SmallVector<const Decl *>(S->decls())
-                                : SmallVector<const Decl *>{D})
-        if (const auto *Packed = Part->getAttr<MaxFieldAlignmentAttr>())
-          Code = "#pragma pack(push, " +
-                 std::to_string(Packed->getAlignment() / 8) + ")\n" + Code +
-                 "\n#pragma pack(pop)";
-      if (Text Effects = macroEffects(File, From); !Effects.empty())
+      if (Text Effects =
+              macroEffects(File, From).addLine(layoutEffects(File, From));
+          !Effects.empty())
         Out.insertLines(File.Source.lineStart(From.Begin), Effects);
-      Hoisted.addLine(withMacrosOf(File, From, Around.Begin, Code));
+      Hoisted.addLine(
+          withMacrosOf(File, From, Around.Begin,
+                       withLayoutOf(File, From, Around.Begin, Code)));
     }
     Out.insertBefore(Around.Begin, Hoisted);
   }

@@ -62,29 +62,6 @@ private:
 
 } // namespace
 
-/// The generated code names these members of the runtime's structs.
-static void refuseMemberMacros(const ParsedFile &File) {
-  for (auto [Offset, Name] : File.Record.MacroChanges) {
-    if (!llvm::is_contained({"begin", "end", "last"}, Name->getName()))
-      continue;
-    for (const Directive &D : File.Record.Directives) {
-      const MacroInfo *Macro =
-          File.PP
-              .getMacroDefinitionAtLoc(Name,
-                                       File.SM.getExpansionLoc(D.Location))
-              .getMacroInfo();
-      if (!Macro || Macro->isFunctionLike() ||
-          (D.AppliesTo != Association::Loop && !D.is(Leaf::Sections)))
-        continue;
-      File.Report.error(Macro->getDefinitionLoc(),
-                        "a macro called '" + Name->getName() +
-                            "' would break the code for " + D.quoted() +
-                            "; rename it");
-      return;
-    }
-  }
-}
-
 /// The macro uses that make a string or another name out of one of `Renamed`.
 static MacroUses findQuoting(const ParsedFile &File,
                              const llvm::StringSet<> &Renamed) {
@@ -123,7 +100,6 @@ static SmallVector<Range> wordsOf(const SourceFile &Source, Range Token) {
 }
 
 void renameReserved(const ParsedFile &File, Edits &Out) {
-  refuseMemberMacros(File);
   auto IsReserved = [](StringRef Name) {
     return Name.starts_with_insensitive("dp_") && isRuntimeName(Name);
   };

@@ -42,7 +42,11 @@ const clang::Expr *asWritten(const clang::Expr *E);
 /// union, or a structured binding. Null for any other expression.
 const clang::ValueDecl *namedVariable(const clang::Expr *E);
 
-/// The variable's type, without any reference.
+/// The object with no name of which `E` names a part: that of a structured
+/// binding, or an anonymous union. Null for any other expression.
+const clang::VarDecl *unnamedObject(const clang::Expr *E);
+
+/// The variable's type, without any reference. That of a pack is unknown.
 clang::QualType typeOf(const clang::ValueDecl *Variable);
 
 /// Whether only an instantiation can tell a pointer, a scalar and an aggregate
@@ -54,6 +58,28 @@ inline bool isOfUnknownKind(clang::QualType T) {
 
 /// Whether `D` is declared in a function's body or among its parameters.
 bool isLocal(const clang::NamedDecl *D);
+
+/// Whether each call of its function has an object of its own.
+bool isAutomatic(const clang::ValueDecl *Variable);
+
+/// Whether it is a data member of `*this`.
+bool isMember(const clang::NamedDecl *D);
+
+/// Whether the variable's name is a const lvalue in `Function`: by its type, as
+/// a member in a const function, or as what a lambda has copied.
+bool isConstIn(const clang::ValueDecl *Variable,
+               const clang::FunctionDecl *Function);
+
+/// Whether the variable or a typedef asks for an alignment that its type alone
+/// would not give it.
+bool isOveraligned(const clang::ValueDecl *Variable);
+
+/// Whether a typedef has an attribute, such as `may_alias`, that the type which
+/// it stands for lacks.
+bool hasOwnMeaning(const clang::TypedefNameDecl *Typedef);
+
+/// The closure's class, if `Context` is a lambda's body. Otherwise null.
+const clang::CXXRecordDecl *asLambda(const clang::DeclContext *Context);
 
 /// The type that a parameter such as `double a[N][M]` is declared with, if that
 /// gives its size. Null for any other variable, or none.

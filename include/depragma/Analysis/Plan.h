@@ -85,9 +85,10 @@ struct PrivateCopy {
   /// Whether it is of `reduction(inscan, ...)`.
   bool Scans = false;
   /// The `allocate` clause, if the stack will not do. In C the copy is then
-  /// reached as `How` says, which `Uses` decide.
+  /// reached as `How` says.
   const Clause *Allocation = nullptr;
   Access How = Access::Direct;
+  /// The uses that mean this copy.
   std::vector<Use> Uses;
 
   bool needsOriginal() const {
@@ -111,8 +112,15 @@ struct Rewrite {
     Dereference,
     /// The original of a private variable, through the region's data.
     Original,
-    /// The bare name, for `this->name` or `scope::name`.
-    Unqualified,
+    /// The name of the copy or reference that a construct has made, for
+    /// `this->name`, `scope::name` or a name that was not free.
+    Rebound,
+    /// `decltype(name)`, for a `decltype(auto)`.
+    DeclaredType,
+    /// The number that an `alignof` gives.
+    Alignment,
+    /// A new object of the variable's type, in a constant expression.
+    Prototype,
     /// `DP_GLOBAL(name)`, in a function that a device may run.
     DeviceGlobal,
     /// The device's copy of `this`, for the keyword or before a member's name.
@@ -124,6 +132,30 @@ struct Rewrite {
   To Becomes = To::Dereference;
 
   Range Where;
+};
+
+/// What one of the user's lambdas must capture besides, since a name in it now
+/// means a local of the region.
+struct AddedCapture {
+  /// Null for the device's `this`.
+  const clang::ValueDecl *Variable = nullptr;
+  /// The end of the `[` or `[=` that it goes after.
+  unsigned Offset = 0;
+  bool FollowsDefault = false;
+  /// The end of its body's `{`, if its capture of `this` may now seem unused.
+  std::optional<unsigned> Body;
+
+  bool operator==(const AddedCapture &) const = default;
+};
+
+/// A `std::source_location::current()` or `__builtin_FUNCTION()` in a C++
+/// region, be it written there or a default argument. It is evaluated outside
+/// the region's lambda, and its value goes in the place of `Where`.
+struct LocationUse {
+  /// Empty for an argument that is to be added, between `Before` and `After`.
+  Range Where;
+  bool IsName = false;
+  std::string Before = {}, After = {};
 };
 
 /// What became of a loop, and why.
@@ -183,11 +215,16 @@ struct Plan {
   std::vector<Capture> Captures;
   /// Block-scope typedefs, functions and externs that it must declare again.
   std::vector<const clang::NamedDecl *> Redeclared;
+  /// Constants that it declares again with their initialisers, in order.
+  std::vector<const clang::VarDecl *> Constants;
+  /// The calls in it that ask which function they stand in.
+  std::vector<LocationUse> Locations;
   /// Its uses of `__func__` and the like.
   std::vector<const clang::PredefinedExpr *> FunctionNames;
   bool HasOtherFunctionNames = false;
-  /// Its uses of `this`, other than to name data members.
-  std::vector<const clang::Expr *> This;
+  /// Its uses of `this`, other than to name data members that a device can be
+  /// given one by one.
+  std::vector<Use> This;
   /// Whether its teams or gangs have work to divide.
   bool UsesAllCores = false;
   /// Whether it, or anything it calls, may wait for another thread.
@@ -207,6 +244,9 @@ struct Plan {
   PrivateCopy *findPrivate(const clang::NamedDecl *D) {
     return const_cast<PrivateCopy *>(std::as_const(*this).findPrivate(D));
   }
+  bool isConstant(const clang::NamedDecl *D) const {
+    return llvm::is_contained(Constants, D);
+  }
   const Capture *findCapture(const clang::NamedDecl *D) const {
     auto Found = llvm::find_if(
         Captures, [&](const Capture &C) { return C.Variable == D; });
@@ -222,6 +262,11 @@ struct FilePlan {
   ReductionTable Reductions;
   std::map<const Construct *, Plan> Plans;
   std::vector<Rewrite> Rewrites;
+  std::vector<AddedCapture> AddedCaptures;
+  /// The names of copies and references that cannot have their variables' own.
+  llvm::DenseMap<const clang::NamedDecl *, std::string> Renamed;
+  /// Members and globals whose names mean something else at some directive.
+  llvm::DenseSet<const clang::NamedDecl *> Hidden;
   /// Threadprivate variables, by their first declarations.
   llvm::DenseSet<const clang::Decl *> Threadprivate;
   /// Variables that `declare` or `declare target` puts on devices.
@@ -231,6 +276,8 @@ struct FilePlan {
   std::vector<std::pair<const clang::NamedDecl *, const Construct *>> Routines;
   std::vector<BoundCall> BoundCalls;
   std::vector<LoopDecision> Decisions;
+  /// Where a value that is converted with a `LocationUse` begins.
+  std::vector<unsigned> OpeningBraces;
   /// Where the keyword for thread storage goes.
   std::vector<unsigned> ThreadLocalAt;
   /// Each `register` on a variable whose address is now needed.
@@ -241,6 +288,15 @@ struct FilePlan {
   const Plan &operator[](const Construct &C) const { return Plans.at(&C); }
   Plan &operator[](const Construct &C) { return Plans[&C]; }
   bool isThreadprivate(const clang::NamedDecl *D) const;
+  /// The name that constructs give to their copies of `D`, and references.
+  llvm::StringRef nameOf(const clang::NamedDecl *D) const {
+    const auto Found = Renamed.find(D);
+    return Found == Renamed.end() ? D->getName() : Found->second;
+  }
+  /// Whether `Inside` (null for none), or a construct around it, has put a copy
+  /// or a reference in the variable's place.
+  bool isRebound(const clang::NamedDecl *Variable,
+                 const Construct *Inside) const;
   /// How code directly in `Inside` (null for none) reaches `Variable`.
   Access accessTo(const clang::ValueDecl *Variable,
                   const Construct *Inside) const;
@@ -250,6 +306,14 @@ struct FilePlan {
 bool setsBeforeUse(const FilePlan &Plans,
                    llvm::ArrayRef<const clang::Stmt *> Code,
                    const clang::ValueDecl *Variable);
+
+/// Whether the region may meet a pointer that was computed from this one
+/// outside it. A `restrict` copy would promise that it does not.
+bool mayHaveDerivedPointers(const clang::ValueDecl *Pointer, const Plan &P);
+
+/// Whether the file's code asks for its line by `std::source_location` or
+/// `__builtin_LINE`.
+bool asksForLines(const clang::ASTContext &AST, const TokenLog &Log);
 
 /// Checks and plans every construct. The plan is complete only if no error was
 /// reported and nothing is `InTheWay`.

@@ -16,7 +16,7 @@ enum class UseKind {
   Decay,
   /// Only the type matters; also any use of a type or a function.
   Type,
-  /// Its address is taken, but cannot be written through.
+  /// It is read through a reference to const, or by what may take one.
   Observe,
   /// Its address is taken, or we cannot tell.
   Escape,
@@ -34,6 +34,18 @@ enum class UseSite {
   Generated,
 };
 
+/// Why a use must go on meaning the variable itself, where a construct has put
+/// a copy or a reference in its place.
+enum class Pin {
+  None,
+  /// `decltype(x)` or `alignof(x)` asks how the variable was declared.
+  DeclaredType,
+  /// It is in a constant expression.
+  Constant,
+  /// It is in a local class, or a lambda that captures nothing.
+  OtherFunction,
+};
+
 struct Use {
   const clang::NamedDecl *Decl = nullptr;
   UseKind Kind = UseKind::Read;
@@ -48,14 +60,29 @@ struct Use {
   /// Whether an inner construct has given the name a meaning of its own, so
   /// that the text is that construct's concern.
   bool Outlined = false;
-  /// Whether it is in the initialiser of a static, which C wants constant.
-  bool InStaticInitialiser = false;
+  Pin Pinned = Pin::None;
+  /// The lambda or local class that it stands in, if that is inside the code
+  /// that was walked.
+  const clang::DeclContext *Within = nullptr;
+  /// The `decltype(auto)` that takes its type from this use.
+  clang::SourceRange Placeholder = {};
+  /// In C, the `alignof` that asks for this variable's own alignment.
+  const clang::Expr *Alignment = nullptr;
   /// Whether it is a write that reads too, as `+=` does.
   bool Updates = false;
   bool InAtomic = false;
+  /// Whether it only observes because a lambda reads it, at some later time.
+  bool IsCapturedRead = false;
   /// For an unseen use: an offset in the skipped branch that holds it.
   unsigned Branch = 0;
 
+  bool isPinned() const { return Pinned != Pin::None; }
+  /// Whether it may leave a way to change the variable without naming it.
+  /// `const` can be cast away from a reference.
+  bool escapes() const {
+    return Kind == UseKind::Escape ||
+           (Kind == UseKind::Observe && !IsCapturedRead);
+  }
   bool mayWrite() const {
     return Kind == UseKind::Write || Kind == UseKind::Escape;
   }
@@ -66,8 +93,9 @@ struct CodeUses {
   std::vector<Use> Uses;
   llvm::SmallPtrSet<const clang::Decl *, 16> Declared;
   /// Where `this` is used other than to name a data member: at the keyword, or
-  /// at the name of a member function that is called on it.
-  std::vector<const clang::Expr *> This;
+  /// at the name of a member function that is called on it. They have no
+  /// `Decl`.
+  std::vector<Use> This;
   /// Each name of a function.
   std::vector<const clang::Expr *> Functions;
   /// The constructors that it runs.
@@ -101,12 +129,25 @@ public:
     return ReadOutside.contains(D);
   }
 
+  /// The declarations of `Name` in it, of any kind.
+  llvm::ArrayRef<const clang::NamedDecl *>
+  declarationsOf(const clang::IdentifierInfo *Name) const;
+  /// Whether the name at `Where` means `D`.
+  bool isUseOf(const clang::NamedDecl *D, clang::SourceLocation Where) const {
+    return Named.contains({D, Where});
+  }
+
   /// The uses of local names in `Where` that the parser never saw.
   llvm::ArrayRef<Use> unseenUses(Range Where) const;
 
 private:
   const ParsedFile &File;
   llvm::DenseSet<const clang::NamedDecl *> Escaping, Written, ReadOutside;
+  llvm::DenseMap<const clang::IdentifierInfo *,
+                 std::vector<const clang::NamedDecl *>>
+      Declarations;
+  llvm::DenseSet<std::pair<const clang::NamedDecl *, clang::SourceLocation>>
+      Named;
   std::vector<Use> Unseen;
 };
 

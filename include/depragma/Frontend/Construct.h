@@ -108,13 +108,18 @@ struct Obstacles {
   llvm::SetVector<const clang::NamedDecl *> Locals;
   /// Variables that must have a declaration to themselves.
   llvm::SetVector<const clang::VarDecl *> Declarators;
+  /// Macros that may not be defined in the construct at an offset.
+  llvm::SetVector<std::pair<unsigned, const clang::IdentifierInfo *>> Clashes;
+  /// Objects with no name whose parts a region cannot take one by one: those of
+  /// structured bindings, and anonymous unions.
+  llvm::SetVector<const clang::VarDecl *> Unnamed;
   /// A directive whose function is in a file that includes this one. Nothing
   /// can be analysed until this file's text is put in that one.
   const Directive *Stranded = nullptr;
 
   bool any() const {
     return !Macros.empty() || !Conditionals.empty() || !Locals.empty() ||
-           !Declarators.empty();
+           !Declarators.empty() || !Clashes.empty() || !Unnamed.empty();
   }
 };
 

@@ -8,6 +8,15 @@
 
 namespace depragma {
 
+/// The macro called `Name` at `Where`, unless it only stands for its own name.
+const clang::MacroInfo *activeMacro(const ParsedFile &File,
+                                    const clang::IdentifierInfo *Name,
+                                    clang::SourceLocation Where);
+
+/// Whether a macro has made this name of itself, so that it would be expanded
+/// a second time if the expansion were written out.
+bool isSelfReference(const ParsedFile &File, const clang::Token &Tok);
+
 /// Wraps `Code`, which holds the text `From` and will stand at the offset `To`,
 /// so that it sees the macros that it saw and leaves them as it found them.
 Text withMacrosOf(const ParsedFile &File, Range From, unsigned To,

@@ -6,6 +6,7 @@
 
 #include "depragma/Directive/Reporter.h"
 #include "depragma/Edit/SourceFile.h"
+#include "depragma/Frontend/AttributeLog.h"
 #include "depragma/Frontend/TokenLog.h"
 #include "depragma/Translate.h"
 #include "clang/AST/ASTContext.h"
@@ -66,6 +67,7 @@ struct UnitRecord {
   /// The directives in headers that the request does not own.
   std::vector<OutsideDirective> Outside;
   bool IncludesRuntime = false;
+  AttributeLog Attributes;
 
   /// The markers in instantiations of templates, once they are asked for.
   using MarkersByPlace =

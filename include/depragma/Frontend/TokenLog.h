@@ -76,6 +76,10 @@ public:
   llvm::SmallVector<clang::SourceLocation>
   macrosAround(clang::SourceLocation Token) const;
 
+  const clang::IdentifierInfo *macroAt(clang::SourceLocation Use) const {
+    return Uses.find(Use)->second.Name.getIdentifierInfo();
+  }
+
   /// Whether the macro of a use stays the same from the offset `DefinedBefore`
   /// to the end of the file.
   bool isStable(clang::SourceLocation Use, unsigned DefinedBefore) const;

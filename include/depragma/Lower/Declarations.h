@@ -41,6 +41,13 @@ public:
   /// Keeps `declare` from using a typedef that `D` may hide.
   void noteLocal(const clang::NamedDecl *D) {
     LocalNames.insert(D->getIdentifier());
+    HasUsingDirective |= llvm::isa<clang::UsingDirectiveDecl>(D);
+  }
+  /// Whether a function with a directive may give another meaning to a name in
+  /// `Code`.
+  bool mayBeHidden(llvm::StringRef Code) const;
+  bool mayBeHidden(clang::QualType T) const {
+    return mayBeHidden(T.getAsString(Policy));
   }
 
   /// Whether `declare` can name `T`: it has no unnamed class in it.
@@ -54,17 +61,18 @@ public:
   std::string arraySize(const clang::ArrayType *Array,
                         clang::TypeLoc Source) const;
 
+  /// The text of `R`, if its macros mean the same anywhere near its function.
+  std::optional<llvm::StringRef> portableText(clang::SourceRange R) const;
+
 private:
   std::string declareLeaf(WrittenType T, llvm::StringRef Declarator) const;
-
-  /// The text of `R`, if it means the same anywhere near its function.
-  std::optional<llvm::StringRef> portableText(clang::SourceRange R) const;
   bool hasOwnName(const clang::Type *T) const;
 
   const ParsedFile &File;
   clang::PrintingPolicy Policy;
   std::vector<unsigned> FunctionStarts;
   llvm::DenseSet<const clang::IdentifierInfo *> LocalNames;
+  bool HasUsingDirective = false;
 };
 
 } // namespace depragma

@@ -15,8 +15,8 @@
 namespace depragma {
 
 /// Removes some of what is `InTheWay`. The file must be parsed again to find
-/// what is left.
-void prepare(const ParsedFile &File, const Obstacles &InTheWay, Edits &Out);
+/// what is left. Returns whether the edits do nothing but expand macros.
+bool prepare(const ParsedFile &File, const Obstacles &InTheWay, Edits &Out);
 
 /// Puts the text of the header with the real path `Path` in place of each
 /// `#include` that read it. Gives the new texts of the files that have those.
@@ -31,11 +31,15 @@ void renameReserved(const ParsedFile &File, Edits &Out);
 Text guardOtherBranches(const ParsedFile &File, const Conditional &Group,
                         llvm::function_ref<void(unsigned)> GuardBranch);
 
-// The steps of `prepare`. The last two may instead add to what is `InTheWay`.
+// The steps of `prepare`. The last three may instead add to what is `InTheWay`.
+/// Returns whether any macro had to be undefined.
+bool suspendMacros(const ParsedFile &File, const Obstacles &InTheWay,
+                   Edits &Out);
 void expandMacros(const ParsedFile &File, const MacroUses &Uses, Edits &Out);
 void resolveConditional(const ParsedFile &File, const Conditional &Group,
                         Edits &Out);
 void splitDeclarations(const ParsedFile &File, Obstacles &InTheWay, Edits &Out);
+void nameObjects(const ParsedFile &File, Obstacles &InTheWay, Edits &Out);
 void hoistLocals(const ParsedFile &File, Obstacles &InTheWay, Edits &Out);
 
 } // namespace depragma

@@ -283,10 +283,18 @@ Text Printer::member(const MemberExpr *Member) {
   const auto *Cast = dyn_cast<ImplicitCastExpr>(Base->IgnoreParens());
   while (Cast && Cast->getCastKind() == CK_NoOp)
     Cast = dyn_cast<ImplicitCastExpr>(Cast->getSubExpr());
-  // A derived class may hide the name.
-  if (Cast && !Cast->path_empty() && (Method || Member->hasQualifier()))
-    Name = "gpu::" + M.recordName(cast<RecordDecl>(D->getDeclContext())) +
-           "::" + Name;
+  // A derived class may hide the name, or have several bases with the member.
+  if (Cast && !Cast->path_empty() && (Method || Member->hasQualifier())) {
+    const Type *Named =
+        Member->getQualifier().getKind() == NestedNameSpecifier::Kind::Type
+            ? Member->getQualifier().getAsType()
+            : nullptr;
+    Name =
+        "gpu::" +
+        M.recordName(Named && !Method ? Named->getAsRecordDecl()
+                                      : cast<RecordDecl>(D->getDeclContext())) +
+        "::" + Name;
+  }
   const auto *Self = dyn_cast<CXXThisExpr>(Base->IgnoreParenImpCasts());
   if (Self && Self->isImplicit() && This == "this" && !Member->hasQualifier())
     return Name;

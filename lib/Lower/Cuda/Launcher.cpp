@@ -93,7 +93,7 @@ private:
   }
 
   void holdLocal(const ValueDecl *Variable) {
-    std::string Name = M.localName(Variable);
+    std::string Name = M.standInName(Variable);
     Own.hold(Host,
              {Variable, Name, Name, M.mutableType(typeOf(Variable), Name)});
     Known.OnHost.insert(Variable);
@@ -115,7 +115,7 @@ private:
     if (Original && !Original->isByValue() && Original->How != Passing::Nothing)
       Result.addLine(Write("dp_stream.store($original, $counter);",
                            M.Cx.nameFor(Loop.Counter, "address"),
-                           M.localName(Loop.Counter)));
+                           M.standInName(Loop.Counter)));
     return IsOuter ? block({}, Declaration.addLine(Result)) : Result;
   }
 

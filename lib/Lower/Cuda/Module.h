@@ -47,6 +47,9 @@ public:
 
   /// For a variable, member or label: its own, if CUDA allows that.
   std::string localName(const clang::NamedDecl *D);
+  /// For a parameter or a copy that stands in for a variable. A member's or a
+  /// global's own name may be taken there.
+  std::string standInName(const clang::ValueDecl *Variable);
   /// For what goes in the namespace.
   const std::string &globalName(const clang::NamedDecl *D);
   std::string freshName(const llvm::Twine &Wanted);
@@ -135,6 +138,8 @@ private:
 
   llvm::StringSet<> Taken;
   llvm::DenseMap<const clang::Decl *, std::string> LocalNames;
+  /// By the variable's place, which all its instantiations share.
+  llvm::DenseMap<clang::SourceLocation, std::string> StandInNames;
   std::map<const void *, std::string> Names;
   llvm::MapVector<const clang::IdentifierInfo *, const clang::MacroInfo *>
       Macros;

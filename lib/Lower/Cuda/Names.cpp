@@ -73,6 +73,18 @@ std::string Module::localName(const NamedDecl *D) {
   return LocalNames[D->getCanonicalDecl()] = Name;
 }
 
+std::string Module::standInName(const ValueDecl *Variable) {
+  const std::string Own = localName(Variable);
+  if (isLocal(Variable))
+    return Own;
+  auto [Entry, IsNew] = StandInNames.try_emplace(Variable->getLocation(), Own);
+  if (IsNew && (Cx.isDeclaredLocally(Variable->getIdentifier()) ||
+                llvm::count(llvm::make_second_range(StandInNames), Own) > 1))
+    Entry->second = freshName(
+        Cx.Free.get((isMember(Variable) ? "this_" : "global_") + Own));
+  return Entry->second;
+}
+
 std::string Module::freshName(const Twine &Wanted) {
   std::string Name = Wanted.str();
   for (unsigned Number = 2; !Taken.insert(Name).second; ++Number)

@@ -89,7 +89,7 @@ Text Printer::span(const Local &Copy, StringRef Element, StringRef Role) {
 /// With no `Value`, the copy is left as a variable with no initialiser is.
 Text Printer::declareCopy(const Local &Copy, const Text &Value) {
   QualType T = typeOf(Copy.Variable);
-  std::string Name = M.localName(Copy.Variable);
+  std::string Name = M.standInName(Copy.Variable);
   if (Copy.isPointee()) {
     if (T->isVariablyModifiedType())
       return M.refuse("it has a private section of rows whose length varies");

@@ -130,8 +130,11 @@ private:
   }
 
   /// `restrict` would let a thread keep a value past a barrier.
-  QualType withoutRestrict(QualType T) const {
-    if (T.isRestrictQualified() && !R.Of->Children.empty())
+  QualType withoutRestrict(const ValueDecl *Variable) const {
+    QualType T = typeOf(Variable);
+    if (T.isRestrictQualified() &&
+        (!R.Of->Children.empty() ||
+         mayHaveDerivedPointers(Variable, (*R.Plans)[*R.Of])))
       return T.getUnqualifiedType();
     return T.isRestrictQualified() ? T.getUnqualifiedType().withRestrict()
                                    : T.getUnqualifiedType();
@@ -139,8 +142,8 @@ private:
 
   void takeValue(const Argument &Given, const ValueDecl *Variable,
                  StringRef Position) {
-    QualType T = withoutRestrict(typeOf(Variable));
-    std::string Name = M.localName(Variable);
+    QualType T = withoutRestrict(Variable);
+    std::string Name = M.standInName(Variable);
     std::string Type = M.type(T.getUnqualifiedType());
     bool IsShaped = T->isVariablyModifiedType();
     Text Value;
@@ -173,7 +176,7 @@ private:
   void takeObject(const Argument &Given, const ValueDecl *Variable,
                   StringRef Position) {
     QualType T = typeOf(Variable);
-    std::string Name = M.localName(Variable);
+    std::string Name = M.standInName(Variable);
     bool IsUnsized =
         isPassedUnsized(M.Cx, Written, cast<ValueDecl>(Given.Written));
     bool Decays = T->isArrayType() &&

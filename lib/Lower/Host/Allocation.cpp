@@ -18,9 +18,10 @@ void addAllocated(const Context &Cx, const Construct &C,
                   const PrivateCopy &Copy, PrivateCode &Code) {
   const ValueDecl *Variable = Copy.Variable;
   const Clause &Owner = *Copy.Allocation;
-  std::string Name = Variable->getName().str();
+  std::string Name = Cx.name(Variable).str();
   std::string Pointer = Cx.isCxx() ? Cx.nameFor(Variable, "allocated") : Name;
   std::string Storage = Cx.nameFor(Variable, "storage");
+  const std::string Own = alignmentOf(Cx, Variable);
   Code.Declarations.addLine(Cx.Write(
       R"(
     $declaration;
@@ -28,7 +29,7 @@ void addAllocated(const Context &Cx, const Construct &C,
     $pointer = (__typeof__($pointer))$storage;)",
       declareLike(Cx, C, Variable, "*" + Pointer), Storage, Pointer,
       Owner.Value ? Cx.clause(C, Owner.Value) : "0",
-      Owner.Arguments.empty() ? "1"
+      Owner.Arguments.empty() ? (Own.empty() ? "1" : Own)
                               : Cx.clause(C, Owner.Arguments.front().Value)));
   if (Copy.First)
     Code.Declarations.addLine(Cx.Write("DP_ASSIGN(*$pointer, $source);",

@@ -43,13 +43,18 @@ Text Counter::setUp() const {
                  Cx.nameFor(L.Counter, "range"), Cx.text(L.First.Where),
                  first(), trips());
 
-  Text Code = L.DeclaresCounter
+  // The declaration's own text has been made to suit a C region's function.
+  Text Code = C.is(Leaf::Taskloop) && !L.DependsOnOuter && !Cx.isCxx()
+                  ? Write("$declaration = $value;",
+                          declareLike(Cx, C, L.Counter, first()),
+                          Cx.text(L.First.Where))
+              : L.DeclaresCounter
                   ? declare(first()) +
                         Cx.text({L.DeclaratorEnd, L.Declaration.End}) + ";"
                   : Write("$declaration = $value;", declare(first()),
                           Cx.text(L.First.Where));
   // The macro may evaluate its arguments more than once.
-  Text Bound = Cx.text(L.Bound.Where);
+  Text Bound = Cx.argument(L.Bound);
   if (!isa<DeclRefExpr, IntegerLiteral>(asWritten(L.Bound.Value))) {
     std::string Name = Cx.nameFor(L.Counter, "bound");
     QualType Type = L.Bound.Value->getType().getUnqualifiedType();
@@ -87,18 +92,19 @@ Text Counter::declareAt(const Text &Number) const {
                E.Tok.getIdentifierInfo() == L.Counter->getIdentifier();
       });
   return Cx.Write("$unused$declaration = $value;", Named ? "" : "DP_UNUSED ",
-                  declare(L.Counter->getName()), valueAt(Number));
+                  declare(Cx.name(L.Counter)), valueAt(Number));
 }
 
 bool Counter::hasConstantStep() const {
-  return L.LiteralStep || constantValue(asWritten(L.Step.Value), Cx.File.AST);
+  return L.LiteralStep || (!C.is(Leaf::Taskloop) &&
+                           constantValue(asWritten(L.Step.Value), Cx.File.AST));
 }
 
 Text Counter::increment() const {
   // As written it is evaluated each time, which only a constant can bear.
   if (hasConstantStep())
     return Cx.text(L.Increment);
-  return Cx.Write("$name = DP_ADVANCE($name, 1, $step)", L.Counter->getName(),
+  return Cx.Write("$name = DP_ADVANCE($name, 1, $step)", Cx.name(L.Counter),
                   step());
 }
 
@@ -116,7 +122,7 @@ Counter::Header Counter::header(const Text &Part, bool Canonical) const {
 
   if (Plain && (Unit || (Canonical && hasConstantStep() &&
                          !T->isUnsignedIntegerType()))) {
-    StringRef Name = L.Counter->getName();
+    StringRef Name = Cx.name(L.Counter);
     bool Up = L.Test == OO_Less || L.Test == OO_LessEqual;
     return {Write("$declaration = $value;",
                   declare(Cx.nameFor(L.Counter, "end")), valueAt(End)),
@@ -154,7 +160,7 @@ Text Counter::ownRange() const {
 
 Counter::Header Counter::ownHeader(const Text &Part) const {
   QualType T = typeOf(L.Counter);
-  StringRef Name = L.Counter->getName();
+  StringRef Name = Cx.name(L.Counter);
   std::string Cast;
   if (T->getContainedDeducedType())
     Cast = "(" + T.getCanonicalType().getAsString() + ")";
@@ -165,6 +171,32 @@ Counter::Header Counter::ownHeader(const Text &Part) const {
                    "$cast$part.end; $increment)",
                    declare(Name), Cast, Part, Name, Cx.text(L.Increment)),
           {}};
+}
+
+Text evaluateBounds(const Context &Cx, const Plan &P) {
+  Text Code;
+  if (P.Of->is(Leaf::Taskloop))
+    for (const Loop &L : P.Loops->Loops)
+      if (!L.DependsOnOuter)
+        Code.addLine(Counter(Cx, *P.Of, L).setUp());
+  return Code;
+}
+
+std::vector<BoundValue> boundValues(const Context &Cx, const Plan &P) {
+  std::vector<BoundValue> Values;
+  if (!P.Of->is(Leaf::Taskloop))
+    return Values;
+  for (const Loop &L : P.Loops->Loops) {
+    const Counter Own(Cx, *P.Of, L);
+    if (L.DependsOnOuter)
+      continue;
+    Values.push_back({Own.first(), Cx.isCxx() ? "" : Own.declare(Own.first()),
+                      typeOf(L.Counter)->isPointerType()});
+    Values.push_back({Own.trips(), "const dp_index " + Own.trips()});
+    if (const std::string Step = Own.step().str(); !L.LiteralStep)
+      Values.push_back({Step, "const dp_index " + Step});
+  }
+  return Values;
 }
 
 } // namespace depragma::host

@@ -42,9 +42,10 @@ public:
   /// What `setUp` has evaluated.
   std::string first() const { return Cx.nameFor(L.Counter, "first"); }
   Text step() const;
+  /// Declares `Name` with the counter's type.
+  std::string declare(llvm::StringRef Name) const;
 
 private:
-  std::string declare(llvm::StringRef Name) const;
   Text increment() const;
   bool hasConstantStep() const;
   bool isClassOrUnknown() const;

@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Host.h"
+#include "clang/AST/DeclCXX.h"
 
 using namespace clang;
 
@@ -30,8 +31,17 @@ static std::string spell(const Context &Cx, const Expression &E,
         Rest[3].is(tok::r_paren))
       for (const Token &Tok : Rest.take_front(4))
         Replace[Tok.getLocation()] =
-            Tok.is(tok::kw_decltype) ? Cx.Free.get("dp_reduced") : "";
+            Tok.is(tok::kw_decltype) ? "dp_reduced" : "";
   return Cx.File.Log.spell(E, Replace);
+}
+
+/// What follows `omp_priv` and any `=` in an initialiser that declares it.
+static Expression initialValue(const Clause &Initializer) {
+  Expression Value = Initializer.Value;
+  const int Skipped = Value.Tokens[1].is(tok::equal) ? 2 : 1;
+  Value.Before = Value.Tokens[Skipped - 1].getLocation();
+  Value.Tokens.erase(Value.Tokens.begin(), Value.Tokens.begin() + Skipped);
+  return Value;
 }
 
 static Text functionsFor(const Context &Cx, const DeclaredReduction &R) {
@@ -42,13 +52,11 @@ static Text functionsFor(const Context &Cx, const DeclaredReduction &R) {
     Type = "__typeof__(" + Type + ")";
   Text Initialise = "__builtin_memset(omp_priv, 0, sizeof *omp_priv);";
   if (declaresPrivateCopy(D))
-    Initialise = Cx.Write(R"(
-      $type *dp_copy = omp_priv;
-      {
-        $type $initializer;
-        *dp_copy = omp_priv;
-      })",
-                          Type, spell(Cx, Initializer->Value, {"omp_orig"}));
+    Initialise = Cx.Write(
+        R"(
+      $type dp_initial = $value;
+      __builtin_memcpy(omp_priv, &dp_initial, sizeof dp_initial);)",
+        Type, spell(Cx, initialValue(*Initializer), {"omp_priv", "omp_orig"}));
   else if (Initializer)
     Initialise = spell(Cx, Initializer->Value, {"omp_priv", "omp_orig"}) + ";";
   return Cx.Write(R"(
@@ -64,30 +72,69 @@ static Text functionsFor(const Context &Cx, const DeclaredReduction &R) {
                   Cx.Free.get(Cx.nameOf(R) + "_initialise"), Initialise);
 }
 
-static Text classFor(const Context &Cx, const DeclaredReduction &R) {
+bool isBuiltInPlace(const DeclaredReduction &R) {
   const Directive &D = *R.Declaration->Dir;
   const Clause *Initializer = D.find(ClauseKind::Initializer);
-  std::string Alias = Cx.Free.get("dp_reduced");
-  Text Initialise = Cx.Write("$alias omp_priv = $alias();", Alias);
-  if (declaresPrivateCopy(D))
-    Initialise =
-        Cx.Write("$alias $initializer;", Alias, spell(Cx, Initializer->Value));
-  else if (Initializer)
-    Initialise.addLine(spell(Cx, Initializer->Value) + ";");
+  if (Initializer &&
+      llvm::count_if(Initializer->Value.Tokens, [](const Token &Tok) {
+        return Tok.is(tok::identifier) &&
+               Tok.getIdentifierInfo()->isStr("omp_priv");
+      }) > declaresPrivateCopy(D))
+    return true;
+  // Its constructor may point it into itself, and its copies would not follow.
+  const CXXRecordDecl *Class = R.Type->getAsCXXRecordDecl();
+  return Class && Class->hasDefinition() && Class->isTriviallyCopyable() &&
+         !Class->hasTrivialDefaultConstructor() &&
+         llvm::any_of(Class->fields(), [](const FieldDecl *Each) {
+           return Each->getType()->isPointerType();
+         });
+}
+
+static Text initialiserFor(const Context &Cx, const DeclaredReduction &R) {
+  const Directive &D = *R.Declaration->Dir;
+  const Clause *Initializer = D.find(ClauseKind::Initializer);
+  const bool Declares = declaresPrivateCopy(D);
+  if (!isBuiltInPlace(R))
+    return Cx.Write(
+        R"(
+      DP_UNUSED static dp_reduced dp_reduced_initial(DP_UNUSED dp_reduced &omp_orig) {
+        dp_reduced $declaration;
+        $statement
+        return omp_priv;
+      })",
+        Declares ? spell(Cx, Initializer->Value) : "omp_priv = dp_reduced()",
+        Initializer && !Declares ? spell(Cx, Initializer->Value) + ";" : "");
+  std::string Arguments = "()";
+  if (Declares) {
+    const Expression Value = initialValue(*Initializer);
+    Arguments = spell(Cx, Value);
+    if (Initializer->Value.Tokens[1].is(tok::equal) &&
+        Value.Tokens.front().isNot(tok::l_brace))
+      Arguments = "(" + Arguments + ")";
+  }
+  return Cx.Write(R"(
+    DP_UNUSED static void dp_reduced_build(dp_reduced &omp_priv, DP_UNUSED dp_reduced &omp_orig) {
+      DP_NEW_AT(omp_priv) dp_reduced$arguments;
+      $statement
+    })",
+                  Arguments,
+                  Initializer && !Declares ? spell(Cx, Initializer->Value) + ";"
+                                           : "");
+}
+
+/// All its names start with `dp_`, or they could hide those that the user's
+/// expressions mean.
+static Text classFor(const Context &Cx, const DeclaredReduction &R) {
   Text Class = Cx.Write(R"(
     struct $name {
-      using $alias DP_UNUSED = $type;
-      using type DP_UNUSED = $alias;
-      DP_UNUSED static void combine($alias &omp_out, DP_UNUSED $alias &omp_in) {
+      using dp_reduced DP_UNUSED = $type;
+      DP_UNUSED static void dp_reduced_combine(dp_reduced &omp_out, DP_UNUSED dp_reduced &omp_in) {
         $combiner;
       }
-      DP_UNUSED static $alias initial(DP_UNUSED $alias &omp_orig) {
-        $initialiser
-        return omp_priv;
-      }
+      $initialiser
     };)",
-                        Cx.nameOf(R), Alias, spell(Cx, *R.TypeText),
-                        spell(Cx, R.clause().Value), Initialise);
+                        Cx.nameOf(R), spell(Cx, *R.TypeText),
+                        spell(Cx, R.clause().Value), initialiserFor(Cx, R));
   // Another file may have a different class of the same name.
   return R.Marker->getDeclContext()->getRedeclContext()->isFileContext()
              ? "namespace {\n" + Class + "\n} // namespace"

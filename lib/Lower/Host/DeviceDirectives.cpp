@@ -29,7 +29,7 @@ static Text withDeviceAddresses(const Context &Cx, const Plan &P,
                        : Each.How == Access::Decayed ? "&" + Lvalue + "[0]"
                                                      : addressOf(Lvalue);
     std::string Device = Cx.nameFor(Each.Variable, "device");
-    StringRef Name = Each.Variable->getName();
+    StringRef Name = Cx.name(Each.Variable);
     Addresses.addLine(Cx.Write(
         "__typeof__($host) $device = dp_use_device(&dp_on, $host, $kind);",
         Host, Device, MayBeAbsent ? "DP_IF_PRESENT" : "DP_PRESENT"));

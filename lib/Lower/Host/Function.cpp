@@ -12,6 +12,7 @@
 #include "depragma/Analysis/Expressions.h"
 
 #include "depragma/Frontend/MacroState.h"
+#include "depragma/Frontend/PragmaState.h"
 
 using namespace clang;
 
@@ -29,6 +30,8 @@ public:
       for (auto [I, Extent] : llvm::enumerate(measureExtents(Cx, C, D)))
         addField("dp_size " + Cx.nameFor(D, "extent" + std::to_string(I)),
                  Extent);
+    for (const BoundValue &Each : boundValues(Cx, P))
+      addBound(Each);
     for (const PrivateCopy &Copy : P.Privates)
       if (Copy.ByValue && Copy.IsUsed)
         addCapture({Copy.Variable, Access::Copy, /*DropsRestrict=*/true,
@@ -42,8 +45,8 @@ public:
       if (Copy.Kept)
         addKept(Copy);
     for (const ValueDecl *Variable : P.Broadcast)
-      addField("const void *" + Variable->getName().str(),
-               "DP_ADDRESS(" + Variable->getName().str() + ")");
+      addField("const void *" + Cx.name(Variable).str(),
+               "DP_ADDRESS(" + Cx.name(Variable).str() + ")");
     return {declarations(), launch(), definition()};
   }
 
@@ -59,10 +62,15 @@ private:
   std::string addTypedField(const ValueDecl *Variable, WrittenType T,
                             StringRef Star, const std::string &Value,
                             StringRef Local) {
-    std::string Field = Variable->getName().str();
+    std::string Field = Cx.name(Variable).str();
     if (!Cx.Types.canName(T.Type)) {
       addField("void *" + Field, "(void *)" + Value);
-      return ("__typeof__(" + Field + ") " + Star + Local).str();
+      // Only a global keeps such a type. An array's stands for its elements'.
+      const bool IsElement =
+          !Cx.File.AST.hasSameUnqualifiedType(T.Type, typeOf(Variable));
+      return ("__typeof__(" + Variable->getName() +
+              (IsElement ? "[0]) " : ") ") + Star + Local)
+          .str();
     }
     std::vector<std::string> Extents = extentsInRegion(Cx, Variable);
     // The array's own length is not in the type of its elements.
@@ -79,9 +87,21 @@ private:
     return Cx.Types.declare(T, (Star + Local).str(), Extents);
   }
 
+  /// The counter's type may have no name outside its function.
+  void addBound(const BoundValue &Value) {
+    const StringRef Field = Value.IsPointer ? "void *" : "dp_index";
+    addField((Field + (Value.IsPointer ? "" : " ") + Value.Name).str(),
+             ("(" + Field + ")" + Value.Name).str());
+    Bounds.addLine(
+        Write("DP_UNUSED $declaration = (__typeof__($name))dp_data->$name;",
+              Value.Declaration, Value.Name));
+  }
+
   void addCapture(const Capture &Shared) {
     const ValueDecl *Variable = Shared.Variable;
-    StringRef Local = Variable->getName();
+    if (P.isConstant(Variable))
+      return;
+    StringRef Local = Cx.name(Variable);
     WrittenType T = WrittenType::of(Variable);
     std::string Host = onHost(Cx, C, Shared);
     std::string Value =
@@ -121,7 +141,7 @@ private:
         Copy.isPointee() ? "" : "*", onDevice(Cx, Copy.Arrives, Host), Local);
     if (StringRef(Cx.original(C, Variable)).contains(Local))
       Unpack.addLine(Write("$declaration = dp_data->$field;", Declaration,
-                           Variable->getName()));
+                           Cx.name(Variable)));
   }
 
   void addKept(const PrivateCopy &Copy) {
@@ -145,18 +165,24 @@ private:
     StringRef Function = C.is(Leaf::Taskloop) ? "dp_taskloop"
                          : Clauses.empty()    ? "dp_spawn"
                                               : "dp_spawn_with";
-    return Clauses.addLine(Data).addLine(Keep).addLine(
-        Write("$function($arguments);", Function, Write.list(Arguments, 16)));
+    return evaluateBounds(Cx, P)
+        .addLine(Clauses)
+        .addLine(Data)
+        .addLine(Keep)
+        .addLine(Write("$function($arguments);", Function,
+                       Write.list(Arguments, 16)));
   }
 
   /// An inline definition may not call a static function. Its region is then a
   /// weak one, of which the linker keeps a single copy.
   Text signature() const {
     bool Inline = C.Function->isInlined() && C.Function->isExternallyVisible();
-    return Write(
-        "$attributes$linkage void $name(void *dp_arg)", inheritedAttributes(C),
-        Inline ? "__attribute__((weak, visibility(\"hidden\")))" : "static",
-        Name);
+    return Write("$attributes$linkage void $name(void *dp_arg)",
+                 inheritedAttributes(Cx, C),
+                 Inline
+                     ? "__attribute__((__weak__, __visibility__(\"hidden\")))"
+                     : "static",
+                 Name);
   }
 
   Text declarations() const {
@@ -168,6 +194,13 @@ private:
           $fields
         };)",
                          Struct, join(Fields, "\n"));
+    // A variable's name may be a macro until its construct begins.
+    if (llvm::any_of(P.Exposed, [](const Use &U) {
+          return U.Decl->getIdentifier() &&
+                 U.Decl->getIdentifier()->hadMacroDefinition();
+        }))
+      Definition =
+          withMacrosOf(Cx.File, C.DirectiveText, P.Function.Begin, Definition);
     return (Fields.empty() ? Text() : Definition).addLine(signature() + ";");
   }
 
@@ -197,19 +230,22 @@ private:
                 Write.list({Name, Pointer, Options}, 16)));
       Code = unlessKernel(Cx, P, Code);
     }
-    return Cx.block(C, Code.addLine(macroEffects(Cx.File, C.Statement)));
+    return Cx.block(C, Code.addLine(macroEffects(Cx.File, C.Statement))
+                           .addLine(layoutEffects(Cx.File, C.Statement)));
   }
 
   Text definition() const {
     FunctionNameCode Names = keepFunctionNames(Cx, P);
-    Text Body = Names.Before.addLine(teamCode(Cx, P, privatise(Cx, P)))
+    Text Body = Names.Before.addLine(Bounds)
+                    .addLine(teamCode(Cx, P, privatise(Cx, P)))
                     .addLine(Names.After);
     Text CopyIn = copyIn(Cx, P, [&](const ValueDecl *Variable) {
-      return Write("dp_data->$field", Variable->getName()).str();
+      return Write("dp_data->$field", Cx.name(Variable)).str();
     });
     Text Function = Write(
         R"(
       $signature {
+        $pragmas
         $data
         $redeclarations
         $unpack
@@ -218,12 +254,13 @@ private:
         $body
         $undefines
       })",
-        signature(),
+        signature(), blockPragmas(Cx.File, P.Function, C.Statement.Begin),
         Fields.empty() ? Write("(void)dp_arg;")
                        : Write("const struct $type *dp_data = dp_arg;", Struct),
         redeclarations(Cx, P), Unpack, CopyIn, Defines, Body, Undefines);
     return withMacrosOf(Cx.File, C.Statement, P.Function.End,
-                        withDiagnosticPragmas(Function));
+                        withLayoutOf(Cx.File, C.Statement, P.Function.End,
+                                     withDiagnosticPragmas(Function)));
   }
 
   /// Repeats the warning switches that the user's function has set by now.
@@ -255,7 +292,7 @@ private:
   std::string Name;
   std::string Struct;
   std::vector<Text> Fields, Values;
-  Text Unpack, Defines, Undefines, Keep;
+  Text Unpack, Bounds, Defines, Undefines, Keep;
 };
 
 } // namespace

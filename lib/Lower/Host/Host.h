@@ -25,6 +25,11 @@ PrivateCode privatise(const Context &Cx, const Plan &P);
 std::string declareLike(const Context &Cx, const Construct &C,
                         const clang::ValueDecl *Variable,
                         llvm::StringRef Declarator, bool KeepConst = false);
+/// The alignment that a copy of `Variable` needs, if its type does not give it;
+/// and a copy's `Declaration` with that alignment.
+std::string alignmentOf(const Context &Cx, const clang::ValueDecl *Variable);
+std::string aligned(const Context &Cx, const clang::ValueDecl *Variable,
+                    const std::string &Declaration);
 /// The sizes of the variable-length arrays in `D`'s type, inside a region.
 std::vector<std::string> extentsInRegion(const Context &Cx,
                                          const clang::NamedDecl *D);
@@ -56,6 +61,8 @@ Text combineScalars(const Context &Cx, const Construct &C,
                     llvm::StringRef In);
 /// DeclareReduction.cpp
 Text lowerDeclaredReductions(const Context &Cx, const Construct &C);
+/// Whether a C++ copy may know its own address, and so must never move.
+bool isBuiltInPlace(const DeclaredReduction &R);
 
 /// Loop.cpp: `for` and `for simd`.
 Text shareLoop(const Context &Cx, const Plan &P, const PrivateCode &Private);
@@ -68,6 +75,16 @@ void prefixBody(const Context &Cx, const Loop &L, const Text &Prefix);
 
 /// SerialBranch.cpp: a proved loop as it is written, for a team of one.
 Text serialBranch(const Context &Cx, const Plan &P);
+
+/// A taskloop's tasks may run long after their directive. So its bounds are
+/// evaluated there, and each task is handed these values.
+struct BoundValue {
+  std::string Name, Declaration;
+  bool IsPointer = false;
+};
+/// Counter.cpp. Both give nothing for any other construct.
+Text evaluateBounds(const Context &Cx, const Plan &P);
+std::vector<BoundValue> boundValues(const Context &Cx, const Plan &P);
 
 /// Simd.cpp: the line that asks the real compiler to vectorise the next loop.
 Text simdRequest(const Context &Cx, const Plan &P);
@@ -140,8 +157,13 @@ struct FunctionNameCode {
   Text Outside, Before, After;
 };
 FunctionNameCode keepFunctionNames(const Context &Cx, const Plan &P);
-/// The attributes that the enclosing function's code needs to compile.
-std::string inheritedAttributes(const Construct &C);
+/// The attributes that say how the enclosing function's code is compiled.
+std::string inheritedAttributes(const Context &Cx, const Construct &C);
+
+/// LambdaNumbers.cpp: whether a region's lambda could be taken for one of the
+/// user's, and code that keeps the user's from being taken for each other.
+bool needsOwnSignature(const Construct &C);
+Text keepLambdaNumbers(const Context &Cx, const Construct &C);
 
 /// Maps.cpp: lists `Data`, and calls `Function` on `Device` and that list.
 Text applyMaps(const Context &Cx, const Construct &C,

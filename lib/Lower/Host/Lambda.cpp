@@ -24,12 +24,18 @@ public:
 
   Text run() {
     PrivateCode Private = privatise(Cx, P);
-    Outside = Private.Originals;
+    Outside = keepLambdaNumbers(Cx, C)
+                  .addLine(evaluateBounds(Cx, P))
+                  .addLine(Private.Originals);
     for (const NamedDecl *D : variablyModified(P))
       for (auto [Name, Extent] :
            llvm::zip(extentsInRegion(Cx, D), measureExtents(Cx, C, D)))
         hand("const dp_size " + Name, Extent);
     Inside = redeclarations(Cx, P);
+    if (needsOwnSignature(C))
+      addParameter("depragma::region", "depragma::region()");
+    for (const BoundValue &Each : boundValues(Cx, P))
+      hand("decltype(" + Each.Name + ") " + Each.Name, Each.Name);
     for (const PrivateCopy &Copy : P.Privates)
       addPrivate(Copy);
     for (const Capture &Shared : P.Captures)
@@ -48,16 +54,17 @@ public:
     Text Body =
         Names.Before.addLine(teamCode(Cx, P, Private)).addLine(Names.After);
     const std::string &Name = Cx.nameOf(C);
-    return Cx.block(C, Write(R"(
+    return Cx.block(C,
+                    Write(R"(
       $outside
       auto $name = [&]($parameters) $attributes{
         $inside
         $body
       };
       $launch)",
-                             Outside.addLine(Names.Outside), Name,
-                             Write.list(Parameters, Name.size() + 18),
-                             inheritedAttributes(C), Inside, Body, launch()));
+                          Outside.addLine(Names.Outside), Name,
+                          Write.list(Parameters, Name.size() + 18),
+                          inheritedAttributes(Cx, C), Inside, Body, launch()));
   }
 
 private:
@@ -84,12 +91,32 @@ private:
           "void *" + keptName(Cx, Copy),
           Write("depragma::keep_bytes(DP_ADDRESS($x), sizeof $x)", Lvalue)
               .str());
-    addParameter(Write("DP_UNUSED decltype($variable) &$name", Lvalue,
-                       keepsInPlace(Cx, C, Copy)
-                           ? Copy.Variable->getName().str()
-                           : keptName(Cx, Copy))
-                     .str(),
-                 "depragma::keep(" + Lvalue + ")");
+    const std::string Name = keepsInPlace(Cx, C, Copy)
+                                 ? Cx.name(Copy.Variable).str()
+                                 : keptName(Cx, Copy);
+    // Each task of a taskloop takes a pack by value, to have its own copy.
+    const bool ByValue = C.is(Leaf::Taskloop) && keepsInPlace(Cx, C, Copy);
+    const std::string Alignment = alignmentOf(Cx, Copy.Variable);
+    addVariable(Copy.Variable, "DP_UNUSED ", ByValue ? "" : "&", Name,
+                Write("depragma::keep$alignment($variable)",
+                      Alignment.empty() ? "" : "<" + Alignment + ">", Lvalue)
+                    .str());
+  }
+
+  /// What follows a pack's pattern to expand it.
+  static std::string expansion(const ValueDecl *Variable) {
+    return Variable->isParameterPack() ? "..." : "";
+  }
+
+  /// Adds a parameter that has the type of `Variable`, or is a reference to it.
+  void addVariable(const ValueDecl *Variable, StringRef Attributes,
+                   StringRef Reference, StringRef Name,
+                   const std::string &Value, bool KeepConst = true) {
+    addParameter(Attributes.str() +
+                     declareLike(Cx, C, Variable,
+                                 (Reference + expansion(Variable) + Name).str(),
+                                 KeepConst),
+                 Value + expansion(Variable));
   }
 
   Text launch() {
@@ -126,6 +153,8 @@ private:
 
   void addPrivate(const PrivateCopy &Copy) {
     const ValueDecl *Variable = Copy.Variable;
+    if (P.isConstant(Variable))
+      return;
     if (Copy.Kept)
       addKept(Copy);
     if (Copy.Reduces && Copy.Among == ReductionScope::Tasks && Copy.isPointee())
@@ -134,7 +163,7 @@ private:
     else if (Copy.ByValue && Copy.IsUsed)
       addValue({Variable, Access::Copy, /*DropsRestrict=*/true, !Copy.IsRead,
                 Copy.Arrives},
-               Variable->getName());
+               Cx.name(Variable));
     else if (Copy.needsOriginal() && OnDevice && Copy.isPointee())
       addValue(
           {Variable, Access::Copy, /*DropsRestrict=*/true, false, Copy.Arrives},
@@ -146,17 +175,23 @@ private:
   }
 
   void addCapture(const Capture &Shared) {
-    StringRef Name = Shared.Variable->getName();
+    if (P.isConstant(Shared.Variable))
+      return;
+    StringRef Name = Cx.name(Shared.Variable);
     std::string Lvalue = Cx.lvalue(Shared.Variable, C.Parent);
     StringRef Trait =
         Shared.Arrives == Transfer::ByType ? "argument" : "pointer_or_mapped";
     if (Shared.Arrives == Transfer::ByType ||
         Shared.Arrives == Transfer::PointerOrMapped)
       addParameter(
-          Write("DP_UNUSED depragma::$type<decltype(($variable))> $name",
-                Trait.str() + "_t", Lvalue, Name)
+          Write("DP_UNUSED depragma::$type<$object> $pack$name",
+                Trait.str() + "_t",
+                declareLike(Cx, C, Shared.Variable, "&", /*KeepConst=*/true),
+                expansion(Shared.Variable), Name)
               .str(),
-          Write("depragma::$function(&dp_on, $variable)", Trait, Lvalue).str());
+          Write("depragma::$function(&dp_on, $variable)$pack", Trait, Lvalue,
+                expansion(Shared.Variable))
+              .str());
     else if (Shared.How == Access::Rebound)
       addReference(Shared, Name);
     else
@@ -178,14 +213,11 @@ private:
         Shared.How == Access::Loaded
             ? referenceTo(Shared)
             : onDevice(Cx, Shared.Arrives, Cx.lvalue(Variable, C.Parent));
-    bool KeepType =
-        (!Shared.DropsRestrict || !Variable->getType().isRestrictQualified()) &&
-        !Variable->getType()->isReferenceType();
+    const bool KeepType =
+        !Shared.DropsRestrict || !typeOf(Variable).isRestrictQualified();
     std::string Unused = Shared.MayBeUnused ? "DP_UNUSED " : "";
     if (!typeOf(Variable)->isVariablyModifiedType())
-      return addParameter(
-          Unused + declareLike(Cx, C, Variable, Name, /*KeepConst=*/KeepType),
-          Value);
+      return addVariable(Variable, Unused, "", Name, Value, KeepType);
     std::string Handle = Cx.nameFor(Variable, "outer");
     hand("void *" + Handle, "(void *)" + Value);
     Inside.addLine(Write("$unused$type $name = ($type)$handle;", Unused,
@@ -213,17 +245,8 @@ private:
       Inside.addLine(Write("DP_UNUSED $type &$name = *($type *)$handle;",
                            nameType(Variable, true), Name, Handle));
     } else if (OnDevice) {
-      // A member, or what a lambda has captured, may be const only here.
-      bool MayBeConst =
-          !isa<VarDecl>(Variable) ||
-          (isLocal(Variable) && Variable->getDeclContext() != C.Function);
-      if (MayBeConst)
-        Outside.addLine(Write("auto &$handle = $variable;", Handle, Lvalue));
-      addParameter((Shared.MayBeUnused ? "DP_UNUSED " : "") +
-                       (MayBeConst ? "decltype(" + Handle + ") " + Name.str()
-                                   : declareLike(Cx, C, Variable,
-                                                 ("&" + Name).str(), true)),
-                   referenceTo(Shared));
+      addVariable(Variable, Shared.MayBeUnused ? "DP_UNUSED " : "", "&", Name,
+                  referenceTo(Shared));
     } else {
       Outside.addLine(Write("auto &$handle = $variable;", Handle, Lvalue));
       Inside.addLine(Write("DP_UNUSED auto &$name = $handle;", Name, Handle));

@@ -23,8 +23,8 @@ Text linearValues(const Context &Cx, const Plan &P) {
   for (const PrivateCopy &Copy : P.Privates)
     if (Copy.Linear)
       Code.addLine(Cx.Write(
-          "$name = DP_ADVANCE($start, dp_nth, $step);",
-          Copy.Variable->getName(), Cx.nameFor(Copy.Variable, "start"),
+          "$name = DP_ADVANCE($start, dp_nth, $step);", Cx.name(Copy.Variable),
+          Cx.nameFor(Copy.Variable, "start"),
           Copy.Linear->Value ? Cx.nameFor(Copy.Variable, "step") : "1"));
   return Code.empty() ? Code : Code.addLine(Cx.Write("dp_nth++;"));
 }
@@ -40,17 +40,30 @@ Text linearSteps(const Context &Cx, const Plan &P) {
   return Code;
 }
 
+static std::vector<std::string> wordsOf(const Text &Code) {
+  std::vector<std::string> Words(1);
+  for (const Text::Byte &Each : Code.bytes())
+    if (isAsciiIdentifierContinue(Each.Value))
+      Words.back() += Each.Value;
+    else
+      Words.emplace_back();
+  return Words;
+}
+
 void prefixBody(const Context &Cx, const Loop &L, const Text &Prefix) {
   if (Prefix.empty())
     return;
   // Comments and directives before the body stay where they are.
   bool Adjoins = Cx.File.Source[{L.Header.End, L.Body.Begin}].trim().empty();
-  Text Block = Cx.Write(R"(
+  Text Block = Cx.Write(
+      R"(
     {
       $prefix
       $body
     })",
-                        Prefix, Cx.statements(loopBody(L.Statement), L.Body));
+      Prefix, Cx.statements(loopBody(L.Statement), L.Body, [&](StringRef Name) {
+        return llvm::is_contained(wordsOf(Prefix), Name);
+      }));
   Cx.Out.replace({Adjoins ? L.Header.End : L.Body.Begin, L.Body.End},
                  (Adjoins ? " " : "") + Block);
 }
@@ -65,11 +78,16 @@ public:
 
   Text run() {
     const PrivateCopy *Own = P.findPrivate(Loops[0].Counter);
+    // Such a loop reads its bounds after the copies have hidden their names.
+    const bool Hides =
+        !C.isOutlined() &&
+        llvm::any_of(P.Privates, std::mem_fn(&PrivateCopy::InSetUp));
     CountsItself = Loops.size() == 1 && Loops[0].CountsItself &&
-                   !(Own && Own->Last) && !Tile && !P.Doacross;
+                   !(Own && Own->Last) && !Tile && !P.Doacross && !Hides &&
+                   !C.is(Leaf::Taskloop);
     Text SetUp = linearSteps(Cx, P);
     for (const Loop &L : Loops)
-      if (!L.DependsOnOuter && !CountsItself)
+      if (!L.DependsOnOuter && !CountsItself && !C.is(Leaf::Taskloop))
         SetUp.addLine(counter(L).setUp());
     if (P.Doacross)
       SetUp.addLine(startDoacross(Cx, P));
@@ -102,20 +120,13 @@ public:
     Work = cancellable(Cx, P, Work);
     if (P.Doacross)
       Work.addLine(Write("dp_doacross_end(&dp_across);"));
-    // The schedule comes first only if it uses what the copies are to hide.
-    bool Hides =
-        llvm::any_of(P.Privates,
-                     [](const PrivateCopy &Copy) { return Copy.InSetUp; }) &&
-        !C.isOutlined();
-    if (Hides)
-      SetUp.addLine(std::exchange(Start, {}));
     return Write(R"(
-      $setup
       $originals
+      $setup
       $copies
       $schedule
       $work)",
-                 SetUp, C.isOutlined() ? Text() : Private.Originals,
+                 C.isOutlined() ? Text() : Private.Originals, SetUp,
                  Private.Declarations, Start, Work);
   }
 
@@ -283,7 +294,7 @@ private:
       })",
                               Number, Own.trips(), Own.declareAt(Number),
                               NotesFinalValues && !L.IsRangeBased
-                                  ? "(void)" + L.Counter->getName().str() + ";"
+                                  ? "(void)" + Cx.name(L.Counter).str() + ";"
                                   : "",
                               eachRow(Level + 1, Row, NotesFinalValues)));
   }

@@ -244,6 +244,10 @@ static Text applyGrowingList(const Context &Cx, const Construct &C,
                   Entries, Function, Device);
 }
 
+static bool isPack(const DataItem &Item) {
+  return Item.Variable && Item.Variable->isParameterPack();
+}
+
 Text applyMaps(const Context &Cx, const Construct &C, ArrayRef<DataItem> Data,
                StringRef Function, const Text &Device) {
   if (Data.empty())
@@ -254,7 +258,11 @@ Text applyMaps(const Context &Cx, const Construct &C, ArrayRef<DataItem> Data,
   MapWriter Maps(Cx, C);
   std::vector<Text> Entries;
   for (const DataItem &Item : Data)
-    Entries.push_back(Maps.map(Item));
+    Entries.push_back(Maps.map(Item) + (isPack(Item) ? "..." : ""));
+  // A pack may be empty, which an array may not.
+  const bool HasPack = llvm::any_of(Data, isPack);
+  if (HasPack)
+    Entries.emplace_back("dp_map()");
   Text List = Entries.size() == 1
                   ? Cx.Write("const dp_map dp_maps[] = {$map};", Entries[0])
                   : Cx.Write(R"(
@@ -267,7 +275,8 @@ Text applyMaps(const Context &Cx, const Construct &C, ArrayRef<DataItem> Data,
     $maps
     $function(&$device, dp_maps, $count);)",
                   Maps.Shapes, List, Function, Device,
-                  std::to_string(Entries.size()));
+                  HasPack ? Cx.Write("DP_EXTENT(dp_maps) - 1")
+                          : std::to_string(Entries.size()));
 }
 
 Text wholeVariableMap(const Context &Cx, const Construct &C,

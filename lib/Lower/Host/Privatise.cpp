@@ -34,32 +34,81 @@ static bool printsWellInCxx(const Context &Cx, const ValueDecl *Variable) {
   const auto *Declared = dyn_cast<DeclaratorDecl>(Variable);
   if (!Declared || !Declared->getTypeSourceInfo() ||
       Declared->getTypeSourceInfo()->getType()->getContainedDeducedType() ||
-      !Cx.Types.canName(T))
+      !Cx.Types.canName(T) || Cx.Types.mayBeHidden(T))
     return false;
   const Type *Innermost = T.getTypePtr();
   while (isa<PointerType, ConstantArrayType>(Innermost))
     Innermost = Innermost->getPointeeOrArrayElementType();
-  return isa<BuiltinType>(Innermost) ||
+  return (isa<BuiltinType>(Innermost) && !Innermost->isDependentType()) ||
          (isLocal(Variable) && (!T->isDependentType() || isa<PointerType>(T)));
+}
+
+/// The variable's type, taken from the variable itself. A template would lose a
+/// typedef's attributes, so one is used only where there is no other way.
+static std::string typeFromVariable(const Context &Cx, const Construct &C,
+                                    const ValueDecl *Variable, bool KeepConst,
+                                    bool IsReference) {
+  QualType T = typeOf(Variable);
+  const std::string Declared = Cx.declaredType(Variable, C.Parent);
+  const bool IsConst = Cx.File.AST.getBaseElementType(T).isConstQualified();
+  if (!KeepConst && T.isRestrictQualified())
+    return "depragma::plain<" + Declared + ">";
+  if (!KeepConst && (IsConst || T->isDependentType()))
+    return "depragma::private_t<" + Declared + ">";
+  const bool AddsConst =
+      KeepConst && !IsConst && isConstIn(Variable, C.Function);
+  const bool MayBeReference = !isa<VarDecl, FieldDecl>(Variable) ||
+                              T->isDependentType() ||
+                              Variable->getType()->isReferenceType() ||
+                              Cx.Plans.isRebound(Variable, C.Parent);
+  return (AddsConst ? "const " : "") +
+         (!MayBeReference || (IsReference && !AddsConst) ? Declared
+          : T->isDependentType()
+              ? "depragma::object_t<" + Declared + ">"
+              : "__typeof__(" + Cx.lvalue(Variable, C.Parent) + ")");
 }
 
 std::string declareLike(const Context &Cx, const Construct &C,
                         const ValueDecl *Variable, StringRef Declarator,
                         bool KeepConst) {
   WrittenType T = WrittenType::of(Variable);
-  T = KeepConst ? T : T.withoutConst(Cx.File.AST);
+  if (!KeepConst)
+    T = T.withoutConst(Cx.File.AST);
+  else if (Cx.isCxx() && isConstIn(Variable, C.Function))
+    T.Type.addConst();
   bool Variably = T.Type->isVariablyModifiedType();
   if (Variably && C.isOutlined())
     return Cx.Types.declare(T, Declarator, extentsInRegion(Cx, Variable));
   if (!Variably &&
       (Cx.isCxx() ? printsWellInCxx(Cx, Variable) : Cx.Types.canName(T.Type)))
     return Cx.Types.declare(T, Declarator);
-  std::string Name = Cx.lvalue(Variable, C.Parent);
   if (Variably || !Cx.isCxx())
-    return ("__typeof__(" + Name + ") " + Declarator).str();
-  return (KeepConst ? "decltype(" + Name + ") "
-                    : "depragma::private_t<decltype(" + Name + ")> ") +
-         Declarator.str();
+    return spaced("__typeof__(" + Cx.lvalue(Variable, C.Parent) + ")",
+                  Declarator);
+  return spaced(
+      typeFromVariable(Cx, C, Variable, KeepConst, Declarator.starts_with("&")),
+      Declarator);
+}
+
+std::string alignmentOf(const Context &Cx, const ValueDecl *Variable) {
+  if (!isOveraligned(Variable))
+    return "";
+  const ASTContext &AST = Cx.File.AST;
+  QualType T = AST.getBaseElementType(typeOf(Variable));
+  uint64_t Bits = T->isDependentType() ? 0 : AST.getTypeAlign(T);
+  for (const AlignedAttr *Each : Variable->specific_attrs<AlignedAttr>()) {
+    if (Each->isAlignmentDependent())
+      return "__alignof__(" + Cx.lvalue(Variable, nullptr) + ")";
+    Bits = std::max<uint64_t>(Bits, Each->getAlignment(Cx.File.AST));
+  }
+  return Bits == 0 ? "" : std::to_string(Bits / 8);
+}
+
+std::string aligned(const Context &Cx, const ValueDecl *Variable,
+                    const std::string &Declaration) {
+  const std::string Alignment = alignmentOf(Cx, Variable);
+  return Alignment.empty() ? Declaration
+                           : "DP_ALIGNED(" + Alignment + ") " + Declaration;
 }
 
 static Text nameOriginal(const Context &Cx, const Construct &C,
@@ -98,8 +147,9 @@ std::string keptName(const Context &Cx, const PrivateCopy &Copy) {
 
 bool keepsInPlace(const Context &Cx, const Construct &C,
                   const PrivateCopy &Copy) {
-  return Copy.Kept && Cx.isCxx() && C.is(Leaf::Task) && !Copy.Allocation &&
-         !typeOf(Copy.Variable)->isVariablyModifiedType();
+  return Copy.Kept && Cx.isCxx() &&
+         (C.is(Leaf::Task) || Copy.Variable->isParameterPack()) &&
+         !Copy.Allocation && !typeOf(Copy.Variable)->isVariablyModifiedType();
 }
 
 /// Whether a task has kept only the variable's bytes, and not an object.
@@ -122,30 +172,37 @@ static Text declareCopy(const Context &Cx, const Construct &C,
                         const PrivateCopy &Copy) {
   const ValueDecl *Variable = Copy.Variable;
   QualType T = typeOf(Variable);
-  StringRef Name = Variable->getName();
+  StringRef Name = Cx.name(Variable);
   std::string Original =
       Copy.Kept ? keptName(Cx, Copy) : Cx.original(C, Variable);
   bool ByBytes = T->isArrayType() || keepsBytes(Cx, Copy);
   bool Trivial = !T->isDependentType() &&
                  (T.isTrivialType(Cx.File.AST) || T->isVariablyModifiedType());
-  if (Copy.First && !Trivial &&
+  const bool IsConst =
+      Copy.First && !Copy.Last && isConstIn(Variable, C.Function);
+  if (Copy.First && (!Trivial || IsConst) && !T->isVariablyModifiedType() &&
       (T->isArrayType() || (T->isDependentType() && !T->isPointerType())) &&
       Cx.isCxx())
-    return Cx.Write(R"(
-      depragma::local<$type> $holder($original);
-      DP_UNUSED auto &$name = $holder.value;)",
-                    "depragma::private_t<decltype(" + Original + ")>",
-                    Cx.nameFor(Variable, "copy"), Original, Name);
+    return Cx.Write(
+        R"(
+      $declaration($original);
+      DP_UNUSED $type$name = $holder.value;)",
+        aligned(Cx, Variable,
+                "depragma::local<depragma::private_t<decltype(" + Original +
+                    ")>> " + Cx.nameFor(Variable, "copy")),
+        Original, "decltype(" + Original + ") ", Name,
+        Cx.nameFor(Variable, "copy"));
 
-  std::string Declaration = declareLike(
-      Cx, C, Variable, Name, /*KeepConst=*/Copy.First && !Copy.Last &&
-                                 !ByBytes && T.isConstQualified() &&
-                                 !Variable->getType()->isReferenceType());
-  if (unsigned Bits = Variable->hasAttr<AlignedAttr>() && !T->isDependentType()
-                          ? Variable->getMaxAlignment()
-                          : 0)
-    Declaration +=
-        " __attribute__((aligned(" + std::to_string(Bits / 8) + ")))";
+  // A function-like macro of the same name must not see the parenthesis.
+  const bool Constructs =
+      Copy.First && !ByBytes && Cx.isCxx() && T->isRecordType();
+  const bool MayBeMacro =
+      Constructs && Variable->getIdentifier()->hadMacroDefinition();
+  std::string Declaration =
+      aligned(Cx, Variable,
+              declareLike(Cx, C, Variable,
+                          MayBeMacro ? "(" + Name.str() + ")" : Name.str(),
+                          /*KeepConst=*/IsConst && !ByBytes));
   if (!Copy.IsRead && !Copy.Last && !(ByBytes && Copy.First))
     Declaration = "DP_UNUSED " + Declaration;
   if (Copy.First && ByBytes)
@@ -154,9 +211,8 @@ static Text declareCopy(const Context &Cx, const Construct &C,
       DP_ASSIGN($name, $source);)",
                     Declaration, Name, firstValueAddress(Cx, C, Copy));
   if (Copy.First)
-    return Cx.Write(Cx.isCxx() && T->isRecordType()
-                        ? "$declaration($original);"
-                        : "$declaration = $original;",
+    return Cx.Write(Constructs ? "$declaration($original);"
+                               : "$declaration = $original;",
                     Declaration, alone(Original));
   // The compiler cannot see that the last iteration sets it.
   return Declaration + (Copy.Last && T->isScalarType() && !T->isEnumeralType()
@@ -179,13 +235,13 @@ static void addSection(const Context &Cx, const Construct &C,
     void *$storage = dp_private_alloc($count * sizeof *$name);
     $name = (__typeof__($name))$storage - $lower;)",
                Count, S.Length ? parenthesised(Cx.clause(C, S.Length)) : "1",
-               declareLike(Cx, C, Variable, Variable->getName()), Storage,
-               Variable->getName(), Lower));
+               declareLike(Cx, C, Variable, Cx.name(Variable)), Storage,
+               Cx.name(Variable), Lower));
   if (Copy.First)
     Code.Declarations.addLine(Cx.Write("__builtin_memcpy($storage, $original + "
                                        "$lower, $count * sizeof *$name);",
                                        Storage, Cx.original(C, Variable), Lower,
-                                       Count, Variable->getName()));
+                                       Count, Cx.name(Variable)));
   Code.Finish.addLine(Cx.Write("dp_private_free($storage);", Storage));
 }
 
@@ -196,7 +252,7 @@ static Text storeLast(const Context &Cx, const Construct &C,
       T->isArrayType() || (T->isDependentType() && !T->isPointerType());
   return Cx.Write(MayBeArray ? "DP_ASSIGN($original, DP_ADDRESS($name));"
                              : "$original = $name;",
-                  alone(Cx.original(C, Variable)), Variable->getName());
+                  alone(Cx.original(C, Variable)), Cx.name(Variable));
 }
 
 /// Each assignment to the variable has become one that notes its chunk.
@@ -217,8 +273,7 @@ PrivateCode privatise(const Context &Cx, const Plan &P) {
 
   for (const PrivateCopy &Copy : P.Privates) {
     const ValueDecl *Variable = Copy.Variable;
-    if (Copy.needsOriginal() &&
-        (C.isOutlined() || Copy.First || Copy.Last || Copy.Reduces))
+    if (Copy.needsOriginal())
       Code.Originals.addLine(nameOriginal(Cx, C, Variable));
     if (Copy.Linear) {
       std::string Start = Copy.InPlace ? Cx.lvalue(Variable, C.Parent)

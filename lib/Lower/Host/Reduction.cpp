@@ -44,7 +44,7 @@ public:
       : Cx(Cx), Write(Cx.Write), C(C), Copy(Copy), How(*Copy.Reduces),
         Code(Code), Variable(Copy.Variable), IsPartial(IsPartial),
         Name(IsPartial ? Cx.nameFor(Variable, "partial")
-                       : Variable->getName().str()),
+                       : Cx.name(Variable).str()),
         Original(C.is(Leaf::Taskgroup) ? Cx.lvalue(Variable, C.Parent)
                                        : Cx.original(C, Variable)),
         Op(builtin(How.Builtin)), Alone(Copy.Among != ReductionScope::Team),
@@ -54,8 +54,14 @@ public:
   void run() {
     if (Copy.isSection() || typeOf(Variable)->isArrayType())
       Cx.isCxx() ? arrayInCxx() : arrayInC();
+    else if (!Cx.isCxx())
+      scalarInC();
+    else if (!Copy.Scans && llvm::any_of(How.Declared, [](const auto *R) {
+               return isBuiltInPlace(*R);
+             }))
+      objectInCxx();
     else
-      Cx.isCxx() ? scalarInCxx() : scalarInC();
+      scalarInCxx();
     if (IsPartial || (isInTasks() && Cx.Plans[C].MaySynchronise))
       tellTasks();
   }
@@ -109,7 +115,7 @@ private:
       dp_reduction_begin($arguments);)",
         role("record"),
         Write.list({"&" + role("record"), Start(Original),
-                    C.is(Leaf::Taskgroup) ? "0" : Start(Variable->getName()),
+                    C.is(Leaf::Taskgroup) ? "0" : Start(Cx.name(Variable)),
                     Result},
                    24)));
     Code.Finish.addLine("dp_reduction_end();");
@@ -139,12 +145,16 @@ private:
                                                                : "gang_reduce";
   }
 
+  std::string declareCopy() const {
+    return aligned(Cx, Variable, declareLike(Cx, C, Variable, Name));
+  }
+
   std::string declaredInC(StringRef Role) const {
     return Cx.Free.get(Cx.nameOf(*How.Declared.front()) + "_" + Role);
   }
 
   void scalarInC() {
-    std::string Declaration = declareLike(Cx, C, Variable, Name);
+    std::string Declaration = declareCopy();
     if (!How.Declared.empty()) {
       Code.Declarations.addLine(Write(R"(
         $declaration;
@@ -191,7 +201,10 @@ private:
   Text reducer(const Text &Type) const {
     SmallVector<Text> Choices;
     for (const DeclaredReduction *R : How.Declared)
-      Choices.emplace_back(reducerClass(*R));
+      Choices.push_back(
+          Write("depragma::$adapter<$class>",
+                isBuiltInPlace(*R) ? "declared_in_place" : "declared",
+                reducerClass(*R)));
     if (!How.Builtin.empty())
       Choices.emplace_back("depragma::" + Op.InCxx.str());
     return Choices.size() == 1 ? Choices.front()
@@ -210,14 +223,36 @@ private:
     Text Initial = Plain ? Text(Op.Identity)
                          : Write("depragma::initial<$reducer>($original)",
                                  Reducer, Original);
-    Code.Declarations.addLine(Write("$declaration = $initial;",
-                                    declareLike(Cx, C, Variable, Name),
-                                    Initial));
+    Code.Declarations.addLine(
+        Write("$declaration = $initial;", declareCopy(), Initial));
     finishScalar(Write(
         "depragma::$action<$reducer>($original, $name);", action(), Reducer,
         isInTasks() ? "*" + destination("__builtin_addressof(" + Original + ")")
                     : Text(Original),
         Name));
+  }
+
+  /// An object that must stay where it was built is kept as an array of one.
+  void objectInCxx() {
+    const std::string Storage = role("copy");
+    Code.Declarations.addLine(Write(
+        R"(
+      depragma::private_array<$reducer, depragma::plain<decltype($original)>> $storage(__builtin_addressof($original), 1$alignment);
+      auto &$name = *$storage.data();)",
+        scalarReducer(), Original, Storage, alignmentArgument(), Name));
+    finishArray(Storage);
+  }
+
+  std::string alignmentArgument() const {
+    const std::string Alignment =
+        Copy.isPointee() ? "" : alignmentOf(Cx, Variable);
+    return Alignment.empty() ? "" : ", " + Alignment;
+  }
+
+  void finishArray(StringRef Storage) {
+    finish(Write(
+        "$storage.$action($into);", Storage, Alone ? "combine" : "reduce",
+        isInTasks() ? destination(Storage.str() + ".original()") : Text()));
   }
 
   /// The reduced part of the array, as a run of innermost elements.
@@ -287,8 +322,8 @@ private:
       Out.addLine(Write(R"(
         $declaration;
         __typeof__($first) $storage = &$name$subscripts;)",
-                        declareLike(Cx, C, Variable, Name), First, Storage,
-                        Name, Reduced.Subscripts));
+                        declareCopy(), First, Storage, Name,
+                        Reduced.Subscripts));
     }
     if (How.Declared.empty()) {
       Out.addLine(Write("dp_fill_identity($op, $storage, $count);", Op.InC,
@@ -323,9 +358,9 @@ private:
           {Element.getCanonicalType().getUnqualifiedType(), {}}, "");
     Code.Declarations.addLine(
         Write("depragma::private_array<$reducer, $element> "
-              "$storage(&$original$subscripts, $count);",
+              "$storage(&$original$subscripts, $count$alignment);",
               reducer(ElementType), ElementType, Storage, Original,
-              Reduced.Subscripts, Reduced.Count));
+              Reduced.Subscripts, Reduced.Count, alignmentArgument()));
     Text Whole = wholeFrom(Storage + ".data()", Reduced);
     // Clang 22 crashes on the type of `&x`, where x is a template's static.
     if (Copy.OnlySection)
@@ -337,9 +372,7 @@ private:
       Code.Declarations.addLine(Write("DP_UNUSED __typeof__($original) &$name "
                                       "= *(__typeof__($original) *)$whole;",
                                       Original, Name, Whole));
-    finish(Write("$storage.$action($into);", Storage,
-                 Alone ? "combine" : "reduce",
-                 isInTasks() ? destination(Storage + ".original()") : Text()));
+    finishArray(Storage);
   }
 
   const Context &Cx;

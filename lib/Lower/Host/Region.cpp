@@ -5,7 +5,6 @@
 #include "depragma/Analysis/Expressions.h"
 #include "depragma/Edit/Print.h"
 #include "depragma/Lower/OverlapCheck.h"
-#include "clang/AST/Attr.h"
 
 using namespace clang;
 
@@ -135,6 +134,20 @@ Text redeclarations(const Context &Cx, const Plan &P) {
                           Cx.Types.declare(WrittenType::of(D), D->getName(),
                                            extentsInRegion(Cx, D))));
   }
+  for (const VarDecl *Constant : P.Constants) {
+    const Expr *Value = Constant->getInit();
+    const TokenLog &Log = Cx.File.Log;
+    const std::string Declaration =
+        Cx.isCxx() && Cx.Types.mayBeHidden(Constant->getType())
+            ? Cx.Types.declare({Constant->getType().getCanonicalType(), {}},
+                               Constant->getName())
+            : Cx.Types.declare(WrittenType::of(Constant), Constant->getName());
+    Code.addLine(
+        Cx.Write("DP_UNUSED $constexpr$declaration = $value;",
+                 Constant->isConstexpr() ? "constexpr " : "", Declaration,
+                 Cx.File.Source[{Log.find(Value->getBeginLoc())->Where.Begin,
+                                 Log.find(Value->getEndLoc())->Where.End}]));
+  }
   return Code;
 }
 
@@ -173,7 +186,13 @@ static bool isPlain(const Context &Cx, const PredefinedExpr *Use) {
   return Cx.File.Log.isInText(Use->getLocation());
 }
 
+static std::string locationName(const Context &Cx, size_t Index) {
+  return Cx.Free.get("dp_location_" + Twine(Index + 1));
+}
+
 void replaceFunctionNames(const Context &Cx, const Plan &P) {
+  for (auto [Index, Use] : llvm::enumerate(P.Locations))
+    Cx.Out.replace(Use.Where, Use.Before + locationName(Cx, Index) + Use.After);
   for (const PredefinedExpr *Use : functionNames(Cx, P))
     if (isPlain(Cx, Use))
       Cx.Out.replace(Cx.File.Log.find(Use->getLocation())->Where,
@@ -185,6 +204,13 @@ FunctionNameCode keepFunctionNames(const Context &Cx, const Plan &P) {
   for (const PredefinedExpr *Use : functionNames(Cx, P))
     InMacros[Use->getIdentKindName()] |= !isPlain(Cx, Use);
   FunctionNameCode Code;
+  for (auto [Index, Use] : llvm::enumerate(P.Locations))
+    Code.Outside.addLine(Cx.Write("static constexpr auto $name = $call;",
+                                  locationName(Cx, Index),
+                                  Use.IsName
+                                      ? "__builtin_FUNCTION()"
+                                      : "::std::source_location::current()")
+                             .placeAt(Use.Where.Begin));
   for (auto [Name, Hidden] : InMacros) {
     if (Cx.isCxx())
       Code.Outside.addLine(
@@ -199,11 +225,16 @@ FunctionNameCode keepFunctionNames(const Context &Cx, const Plan &P) {
   return Code;
 }
 
-std::string inheritedAttributes(const Construct &C) {
-  const auto *Target = C.Function->getAttr<TargetAttr>();
-  return Target ? "__attribute__((target(" +
-                      stringLiteral(Target->getFeaturesStr()) + "))) "
-                : "";
+std::string inheritedAttributes(const Context &Cx, const Construct &C) {
+  std::string Code;
+  for (StringRef Attribute : Cx.File.Unit.Attributes.of(C.Function)) {
+    const std::string Written =
+        Cx.isCxx() && Attribute.ltrim('_').starts_with("target_clones")
+            ? "DP_LAMBDA_CLONES(" + Attribute.str() + ") "
+            : "__attribute__((" + Attribute.str() + ")) ";
+    Code += Written;
+  }
+  return Code;
 }
 
 } // namespace depragma::host

@@ -27,7 +27,7 @@ struct ScanCode {
 class ScanWriter {
 public:
   ScanWriter(const Context &Cx, const Construct &C, const PrivateCopy &Copy)
-      : Cx(Cx), Write(Cx.Write), C(C), Copy(Copy), X(Copy.Variable->getName()),
+      : Cx(Cx), Write(Cx.Write), C(C), Copy(Copy), X(Cx.name(Copy.Variable)),
         Type(Write("__typeof__($x)", X)), Total(role("total")),
         Original(Cx.original(C, Copy.Variable)) {}
 

@@ -30,8 +30,15 @@ static bool needsOneLane(const Context &Cx, const Plan &P) {
   bool EvaluatedTwice = Condition && C.isOutlined() &&
                         Condition->Modifiers.empty() &&
                         C[Condition->Value]->HasSideEffects(Cx.File.AST, false);
+  // The real compiler's `simd` takes only integers and pointers as counters.
+  const bool HasIterator =
+      !C.sharesLoop() && llvm::any_of(P.Loops->Loops, [&](const Loop &L) {
+        QualType T = typeOf(L.Counter);
+        return L.IsRangeBased || T->isRecordType() ||
+               (isOfUnknownKind(T) && !C.Dir->is(Leaf::Simd));
+      });
   // A lane cannot have its own copy of a section.
-  return HasOrdered(C, HasOrdered) ||
+  return HasIterator || HasOrdered(C, HasOrdered) ||
          llvm::any_of(P.Privates,
                       [](const PrivateCopy &Copy) {
                         return Copy.Scans || Copy.Conditional;
@@ -53,8 +60,9 @@ static bool needsOneLane(const Context &Cx, const Plan &P) {
          });
 }
 
-static Text privateClause(const Plan &P, const PrivateCopy &Copy) {
-  std::string Name = Copy.Variable->getName().str();
+static Text privateClause(const Context &Cx, const Plan &P,
+                          const PrivateCopy &Copy) {
+  std::string Name = Cx.name(Copy.Variable).str();
   if (Copy.Reduces)
     return "reduction(" +
            (Copy.Reduces->Builtin == "-" ? "+" : Copy.Reduces->Builtin) +
@@ -94,7 +102,7 @@ Text simdRequest(const Context &Cx, const Plan &P) {
   const Construct &C = *P.Of;
   SmallVector<Text> Clauses;
   for (const PrivateCopy &Copy : P.Privates)
-    Clauses.push_back(privateClause(P, Copy));
+    Clauses.push_back(privateClause(Cx, P, Copy));
   if (!linearValues(Cx, P).empty())
     Clauses.push_back(Cx.Write("linear(dp_nth)"));
   for (const Clause &Each : C.Dir->Clauses) {
@@ -115,14 +123,14 @@ Text lowerSimd(const Context &Cx, const Plan &P, const PrivateCode &Private) {
 
   return Cx.Write(
       R"(
-    $steps
     $originals
+    $steps
     $copies
     $nth
     $request
     $loop
     $last)",
-      linearSteps(Cx, P), P.Of->isOutlined() ? Text() : Private.Originals,
+      P.Of->isOutlined() ? Text() : Private.Originals, linearSteps(Cx, P),
       Private.Declarations,
       Linear.empty() ? Text() : Cx.Write("dp_index dp_nth = 0;"),
       simdRequest(Cx, P), withScans(Cx, P, Cx.text(P.Of->Statement)),

@@ -20,19 +20,30 @@ Text iterate(const Context &Cx, const Construct &C, const Clause &Owner,
              Text Code) {
   for (const Iterator &Each : llvm::reverse(Owner.Iterators)) {
     std::string Type = Each.Type ? Cx.File.Log.spell(Each.Type) : "int";
-    Text Step = Each.Step ? parenthesised(Cx.clauseOutside(C, Each.Step)) : "1";
-    Text End = Cx.Write("($type)$end", Type,
-                        parenthesised(Cx.clauseOutside(C, Each.End)));
+    auto Named = [&](StringRef Role) {
+      return Cx.Free.get("dp_" + Each.name() + "_" + Role);
+    };
+    // The iterator's name may hide one that its own bounds use.
     Code = Cx.Write(
         R"(
-      for ($type $name = $begin; $test; $name += $step) {
-        $code
+      {
+        typedef __typeof__($type) $alias;
+        const $alias $first = $begin, $bound = ($alias)$end;
+        $step
+        for ($alias $name = $first; $test; $name += $stride) {
+          $code
+        }
       })",
-        Type, Each.name(), Cx.clauseOutside(C, Each.Begin),
-        Each.Step ? Cx.Write("$step > 0 ? $name < $end : $name > $end", Step,
-                             Each.name(), End)
-                  : Cx.Write("$name < $end", Each.name(), End),
-        Step, Code);
+        Type, Named("type"), Named("first"), Cx.clauseOutside(C, Each.Begin),
+        Named("bound"), parenthesised(Cx.clauseOutside(C, Each.End)),
+        Each.Step ? Cx.Write("const dp_index $step = $value;", Named("step"),
+                             indexValue(Cx, C, Each.Step))
+                  : Text(),
+        Each.name(),
+        Cx.Write(Each.Step ? "$step > 0 ? $name < $end : $name > $end"
+                           : "$step$name < $end",
+                 Each.Step ? Named("step") : "", Each.name(), Named("bound")),
+        Each.Step ? Named("step") : "1", Code);
   }
   return Code;
 }

@@ -8,6 +8,8 @@
 #ifndef DP_RT_H
 #define DP_RT_H
 
+#include "rt/hide_macros.h"
+
 #include "rt/base.h"
 #include "rt/loop.h"
 #include "rt/reduce.h"
@@ -29,5 +31,7 @@
 #include "rt/tile.h"
 #include "rt/trips.h"
 #include "rt/utility.h"
+
+#include "rt/restore_macros.h"
 
 #endif

@@ -4,10 +4,14 @@
 #ifndef DP_RT_ATOMICS_H
 #define DP_RT_ATOMICS_H
 
+#include "hide_macros.h"
+
 #include "atomic.h"
 
 #ifdef __cplusplus
 #include "cxx_atomic.h"
 #endif
+
+#include "restore_macros.h"
 
 #endif

@@ -24,13 +24,15 @@
 #define DP_ABI 1
 
 #define DP_UNUSED __attribute__((__unused__))
+#define DP_ALIGNED(bytes) __attribute__((__aligned__(bytes)))
 /* A function of the runtime library. */
 #define DP_API extern DP_EXPORT __attribute__((__nothrow__))
 /* A function that exists only inlined, and so has no address. It is not static
  * because a non-static C inline function may not call one that is. */
 #define DP_INLINE                                                              \
   extern __inline__                                                            \
-      __attribute__((__gnu_inline__, __always_inline__, __artificial__))
+      __attribute__((__gnu_inline__, __always_inline__, __artificial__,        \
+                     __no_instrument_function__))
 #define DP_LIKELY(test) __builtin_expect(!!(test), 1)
 #define DP_UNLIKELY(test) __builtin_expect(!!(test), 0)
 

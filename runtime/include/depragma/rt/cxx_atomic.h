@@ -17,17 +17,18 @@
 #define DP_ATOMIC_VALUE(x, value)                                              \
   static_cast<::depragma::plain<decltype(x)>>(value)
 
-#define DP_ATOMIC_READ(x, order) (DP_ATOMIC_AT(x).read(order))
+#define DP_ATOMIC_READ(x, order) (DP_ATOMIC_AT(x).dp_cxx_read(order))
 #define DP_ATOMIC_WRITE(x, value, order)                                       \
-  (DP_ATOMIC_AT(x).write(DP_ATOMIC_VALUE(x, value), order))
+  (DP_ATOMIC_AT(x).dp_cxx_write(DP_ATOMIC_VALUE(x, value), order))
 #define DP_ATOMIC_SWAP(x, value, order)                                        \
-  (DP_ATOMIC_AT(x).swap(DP_ATOMIC_VALUE(x, value), order))
+  (DP_ATOMIC_AT(x).dp_cxx_swap(DP_ATOMIC_VALUE(x, value), order))
 #define DP_ATOMIC_APPLY(x, op, operand, order, left, wanted)                   \
-  (DP_ATOMIC_AT(x).apply(::depragma::detail::operation<DP_OPERATOR(op)>(),     \
-                         ::depragma::detail::truth<left(false, true)>(),       \
-                         (operand), ::depragma::detail::wanted, order))
+  (DP_ATOMIC_AT(x).dp_cxx_apply(                                               \
+      ::depragma::detail::operation<DP_OPERATOR(op)>(),                        \
+      ::depragma::detail::truth<left(false, true)>(), (operand),               \
+      ::depragma::detail::wanted, order))
 #define DP_ATOMIC_COMPARE(x, op, expected, desired, old, order)                \
-  (DP_ATOMIC_AT(x).compare(                                                    \
+  (DP_ATOMIC_AT(x).dp_cxx_compare(                                             \
       ::depragma::detail::relation<DP_RELATION(op)>(),                         \
       static_cast<                                                             \
           ::depragma::detail::compared_with<decltype(x), decltype(expected)>>( \
@@ -87,26 +88,27 @@ enum wanted { dp_x_old, dp_x_new };
 template <class Type> struct atomic {
   dp_cell dp_self;
 
-  DP_CXX_INLINE Type read(int dp_order) const {
+  DP_CXX_INLINE Type dp_cxx_read(int dp_order) const {
     Type dp_seen;
     dp_cell_enter(dp_self, DP_ADDRESS(dp_seen), dp_order);
     dp_cell_leave(dp_self, dp_order);
     return dp_seen;
   }
 
-  DP_CXX_INLINE void write(Type dp_new, int dp_order) const {
+  DP_CXX_INLINE void dp_cxx_write(Type dp_new, int dp_order) const {
     dp_cell_store(dp_self, DP_ADDRESS(dp_new), dp_order);
   }
 
-  DP_CXX_INLINE Type swap(Type dp_new, int dp_order) const {
+  DP_CXX_INLINE Type dp_cxx_swap(Type dp_new, int dp_order) const {
     Type dp_old;
     dp_cell_swap(dp_self, DP_ADDRESS(dp_old), DP_ADDRESS(dp_new), dp_order);
     return dp_old;
   }
 
   template <int Operator, bool Reversed, class Operand>
-  DP_CXX_INLINE Type apply(operation<Operator> dp_how, truth<Reversed> dp_side,
-                           Operand dp_by, wanted dp_which, int dp_order) const {
+  DP_CXX_INLINE Type dp_cxx_apply(operation<Operator> dp_how,
+                                  truth<Reversed> dp_side, Operand dp_by,
+                                  wanted dp_which, int dp_order) const {
     typedef truth<is_integer<Type>::value && !__is_same(Type, bool) &&
                   (is_integer<Operand>::value || __is_enum(Operand))>
         integers;
@@ -123,8 +125,8 @@ template <class Type> struct atomic {
   }
 
   template <class Test, class Expected, class Old>
-  DP_CXX_INLINE int compare(Test, Expected dp_expected, Type dp_desired,
-                            Old &dp_old, int dp_order) const {
+  DP_CXX_INLINE int dp_cxx_compare(Test, Expected dp_expected, Type dp_desired,
+                                   Old &dp_old, int dp_order) const {
     Type dp_found;
     bool dp_holds;
     dp_cell_enter(dp_self, DP_ADDRESS(dp_found), dp_order);

@@ -16,7 +16,7 @@ namespace detail {
 /* For DP_POINTEE_SIZE. Other operands get the built-in comma, which unlike a
  * template accepts variable-length arrays. */
 struct bytes_tag {};
-inline bytes_tag void_as_bytes() { return {}; }
+inline bytes_tag dp_cxx_void_as_bytes() { return {}; }
 template <class Type,
           class = typename only_if<__is_same(plain<Type>, void)>::type>
 char *operator,(bytes_tag, Type *);

@@ -7,8 +7,24 @@
 #include "cxx_traits.h"
 #include "team.h"
 
+/* Clang cannot clone a lambda, and does not clone its own regions either. */
+#ifdef __clang__
+#define DP_LAMBDA_CLONES(attribute)
+#else
+#define DP_LAMBDA_CLONES(attribute) __attribute__((attribute))
+#endif
+
+/* Uses up one of the numbers that name a function's lambdas. */
+#define DP_SKIP_LAMBDA                                                         \
+  (void)[](::depragma::region) {}
+
 extern "C++" {
 namespace depragma {
+
+/* A parameter that tells a region's lambda from any of the user's. Compilers
+ * name a lambda after its parameters, and its place among those like it. */
+struct region {};
+
 namespace detail {
 
 /* A body and its arguments in one object, which is trivially copyable if they

@@ -9,14 +9,17 @@
 /* Copy assignment from the object at `from`, which has the type of `lvalue`;
  * element by element for an array. Up to eight extents may be variable. */
 #define DP_ASSIGN(lvalue, from)                                                \
-  DP_PEEL_4(DP_PEEL_4((::depragma::detail::peel(), (lvalue))))                 \
-      .assign((from), sizeof(lvalue))
+  DP_PEEL_4(DP_PEEL_4((::depragma::detail::dp_cxx_peel(), (lvalue))))          \
+      .dp_cxx_assign((from), sizeof(lvalue))
 
 /* No template can take a variable-length array. For one, the overloaded comma
  * below is therefore not viable, the built-in one leaves the array as it is,
  * and `*` takes off an extent. What has been wrapped passes through both. */
-#define DP_PEEL(value) (::depragma::detail::peel(), *value)
+#define DP_PEEL(value) (::depragma::detail::dp_cxx_peel(), *value)
 #define DP_PEEL_4(value) DP_PEEL(DP_PEEL(DP_PEEL(DP_PEEL(value))))
+
+/* `new`, in the storage of `lvalue`. */
+#define DP_NEW_AT(lvalue) ::new (::depragma::detail::place{DP_ADDRESS(lvalue)})
 
 extern "C++" {
 namespace depragma {
@@ -41,7 +44,7 @@ template <class Element> struct elements {
 
   elements operator*() const { return *this; }
 
-  void assign(const void *dp_from, dp_size dp_bytes) const {
+  void dp_cxx_assign(const void *dp_from, dp_size dp_bytes) const {
     Element *dp_source = static_cast<Element *>(const_cast<void *>(dp_from));
     if (dp_source == dp_first)
       return;
@@ -51,7 +54,7 @@ template <class Element> struct elements {
 };
 
 struct peeler {};
-inline peeler peel() { return peeler(); }
+inline peeler dp_cxx_peel() { return peeler(); }
 
 template <class Type>
 elements<typename element<Type>::type> operator,(peeler, Type &dp_object) {
@@ -60,11 +63,9 @@ elements<typename element<Type>::type> operator,(peeler, Type &dp_object) {
 
 /* Builds and destroys objects in place, arrays element by element. */
 template <class Type> struct lifetime {
-  static void begin(Type &dp_object) {
-    ::new (place{DP_ADDRESS(dp_object)}) Type;
-  }
+  static void begin(Type &dp_object) { DP_NEW_AT(dp_object) Type; }
   template <class Source> static void begin(Type &dp_object, Source &dp_from) {
-    ::new (place{DP_ADDRESS(dp_object)}) Type(dp_from);
+    DP_NEW_AT(dp_object) Type(dp_from);
   }
   static void end(Type &dp_object) { dp_object.~Type(); }
 };

@@ -7,7 +7,8 @@
 #include "cxx_private.h"
 #include "cxx_reducers.h"
 
-/* A reducer is one of cxx_reducers.h, or stands for a `declare reduction`:
+/* A reducer is one of cxx_reducers.h, or stands for a `declare reduction`
+ * and has these members, which `declared` below gives it:
  *
  *   struct Reducer {
  *     typedef Type type;
@@ -37,6 +38,25 @@ template <class Reducer, class Type> Type initial(Type &dp_original, no) {
   static_cast<typename Reducer::type &>(dp_made) =
       Reducer::initial(dp_original);
   return dp_made;
+}
+
+template <class Reducer, class Type, class Own = Type>
+struct is_in_place : no {};
+template <class Reducer, class Type>
+struct is_in_place<Reducer, Type, typename Reducer::in_place> : yes {};
+
+/* Builds a private copy in the storage of dp_made. */
+template <class Reducer, class Type>
+typename only_if<is_in_place<Reducer, Type>::value>::type
+build(Type &dp_made, Type &dp_original, rank<1>) {
+  Reducer::build(dp_made, dp_original);
+}
+template <class Reducer, class Type>
+void build(Type &dp_made, Type &dp_original, rank<0>) {
+  constexpr bool dp_exact = is_built_in<Reducer>::value ||
+                            __is_same(plain<typename Reducer::type>, Type);
+  DP_NEW_AT(dp_made)
+  Type(detail::initial<Reducer>(dp_original, truth<dp_exact>()));
 }
 
 template <class Reducer, class Type>
@@ -112,6 +132,32 @@ using innermost = plain<typename element<plain<Type>>::type>;
 
 } // namespace detail
 
+/* The reducer for the class that a `declare reduction` has become. */
+template <class Code> struct declared {
+  typedef typename Code::dp_reduced type;
+  static void combine(type &dp_out, type &dp_in) {
+    Code::dp_reduced_combine(dp_out, dp_in);
+  }
+  static type initial(type &dp_original) {
+    return Code::dp_reduced_initial(dp_original);
+  }
+};
+
+/* The same where a copy may point into itself, and so is built where it stays.
+ */
+template <class Code> struct declared_in_place : declared<Code> {
+  typedef typename Code::dp_reduced in_place;
+  static void build(in_place &dp_made, in_place &dp_original) {
+    Code::dp_reduced_build(dp_made, dp_original);
+  }
+  static in_place initial(in_place &dp_original) {
+    in_place dp_made(dp_original);
+    dp_made.~in_place();
+    build(dp_made, dp_original);
+    return dp_made;
+  }
+};
+
 /* Picks among the reducers of one name where the type is not known until
  * instantiation: the first for the type itself, else the first for a base of
  * it, else the last. An array counts as its elements. */
@@ -153,19 +199,29 @@ template <class Reducer, class Element> class private_array {
   static constexpr dp_size dp_per_element = sizeof(Element) / (sizeof(scalar));
 
 public:
+  /* The copy lies as the original does, relative to dp_alignment. */
   template <class Count>
-  private_array(Element *dp_section, Count dp_elements)
+  private_array(Element *dp_section, Count dp_elements,
+                dp_size dp_alignment = 1)
       : dp_original(static_cast<scalar *>(const_cast<void *>(
             static_cast<const volatile void *>(dp_section)))),
-        dp_length(static_cast<dp_size>(dp_elements) * dp_per_element),
-        dp_mine(static_cast<scalar *>(
-            is_small() ? dp_room
-                       : dp_private_alloc(dp_length * sizeof(scalar)))) {
-    static_assert(alignof(scalar) <= 64,
-                  "an array under reduction cannot be aligned to more than 64");
+        dp_length(static_cast<dp_size>(dp_elements) * dp_per_element) {
+    if (alignof(scalar) > 64 && dp_alignment < alignof(scalar))
+      dp_alignment = alignof(scalar);
+    const dp_size dp_needed = bytes() + dp_alignment - 1;
+    dp_storage =
+        dp_needed <= sizeof dp_room
+            ? dp_room
+            : static_cast<unsigned char *>(dp_private_alloc(dp_needed));
+    const dp_size dp_skipped =
+        (reinterpret_cast<__UINTPTR_TYPE__>(dp_original) -
+         reinterpret_cast<__UINTPTR_TYPE__>(dp_storage)) &
+        (dp_alignment - 1);
+    dp_mine =
+        static_cast<scalar *>(static_cast<void *>(dp_storage + dp_skipped));
     for (dp_size dp_at = 0; dp_at != dp_length; ++dp_at)
-      ::new (detail::place{dp_mine + dp_at})
-          scalar(depragma::initial<Reducer>(dp_original[dp_at]));
+      detail::build<Reducer>(dp_mine[dp_at], dp_original[dp_at],
+                             detail::rank<1>());
   }
   private_array(const private_array &) = delete;
   private_array &operator=(const private_array &) = delete;
@@ -173,8 +229,8 @@ public:
   ~private_array() {
     for (dp_size dp_at = dp_length; dp_at != 0; --dp_at)
       dp_mine[dp_at - 1].~scalar();
-    if (!is_small())
-      dp_private_free(dp_mine);
+    if (dp_storage != dp_room)
+      dp_private_free(dp_storage);
   }
 
   Element *data() { return static_cast<Element *>(DP_ADDRESS(*dp_mine)); }
@@ -194,10 +250,9 @@ public:
   dp_size bytes() const { return dp_length * sizeof(scalar); }
 
 private:
-  bool is_small() const { return dp_length * sizeof(scalar) <= sizeof dp_room; }
-
   scalar *dp_original;
   dp_size dp_length;
+  unsigned char *dp_storage;
   scalar *dp_mine;
   alignas(scalar) alignas(16) unsigned char dp_room[512];
 };

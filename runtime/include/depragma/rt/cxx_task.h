@@ -13,10 +13,11 @@ namespace depragma {
 
 /* Stands for an object that a task copies when it is created. The task's body
  * gets a reference to the copy. */
-template <class Type> struct kept {
+template <class Type, dp_size Alignment> struct kept {
   Type *dp_object;
 };
-template <class Type> kept<Type> keep(Type &dp_object) {
+template <dp_size Alignment = 1, class Type>
+kept<Type, Alignment> keep(Type &dp_object) {
   return {__builtin_addressof(dp_object)};
 }
 
@@ -39,10 +40,11 @@ template <class Value> struct held {
   DP_CXX_INLINE Value &get() { return dp_value; }
 };
 
-template <class Type> struct held<kept<Type>> {
-  local<private_t<Type>> dp_copy;
+template <class Type, dp_size Alignment> struct held<kept<Type, Alignment>> {
+  DP_ALIGNED(Alignment) local<private_t<Type>> dp_copy;
 
-  explicit held(const kept<Type> &dp_given) : dp_copy(*dp_given.dp_object) {}
+  explicit held(const kept<Type, Alignment> &dp_given)
+      : dp_copy(*dp_given.dp_object) {}
   private_t<Type> &get() { return dp_copy.value; }
 };
 

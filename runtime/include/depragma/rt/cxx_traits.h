@@ -11,7 +11,8 @@
       static_cast<const volatile void *>(__builtin_addressof(lvalue)))
 
 /* For the small functions that must leave no call behind. */
-#define DP_CXX_INLINE inline __attribute__((__always_inline__))
+#define DP_CXX_INLINE                                                          \
+  inline __attribute__((__always_inline__, __no_instrument_function__))
 
 extern "C++" {
 namespace depragma {
@@ -71,6 +72,10 @@ struct is_integer : decltype(has_remainder(static_cast<Type *>(nullptr))){};
 template <class Type> struct is_integer<Type, true> : no {};
 
 } // namespace detail
+
+/* The type of the object that a variable declared as Type stands for. */
+template <class Type>
+using object_t = typename detail::no_reference<Type>::type;
 
 /* The type of a private copy of a variable declared as Type. */
 template <class Type>

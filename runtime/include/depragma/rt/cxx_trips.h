@@ -9,11 +9,11 @@
 
 /* As in trips.h, and also for pointers and random-access iterators. */
 #define DP_TRIPS(first, op, bound, step)                                       \
-  ::depragma::detail::trips<DP_RELATION(op)>((first), (bound),                 \
-                                             static_cast<dp_index>(step))
+  ::depragma::detail::dp_cxx_trips<DP_RELATION(op)>(                           \
+      (first), (bound), static_cast<dp_index>(step))
 #define DP_ADVANCE(first, k, step)                                             \
-  ::depragma::detail::after((first), static_cast<dp_index>(k),                 \
-                            static_cast<dp_index>(step))
+  ::depragma::detail::dp_cxx_after((first), static_cast<dp_index>(k),          \
+                                   static_cast<dp_index>(step))
 
 /* Arguments are taken by value: a reference would need a definition for a
  * static constant member, and cannot bind to a variable-length array. */
@@ -25,8 +25,8 @@ template <class Type>
 using is_iterator = truth<is_class<Type>::value || is_pointer<Type>::value>;
 
 template <int Relation, class First, class Bound>
-DP_CXX_INLINE dp_index trips(First dp_first, Bound dp_bound, dp_index dp_step,
-                             no) {
+DP_CXX_INLINE dp_index dp_cxx_trips(First dp_first, Bound dp_bound,
+                                    dp_index dp_step, no) {
   typedef decltype(+dp_first + +dp_bound) compared;
   static_assert(is_integer<compared>::value,
                 "the bound of a parallel loop must be an integer");
@@ -44,21 +44,22 @@ DP_CXX_INLINE dp_index trips(First dp_first, Bound dp_bound, dp_index dp_step,
 }
 
 template <int Relation, class First, class Bound>
-DP_CXX_INLINE dp_index trips(First &dp_first, Bound &dp_bound, dp_index dp_step,
-                             yes) {
-  return detail::trips<Relation>(
+DP_CXX_INLINE dp_index dp_cxx_trips(First &dp_first, Bound &dp_bound,
+                                    dp_index dp_step, yes) {
+  return detail::dp_cxx_trips<Relation>(
       dp_index(), static_cast<dp_index>(dp_bound - dp_first), dp_step, no());
 }
 
 template <int Relation, class First, class Bound>
-DP_CXX_INLINE dp_index trips(First dp_first, Bound dp_bound, dp_index dp_step) {
-  return detail::trips<Relation>(dp_first, dp_bound, dp_step,
-                                 is_iterator<First>());
+DP_CXX_INLINE dp_index dp_cxx_trips(First dp_first, Bound dp_bound,
+                                    dp_index dp_step) {
+  return detail::dp_cxx_trips<Relation>(dp_first, dp_bound, dp_step,
+                                        is_iterator<First>());
 }
 
 template <class First>
-DP_CXX_INLINE First after(First dp_first, dp_index dp_trips, dp_index dp_step,
-                          no) {
+DP_CXX_INLINE First dp_cxx_after(First dp_first, dp_index dp_trips,
+                                 dp_index dp_step, no) {
   typedef decltype(+dp_first + dp_count()) wrapping;
   return static_cast<First>(static_cast<wrapping>(dp_first) +
                             static_cast<wrapping>(dp_trips) *
@@ -67,8 +68,8 @@ DP_CXX_INLINE First after(First dp_first, dp_index dp_trips, dp_index dp_step,
 
 /* Of all an iterator's operators, OpenMP can count only on `+=` and `-`. */
 template <class First>
-DP_CXX_INLINE First after(First dp_first, dp_index dp_trips, dp_index dp_step,
-                          yes) {
+DP_CXX_INLINE First dp_cxx_after(First dp_first, dp_index dp_trips,
+                                 dp_index dp_step, yes) {
   dp_first +=
       static_cast<plain<decltype(dp_first - dp_first)>>(dp_trips * dp_step);
   return dp_first;
@@ -77,8 +78,10 @@ DP_CXX_INLINE First after(First dp_first, dp_index dp_trips, dp_index dp_step,
 template <class First>
 /* By value, so that an array decays.
  * NOLINTNEXTLINE(performance-unnecessary-value-param) */
-DP_CXX_INLINE First after(First dp_first, dp_index dp_trips, dp_index dp_step) {
-  return detail::after(dp_first, dp_trips, dp_step, is_iterator<First>());
+DP_CXX_INLINE First dp_cxx_after(First dp_first, dp_index dp_trips,
+                                 dp_index dp_step) {
+  return detail::dp_cxx_after(dp_first, dp_trips, dp_step,
+                              is_iterator<First>());
 }
 
 /* Declared before depragma::begin and depragma::end, so that the unqualified

@@ -11,6 +11,8 @@
 #include "../rt.h"
 #include <typeinfo>
 
+#include "hide_macros.h"
+
 extern "C++" {
 namespace depragma {
 namespace detail {
@@ -65,5 +67,7 @@ template <class Lambda> Lambda keyed(dp_count dp_key, Lambda dp_lambda) {
 
 } // namespace depragma
 }
+
+#include "restore_macros.h"
 
 #endif

@@ -65,7 +65,7 @@ typedef struct dp_map {
 #define DP_NUMBER_OF(pointer) reinterpret_cast<dp_address>(pointer)
 #define DP_PLACE_OF(lvalue) DP_NUMBER_OF(__builtin_addressof(lvalue))
 #define DP_POINTEE_SIZE(pointer)                                               \
-  sizeof(*(::depragma::detail::void_as_bytes(), (pointer)))
+  sizeof(*(::depragma::detail::dp_cxx_void_as_bytes(), (pointer)))
 #define DP_OBJECT_AT(like, address)                                            \
   (*reinterpret_cast<__typeof__(like) *>(address))
 #define DP_POINTER_LIKE(pointer, address)                                      \

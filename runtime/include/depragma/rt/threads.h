@@ -8,6 +8,8 @@
 #include "../rt.h"
 #endif
 
+#include "hide_macros.h"
+
 #include "loop.h"
 #include "order.h"
 #include "reduce.h"
@@ -20,5 +22,7 @@
 #include "cxx_reduce.h"
 #include "cxx_trips.h"
 #endif
+
+#include "restore_macros.h"
 
 #endif

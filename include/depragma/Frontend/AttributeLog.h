@@ -1,0 +1,47 @@
+//===- AttributeLog.h - How functions are to be compiled --------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Attributes such as `optimize` and `target_clones` bear on all of a function's
+// code, and so on its regions. Clang drops those that it does not know, so they
+// are read from the tokens.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DEPRAGMA_FRONTEND_ATTRIBUTELOG_H
+#define DEPRAGMA_FRONTEND_ATTRIBUTELOG_H
+
+#include "clang/AST/Decl.h"
+#include "clang/Lex/Preprocessor.h"
+
+namespace depragma {
+
+class AttributeLog {
+public:
+  /// Takes each token of the unit, after expansion.
+  void record(const clang::Token &Tok, const clang::Preprocessor &PP);
+
+  /// Those on any declaration of `Function`, as in `optimize("O3")`.
+  std::vector<llvm::StringRef> of(const clang::FunctionDecl *Function) const;
+
+private:
+  struct Attribute {
+    std::string Text;
+    /// The `;` or brace before its declaration, and the one that ends that.
+    clang::SourceLocation After, Before;
+  };
+
+  std::vector<Attribute> All;
+  /// How many at the end of `All` still lack their `Before`.
+  size_t Open = 0;
+  clang::SourceLocation Delimiter;
+  /// How many parentheses are open since `__attribute__`, if it is being read.
+  std::optional<int> Depth;
+  /// The same since the name of the last attribute.
+  std::optional<int> ArgumentDepth;
+  /// How much of `gnu ::` the last tokens were.
+  int Scope = 0;
+};
+
+} // namespace depragma
+
+#endif

@@ -1,0 +1,80 @@
+//===- MacroClashes.cpp - Macros that would spoil generated code ----------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Generated code stands among the user's macros. It names the user's variables,
+// repeats the expressions of clauses and loop headers, and has a few words of
+// its own that do not start with `dp_`. A macro that would change any of those
+// is an obstacle, which Prepare ends by undefining it around the construct.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Steps.h"
+#include "depragma/Analysis/Expressions.h"
+#include "depragma/Frontend/MacroState.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+
+namespace depragma {
+
+/// The words that the code for `P` may have, its macros' bodies included. Those
+/// that a parenthesis may follow end with one.
+static std::string generatedWords(const Plan &P, bool IsCxx) {
+  const Construct &C = *P.Of;
+  std::string Words;
+  if (C.sharesLoop() || C.is(Leaf::Sections))
+    Words += "begin end last index ";
+  if (!IsCxx)
+    return Words;
+  Words += "depragma detail plain private_t object_t ";
+  if (C.isOutlined())
+    Words += "region( ";
+  if (P.Loops && llvm::any_of(P.Loops->Loops, std::mem_fn(&Loop::IsRangeBased)))
+    Words += "begin( end( length_of( ";
+  if (llvm::any_of(P.Privates, std::mem_fn(&PrivateCopy::First)))
+    Words += "local value keep( keep_bytes( ";
+  if (C.Dir->find(ClauseKind::Reduction) || P.Proof)
+    Words += "initial reduce( combine( gang_reduce reducer_for declared "
+             "declared_in_place private_array data( original( bytes( add mul "
+             "bit_and bit_or bit_xor logical_and logical_or min max ";
+  if (C.is(Leaf::Atomic))
+    Words += "atomic operation relation truth compared_with ";
+  if (C.is(Leaf::Target) || !P.Data.empty())
+    Words += "mapped( snapshot( argument( argument_t pointer_or_mapped( "
+             "pointer_or_mapped_t implicit_map( map_unless_pointer( "
+             "map_if_pointer( map_or_pointee( section_map( shared_copy( "
+             "key_of( type_key ";
+  return Words;
+}
+
+void findMacroClashes(Analysis &A, const Plan &P) {
+  const Construct &C = *P.Of;
+  auto Check = [&](const IdentifierInfo *Name, bool MayBeCalled) {
+    const MacroInfo *Macro = activeMacro(A.File, Name, C.Dir->Location);
+    if (Macro && (MayBeCalled || Macro->isObjectLike()))
+      A.InTheWay.Clashes.insert({C.DirectiveText.Begin, Name});
+  };
+  auto CheckToken = [&](const Token &Tok) {
+    if (isSelfReference(A.File, Tok))
+      Check(Tok.getIdentifierInfo(), /*MayBeCalled=*/true);
+  };
+  const IdentifierTable &Known = A.File.AST.Idents;
+  const std::string Words = generatedWords(P, A.File.isCxx());
+  for (StringRef Word : llvm::split(Words, ' '))
+    if (const auto Found = Known.find(Word.rtrim('(')); Found != Known.end())
+      Check(Found->second, Word.ends_with("("));
+  for (const Use &U : P.Exposed)
+    if (isa<VarDecl, BindingDecl, FieldDecl>(U.Decl) &&
+        (U.Site == UseSite::Generated || (C.isOutlined() && isLocal(U.Decl))))
+      Check(U.Decl->getIdentifier(), /*MayBeCalled=*/false);
+  for (const PrivateCopy &Copy : P.Privates)
+    Check(Copy.Variable->getIdentifier(), /*MayBeCalled=*/false);
+  forEachExpression(*C.Dir, [&](const Clause &, const Expression &E) {
+    llvm::for_each(E.Tokens, CheckToken);
+  });
+  for (const Loop &L : P.Loops ? ArrayRef(P.Loops->Loops) : ArrayRef<Loop>())
+    for (const TokenLog::Entry &E : A.File.Log.entries(L.Header))
+      CheckToken(E.Tok);
+}
+
+} // namespace depragma
