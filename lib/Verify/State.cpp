@@ -14,67 +14,20 @@ using namespace clang;
 
 namespace depragma::verifier {
 
-using LogEntry = TokenLog::Entry;
-/// Attributes or pragmas, each as its tokens with no space between them.
+/// Attributes or pragmas, each as a message names it.
 using Settings = std::set<std::string>;
-
-static const TokenLog *logOf(const ParsedFile &Main, SourceLocation Where) {
-  const PreprocessorRecord *Record =
-      Main.Unit.ByID.lookup(Main.SM.getDecomposedExpansionLoc(Where).first);
-  return Record ? &Record->Log : nullptr;
-}
-
-/// The tokens of a function's declaration, from its attributes to its body.
-static ArrayRef<LogEntry> headOf(const ParsedFile &Main,
-                                 const FunctionDecl *Function) {
-  const bool IsLambda = isLambdaCallOperator(Function);
-  const SourceLocation Name =
-      IsLambda ? cast<CXXMethodDecl>(Function)->getParent()->getLocation()
-               : Function->getLocation();
-  const TokenLog *Log = logOf(Main, Name);
-  const LogEntry *First = Log ? Log->find(Name) : nullptr;
-  if (!First)
-    return {};
-  auto IsBoundary = [](const LogEntry &E) {
-    return E.Tok.isOneOf(tok::semi, tok::l_brace, tok::r_brace);
-  };
-  const LogEntry *Last = std::find_if(First, Log->entries().end(), IsBoundary);
-  while (!IsLambda && First != Log->entries().begin() && !IsBoundary(First[-1]))
-    --First;
-  return {First, Last};
-}
-
-/// Adds the attributes among `Head` that decide how a function is compiled.
-static void addAttributes(const ParsedFile &Main, ArrayRef<LogEntry> Head,
-                          Settings &To) {
-  for (size_t I = 1; I + 2 < Head.size(); ++I) {
-    if (Head[I].Tok.isNot(tok::identifier) ||
-        !Head[I - 1].Tok.isOneOf(tok::l_paren, tok::comma, tok::coloncolon) ||
-        Head[I + 1].Tok.isNot(tok::l_paren) || !Head[I + 2].Tok.isLiteral())
-      continue;
-    const StringRef Name = Head[I].Tok.getIdentifierInfo()->getName().trim('_');
-    if (!llvm::is_contained(
-            {"target", "target_clones", "optimize", "no_sanitize"}, Name))
-      continue;
-    std::string Written = Name.str();
-    for (++I; I < Head.size() && Head[I].Tok.isNot(tok::r_paren); ++I)
-      Written += Main.PP.getSpelling(Head[I].Tok);
-    // Adjacent strings are one.
-    for (size_t At = 0; (At = Written.find("\"\"")) != std::string::npos;)
-      Written.erase(At, 2);
-    To.insert("the attribute '" + Written + ")'");
-  }
-}
 
 /// The pragmas of GCC that hold at `Where`, as far as its own file sets them.
 static Settings pragmasAt(const ParsedFile &Main, SourceLocation Where,
                           bool OfRecords) {
-  const TokenLog *Log = logOf(Main, Where);
-  const LogEntry *End = Log ? Log->find(Where) : nullptr;
+  const PreprocessorRecord *Record =
+      Main.Unit.ByID.lookup(Main.SM.getDecomposedExpansionLoc(Where).first);
+  const TokenLog::Entry *End = Record ? Record->Log.find(Where) : nullptr;
   if (!End)
     return {};
   std::vector<Settings> Stack(1);
-  for (const LogEntry &Each : ArrayRef(Log->entries().begin(), End)) {
+  for (const TokenLog::Entry &Each :
+       ArrayRef(Record->Log.entries().begin(), End)) {
     StringRef Pragma = Each.Pragma;
     if (Pragma.empty())
       continue;
@@ -99,11 +52,8 @@ static Settings pragmasAt(const ParsedFile &Main, SourceLocation Where,
 static Settings settingsOf(const ParsedFile &Main,
                            const FunctionDecl *Function) {
   Settings Result = pragmasAt(Main, Function->getLocation(), false);
-  for (const FunctionDecl *Each : Function->redecls())
-    addAttributes(Main, headOf(Main, Each), Result);
-  if (const FunctionDecl *Pattern = Function->getTemplateInstantiationPattern();
-      Pattern && Pattern != Function)
-    Result.merge(settingsOf(Main, Pattern));
+  for (StringRef Each : Main.Unit.Attributes.of(Function))
+    Result.insert("the attribute '" + Each.str() + "'");
   return Result;
 }
 
@@ -122,9 +72,8 @@ Difference StateCheck::compareFunctions(const FunctionDecl *In,
   Settings Before = settingsOf(C.In.Main, In);
   // Clang cannot clone a lambda, so its parse is not shown that attribute.
   if (isLambdaCallOperator(Out))
-    std::erase_if(Before, [](StringRef Each) {
-      return Each.contains("'target_clones(");
-    });
+    std::erase_if(
+        Before, [](StringRef Each) { return Each.contains("target_clones"); });
   return firstLost(Before, settingsOf(C.Out.Main, Out));
 }
 
@@ -146,6 +95,56 @@ static Difference compareFloatingPoint(const Comparison &C, const Node &In,
               : "floating-point state");
 }
 
+/// The lambdas that are numbered together in `Function`, in order.
+static std::vector<const CXXRecordDecl *>
+lambdasIn(const DeclContext *Function) {
+  std::vector<const CXXRecordDecl *> Result;
+  for (const Decl *Each : Function->decls())
+    if (const auto *Class = dyn_cast<CXXRecordDecl>(Each);
+        Class && Class->isLambda())
+      Result.push_back(Class);
+  return Result;
+}
+
+static std::vector<Key> parametersOf(Side &Of, const CXXRecordDecl *Lambda) {
+  std::vector<Key> Result;
+  for (const ParmVarDecl *Each : Lambda->getLambdaCallOperator()->parameters())
+    Result.push_back(Of.key(Each->getType().getUnqualifiedType()));
+  return Result;
+}
+
+/// A lambda's mangled name has its function, its parameters and a number. Clang
+/// counts the lambdas with the same parameters, and GCC before 13 counts all.
+/// Another object may have the function untranslated, so no other lambda of the
+/// output may get the name that `In` has by either count.
+static Difference compareLambdas(Comparison &C, const CXXRecordDecl *In,
+                                 const CXXRecordDecl *Out) {
+  if (In->isDependentContext() || !In->isExternallyVisible() ||
+      In->getLambdaManglingNumber() == 0 ||
+      !In->getDeclContext()->isFunctionOrMethod())
+    return {};
+  const DeclContext *Function = Out->getDeclContext();
+  while (isLambdaCallOperator(Function) &&
+         C.Out.isGenerated(cast<Decl>(Function->getParent())->getLocation()))
+    Function = Function->getParent()->getParent();
+  const auto Siblings = lambdasIn(In->getDeclContext());
+  const size_t Position = llvm::find(Siblings, In) - Siblings.begin();
+  for (auto [Index, Other] : llvm::enumerate(lambdasIn(Function))) {
+    if ((Index != Position &&
+         Other->getLambdaManglingNumber() != In->getLambdaManglingNumber()) ||
+        C.Out.source(Other->getLocation()) == C.In.source(In->getLocation()) ||
+        parametersOf(C.Out, Other) != parametersOf(C.In, In))
+      continue;
+    // A generated lambda with no code only uses up a number.
+    const auto *Body = dyn_cast_if_present<CompoundStmt>(
+        Other->getLambdaCallOperator()->getBody());
+    if (!C.Out.isGenerated(Other->getLocation()) ||
+        (Body && !Body->body_empty()))
+      return "another lambda would take this one's mangled name";
+  }
+  return {};
+}
+
 Difference StateCheck::compare(const Node &In, const Node &Out) {
   if (In.Value) {
     Difference Found = compareFloatingPoint(C, In, Out);
@@ -158,6 +157,9 @@ Difference StateCheck::compare(const Node &In, const Node &Out) {
   const auto *After = dyn_cast_if_present<RecordDecl>(Out.Entity);
   if (!Before || !After)
     return {};
+  if (Before->isLambda() && After->isLambda())
+    return compareLambdas(C, cast<CXXRecordDecl>(Before),
+                          cast<CXXRecordDecl>(After));
   // GCC has `scalar_storage_order` only in C.
   return C.In.Main.isCxx() ? Difference()
                            : firstLost(pragmasAt(C.In.Main, In.Token, true),

@@ -42,7 +42,7 @@ public:
     if (pairInOrder())
       return;
     for (const Text::Byte &Each : Bytes)
-      if (const auto Found = Anchors.find(Each.Origin);
+      if (auto *const Found = Anchors.find(Each.Origin);
           !Each.Generated && Found != Anchors.end())
         Found->second.Survives = true;
     for (ArrayRef<const Token *> Rest = Output; !Rest.empty();)
@@ -151,7 +151,7 @@ private:
     if (File != Pair.Output.Log.file() || Offset >= Bytes.size())
       return;
     const Text::Byte &First = Bytes[Offset];
-    const auto Found = Anchors.find(First.Origin);
+    auto *const Found = Anchors.find(First.Origin);
     if (Found == Anchors.end()) {
       if (!First.Generated && !isInDirective(First.Origin))
         C.Faults.push_back({C.blame(Where), "this text would expand to " +

@@ -177,7 +177,29 @@ private:
                          toString(*After, 10));
   }
 
-  bool mustStayConstant() const { return false; }
+  /// Whether `In` names a local whose value is a literal in every
+  /// configuration,
+  /// and the output has put a copy in its place. A private copy is a variable.
+  bool mustStayConstant() const {
+    const auto *Variable = dyn_cast<VarDecl>(In.Entity);
+    // In a template, its type or its value may differ by instantiation.
+    if (!Variable || !Variable->isLocalVarDecl() ||
+        C.In.instantiation(In.Home) || !Variable->getInit() ||
+        Variable->getType()->isEnumeralType() || Out.IsDereferenced ||
+        cast<ValueDecl>(Out.Entity)->getType()->isReferenceType() ||
+        Out.Entity->getName() != Variable->getName() ||
+        C.Planned.isPrivate(Variable, In.Token))
+      return false;
+    const Expr *Value = Variable->getInit()->IgnoreParenImpCasts();
+    if (!isa<IntegerLiteral>(Value) || Value->getExprLoc().isMacroID())
+      return false;
+    const SourceManager &SM = C.In.Main.SM;
+    const StringRef Between = Lexer::getSourceText(
+        CharSourceRange::getCharRange(Value->getExprLoc(),
+                                      SM.getExpansionLoc(In.Token)),
+        SM, InAST.getLangOpts());
+    return !Between.empty() && !Between.contains("endif");
+  }
 
   /// A private copy whose address is used has the alignment of its variable.
   Difference compareCopyAlignment() const {

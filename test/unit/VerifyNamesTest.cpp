@@ -55,6 +55,20 @@ TEST_CASE("the verifier sees one name for two members") {
              faultAt(6, "'this->n' and 'this->m' would both name"));
 }
 
+TEST_CASE("the verifier sees one name for a member that two bases have") {
+  Planted P("a.cpp", R"(struct V { int n; };
+struct L : V {};
+struct R : V {};
+struct S : L, R {
+  void both(int *r) {
+#pragma omp tile sizes(2)
+    for (int i = 0; i < 4; i++) { *r = L::n * 10 + R::n; }
+  }
+};)");
+  P.replace("L::n", "n").replace("R::n", "n").insert("*r = ", "int n = 0; ");
+  CHECK_THAT(P.verdict(), faultAt(7, "'R::n' and 'L::n' would both name"));
+}
+
 TEST_CASE("the verifier sees a generated declaration capture a name") {
   Planted P("a.c", R"(int total;
 void f(int *b) {

@@ -142,14 +142,60 @@ void f(float *a) {
 }
 
 TEST_CASE("the verifier sees a moved body lose its function's attribute") {
-  const std::string Path = GENERATE("a.c", "a.cpp");
-  const std::string Name = GENERATE("target");
-  const std::string Attribute = Name + "(\"avx2\")";
-  Planted P(Path, "__attribute__((" + Attribute + R"()) void f(float *a) {
+  const auto [Path, Name, Arguments] =
+      GENERATE(table<std::string, std::string, std::string>(
+          {{"a.c", "target", "(\"avx2\")"},
+           {"a.c", "optimize", "(\"no-fast-math\")"},
+           {"a.c", "target_clones", "(\"default\", \"fma\")"},
+           {"a.cpp", "target", "(\"avx2\")"},
+           {"a.cpp", "optimize", "(\"no-fast-math\")"}}));
+  Planted P(Path,
+            "__attribute__((" + Name + Arguments + R"()) void f(float *a) {
 #pragma omp parallel
   a[0] += 1;
 })");
   CHECK_THAT(P.replaceGenerated("_*" + Name + "_*\\([^)]*\\)", "").verdict(),
              faultAt(3, "this code would be compiled without the attribute '" +
-                            Attribute + "'"));
+                            Name + Arguments + "'"));
+}
+
+TEST_CASE("the verifier sees a constant become a variable") {
+  Planted P(GENERATE("a.c", "a.cpp"), R"(void f(int *a) {
+  const int TILE = 8;
+#pragma omp parallel
+  { if (a) { a[0] = TILE; } }
+})");
+  SECTION("of the same value") {
+    CHECK_THAT(P.insert("a[0]", "const int TILE = a[1]; ").verdict(),
+               faultAt(4, "'TILE' would no longer be a constant"));
+  }
+  SECTION("or another constant") {
+    CHECK_THAT(P.insert("a[0]", "const int TILE = 4; ").verdict(),
+               faultAt(4, "'TILE' would have the value 4 in place of 8"));
+  }
+}
+
+TEST_CASE("the verifier sees lambdas renumbered") {
+  Planted P("a.cpp", R"(inline int work(int *a) {
+#pragma omp atomic
+  a[0] += 1;
+  int first = [](int x) { return x + 1; }(0);
+  return first + [](int x) { return x + 2; }(0);
+})");
+  const auto Fault = [](unsigned Line) {
+    return faultAt(Line, "another lambda would take this one's mangled name");
+  };
+  SECTION("among those with the same parameters") {
+    CHECK_THAT(P.insert("int first", "[](int x) { return x; }(0); ").verdict(),
+               Fault(4));
+  }
+  SECTION("among all, as GCC 12 counts") {
+    CHECK_THAT(P.insert("int first", "[&] { a[1] = 0; }(); ").verdict(),
+               Fault(5));
+  }
+  SECTION("but accepts numbers that nothing had") {
+    CHECK(P.insert("int first", "[&] { a[1] = 0; }(); (void)[] {}; ")
+              .verdict()
+              .empty());
+  }
 }

@@ -36,7 +36,10 @@ public:
   /// Whether `Use` of `Entity` may name a capture or a private copy. In a file
   /// that has no plans, as in a round of Expand, any use may.
   bool allows(const clang::NamedDecl *Entity, clang::SourceLocation Use) const;
-  /// Whether that copy is a private one whose address may be taken.
+  /// Whether some construct around `Use` has a private copy of `Entity`.
+  bool isPrivate(const clang::NamedDecl *Entity,
+                 clang::SourceLocation Use) const;
+  /// Whether the innermost copy is a private one whose address may be taken.
   bool isExposed(const clang::NamedDecl *Entity,
                  clang::SourceLocation Use) const;
   /// The text of the innermost construct at `Where`, or an empty range.
@@ -46,8 +49,11 @@ private:
   struct Scope {
     clang::FileID File;
     Range Where;
-    bool IsExposed = false;
+    bool IsPrivate = false, IsExposed = false;
   };
+  /// Those around `Use` that have a copy of `Entity`, the outermost first.
+  std::vector<Scope> scopesOf(const clang::NamedDecl *Entity,
+                              clang::SourceLocation Use) const;
   bool holds(const Scope &Each, clang::SourceLocation Where) const;
 
   const clang::SourceManager *SM = nullptr;
