@@ -134,7 +134,8 @@ private:
 
   void explainRefusal(const Recovery::Verdict &Verdict) {
     // An editor parses much text that is half written, and shows no such note.
-    if (Verdict.Needed.isInvalid() ||
+    // In edited text, a new error comes from the edits.
+    if (Verdict.Needed.isInvalid() || Job.Repeat ||
         (!Request.IsForCompiler && Request.Watcher && Request.Contents) ||
         !Job.isAcceptedByRealCompiler())
       return;
