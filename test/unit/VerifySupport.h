@@ -30,11 +30,14 @@ public:
     std::string Messages;
     llvm::raw_string_ostream Diagnostics(Messages);
     const std::optional<Translation> Result = translate(Watched, Diagnostics);
-    REQUIRE(Messages == "");
+    INFO(Messages);
+    REQUIRE(Messages.empty());
     REQUIRE(Result);
     if (IsLastRound)
       Output = *Result->Files.front().Edited;
-    REQUIRE(verdict() == "");
+    const std::string Unspoilt = verdict();
+    INFO(Unspoilt);
+    REQUIRE(Unspoilt.empty());
   }
 
   /// Puts generated text in place of whatever has become of `Place`.
