@@ -140,6 +140,7 @@ private:
       }
     }
     P.FunctionNames = std::move(Own.FunctionNames);
+    P.NeedsConstantName = Own.NeedsConstantName;
     P.MaySynchronise = Own.Calls;
     P.This = std::move(Own.This);
     P.HasOtherFunctionNames = Own.HasOtherFunctionNames;
@@ -155,10 +156,9 @@ private:
         }
       };
       Adopt(Inside, Inner.Exposed);
-      // A C region has a function of its own, outside any other's.
-      if (Child->Function == C.Function &&
-          (A.File.isCxx() || !Child->isOutlined()))
+      if (Child->Function == C.Function)
         llvm::append_range(P.FunctionNames, Inner.FunctionNames);
+      P.NeedsConstantName |= Inner.NeedsConstantName;
       Adopt(P.This, Inner.This);
       P.HasOtherFunctionNames |= Inner.HasOtherFunctionNames;
       P.MaySynchronise |= !Child->runsAlone() || Inner.MaySynchronise;
@@ -175,14 +175,13 @@ private:
   void readNestedFunctions() {
     llvm::erase_if(P.This,
                    [&](const Use &U) { return !sharesThis(U.Within, C); });
-    llvm::erase_if(Inside, [&](const Use &U) {
-      return isMember(U.Decl) && !sharesThis(U.Within, C);
-    });
-    for (Use &U : Inside)
-      if (const auto *Variable = dyn_cast<VarDecl>(U.Decl);
-          Variable && !isAutomatic(Variable) && !U.isPinned() &&
-          !canCapture(U.Within, C))
+    for (Use &U : Inside) {
+      const auto *Variable = dyn_cast<VarDecl>(U.Decl);
+      if (!U.isPinned() &&
+          (Variable ? !isAutomatic(Variable) && !canCapture(U.Within, C)
+                    : isMember(U.Decl) && !sharesThis(U.Within, C)))
         U.Pinned = Pin::OtherFunction;
+    }
   }
 
   /// Turns each use of a member that cannot go to a device by itself into a use

@@ -12,6 +12,7 @@
 
 #include "Steps.h"
 #include "depragma/Analysis/Expressions.h"
+#include "clang/AST/ExprCXX.h"
 
 using namespace clang;
 
@@ -56,6 +57,18 @@ static bool takesValue(const Plan &P, const VarDecl *Variable) {
          Shared->How == Access::Loaded;
 }
 
+/// Whether `C`, or a construct around it, gives the name `Name` to a copy of
+/// anything but `Meant`, or to a reference.
+static bool isTaken(const Analysis &A, const Construct &C,
+                    const IdentifierInfo *Name, const NamedDecl *Meant) {
+  auto IsOther = [&](const auto &Each) {
+    return Each.Variable != Meant && Each.Variable->getIdentifier() == Name;
+  };
+  return llvm::any_of(A.Result[C].Privates, IsOther) ||
+         llvm::any_of(A.Result[C].Captures, IsOther) ||
+         (C.Parent && isTaken(A, *C.Parent, Name, Meant));
+}
+
 /// Adds the constant to `Found`, after those that its initialiser uses.
 static bool repeat(Analysis &A, const Plan &P, const VarDecl *Variable,
                    std::vector<const VarDecl *> &Found) {
@@ -69,6 +82,10 @@ static bool repeat(Analysis &A, const Plan &P, const VarDecl *Variable,
       !T->isArithmeticType() || T->isEnumeralType() ||
       Value->isInstantiationDependent() || !Value->isEvaluatable(A.File.AST) ||
       !takesValue(P, Variable) || A.Result.Renamed.contains(Variable) ||
+      anyNode(
+          Value,
+          llvm::IsaPred<PredefinedExpr, SourceLocExpr, CXXDefaultArgExpr>) ||
+      isTaken(A, C, Variable->getIdentifier(), Variable) ||
       !hasSteadyText(A, Value, C))
     return false;
   // Each name in it must be a constant like this one, or mean the same
@@ -77,12 +94,19 @@ static bool repeat(Analysis &A, const Plan &P, const VarDecl *Variable,
   const TokenLog &Log = A.File.Log;
   for (const TokenLog::Entry &E : ArrayRef(Log.find(Value->getBeginLoc()),
                                            Log.find(Value->getEndLoc()) + 1)) {
+    // A struct's layout depends on the pragmas where it stands.
+    if (E.Tok.isOneOf(tok::kw_struct, tok::kw_union))
+      return false;
     if (E.Tok.isNot(tok::identifier))
       continue;
+    if (A.facts(C).importsNames())
+      return false;
     const auto Named = llvm::find_if(
         Uses, [&](const Use &U) { return U.Location == E.Tok.getLocation(); });
     const NamedDecl *D = Named == Uses.end() ? nullptr : Named->Decl;
     const bool IsLocal = D && isLocal(D);
+    if (isTaken(A, C, E.Tok.getIdentifierInfo(), D))
+      return false;
     if (A.facts(C).declarationsOf(E.Tok.getIdentifierInfo()).size() != IsLocal)
       return false;
     const auto *Other = dyn_cast_if_present<VarDecl>(D);

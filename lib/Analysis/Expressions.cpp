@@ -154,7 +154,7 @@ bool isAutomatic(const ValueDecl *Variable) {
 
 bool isOveraligned(const ValueDecl *Variable) {
   const ASTContext &AST = Variable->getASTContext();
-  QualType T = AST.getBaseElementType(typeOf(Variable));
+  QualType T = typeOf(Variable);
   return Variable->hasAttr<AlignedAttr>() ||
          (!T->isDependentType() && !T->isIncompleteType() &&
           !T->isFunctionType() &&
@@ -223,17 +223,59 @@ const ArrayType *declaredArray(const ValueDecl *Variable) {
              : nullptr;
 }
 
-bool isConstant(const ValueDecl *Variable) {
+/// Whether a template's `Code` may be a constant expression or, if `Surely`,
+/// is one whatever the arguments are.
+static bool isConstantIn(const Stmt *Code, bool Surely) {
+  if (!Code || isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(Code))
+    return true;
+  if (isa<CXXThisExpr>(Code))
+    return false;
+  if (const auto *Ref = dyn_cast<DeclRefExpr>(Code))
+    if (const ValueDecl *Variable = namedVariable(Ref)) {
+      // An object of a class may give a constant without being one.
+      QualType T = typeOf(Variable);
+      return Surely ? isSurelyConstant(Variable)
+                    : isConstant(Variable) || T->isRecordType() ||
+                          isOfUnknownKind(T);
+    }
+  if (Surely &&
+      isa<CallExpr, DependentScopeDeclRefExpr, CXXDependentScopeMemberExpr,
+          CXXUnresolvedConstructExpr>(Code))
+    return false;
+  return llvm::all_of(Code->children(), [&](const Stmt *Child) {
+    return isConstantIn(Child, Surely);
+  });
+}
+
+static bool isConstant(const ValueDecl *Variable, bool Surely) {
   const auto *AsVar = dyn_cast<VarDecl>(Variable);
   if (!AsVar || isa<ParmVarDecl>(AsVar) || !AsVar->hasInit())
     return false;
+  // A reference may be a constant, and what it refers to still change.
+  if (AsVar->getType()->isReferenceType() &&
+      !(AsVar->isConstexpr() && typeOf(AsVar).isConstQualified()))
+    return false;
   const ASTContext &AST = AsVar->getASTContext();
-  if (AsVar->getInit()->isValueDependent() ||
-      AsVar->getDeclContext()->isDependentContext())
-    return AsVar->mightBeUsableInConstantExpressions(AST) &&
-           (AsVar->getInit()->isInstantiationDependent() ||
-            constantValue(AsVar->getInit(), AST) || AsVar->isConstexpr());
-  return AsVar->isUsableInConstantExpressions(AST);
+  const Expr *Value = AsVar->getInit();
+  if (!Value->isValueDependent() &&
+      !AsVar->getDeclContext()->isDependentContext())
+    return AsVar->isUsableInConstantExpressions(AST);
+  auto NamesItself = [&](const Stmt *S) {
+    return isa<DeclRefExpr>(S) && cast<DeclRefExpr>(S)->getDecl() == AsVar;
+  };
+  return AsVar->isConstexpr() ||
+         (AsVar->mightBeUsableInConstantExpressions(AST) &&
+          (constantValue(Value, AST) ||
+           (Value->isInstantiationDependent() && !anyNode(Value, NamesItself) &&
+            isConstantIn(Value, Surely))));
+}
+
+bool isConstant(const ValueDecl *Variable) {
+  return isConstant(Variable, /*Surely=*/false);
+}
+
+bool isSurelyConstant(const ValueDecl *Variable) {
+  return isConstant(Variable, /*Surely=*/true);
 }
 
 bool areSameExpression(const Expr *A, const Expr *B, const ASTContext &AST) {

@@ -11,6 +11,7 @@
 #include "depragma/Analysis/Expressions.h"
 #include "clang/AST/DeclCXX.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace clang;
 
@@ -107,13 +108,49 @@ static StringRef defaultOf(const Construct &C, StringRef Category) {
   return "default";
 }
 
+/// The category of `defaultmap` that a variable of type `T` is in.
+static StringRef categoryOf(QualType T) {
+  return T->isPointerType() && !T->isFunctionPointerType() ? "pointer"
+         : T->isScalarType()                               ? "scalar"
+                                                           : "aggregate";
+}
+
+/// The rules for `Variable`. Where only an instantiation knows its category and
+/// that matters, there is one for each that the unit has.
+static llvm::SmallSetVector<StringRef, 3>
+rulesFor(const Analysis &A, const Construct &C, const ValueDecl *Variable) {
+  llvm::SmallSetVector<StringRef, 3> Rules;
+  if (isOfUnknownKind(typeOf(Variable)) && !C.Dir->isOpenACC() &&
+      !C.Instances.empty())
+    for (const IfStmt *Marker : A.File.Unit.Instances->lookup(C.Dir->Location))
+      anyNode(Marker->getElse(), [&](const Stmt *S) {
+        const ValueDecl *Instance = isa<DeclRefExpr, MemberExpr>(S)
+                                        ? namedVariable(cast<Expr>(S))
+                                        : nullptr;
+        if (Instance && Instance->getDeclName() == Variable->getDeclName() &&
+            A.File.offsetOf(Instance->getLocation()) < C.Statement.Begin &&
+            !isOfUnknownKind(typeOf(Instance)))
+          Rules.insert(defaultOf(C, categoryOf(typeOf(Instance))));
+        return false;
+      });
+  if (Rules.empty())
+    Rules.insert(defaultOf(C, categoryOf(typeOf(Variable))));
+  return Rules;
+}
+
 static Treatment byDefault(const Analysis &A, const Construct &C,
                            const ValueDecl *Variable) {
   QualType T = typeOf(Variable);
   bool IsPointer = T->isPointerType() && !T->isFunctionPointerType();
-  StringRef Rule = defaultOf(C, IsPointer           ? "pointer"
-                                : T->isScalarType() ? "scalar"
-                                                    : "aggregate");
+  // This is the one mixture that needs no instantiation to tell.
+  if (isOfUnknownKind(T) && defaultOf(C, "scalar") == "tofrom" &&
+      defaultOf(C, "pointer") == "default" &&
+      llvm::is_contained({"default", "tofrom"}, defaultOf(C, "aggregate")))
+    return {Transfer::PointerOrMapped, {}};
+  const auto Rules = rulesFor(A, C, Variable);
+  if (Rules.size() > 1)
+    return {Transfer::Mapped, {}, /*Missing=*/false, /*IsAmbiguous=*/true};
+  const StringRef Rule = Rules.front();
   bool IsOpenACC = C.Dir->isOpenACC();
   bool Missing =
       Rule == "none" &&
@@ -174,7 +211,12 @@ Treatment treatmentOf(const Analysis &A, const Construct &C,
             T->isIncompleteType() ? std::nullopt : std::optional(BothWays)};
   if (findItem(P, Variable, /*Whole=*/false))
     return {T->isPointerType() ? Transfer::Pointer : Transfer::ByType, {}};
-  if (A.Result.isThreadprivate(Variable) || isConstant(Variable) ||
+  // A queued region may outlive a local, and a pointer leads to other data.
+  const bool StaysValid =
+      isConstant(Variable) && !T->isPointerType() &&
+      !(isAutomatic(Variable) && (C.Dir->find(ClauseKind::Async) ||
+                                  (C.Parent && C.Parent->Dir->isTargetTask())));
+  if (A.Result.isThreadprivate(Variable) || StaysValid || T->isFunctionType() ||
       A.File.SM.isInSystemHeader(Variable->getLocation()))
     return {Transfer::Unchanged, {}};
   if (T->isIncompleteType() && !T->isDependentType())
@@ -255,11 +297,30 @@ private:
     }
   }
 
+  /// Whether one of the region's threads may wait for another, and so see what
+  /// that has written.
+  bool threadsMayMeet() const {
+    if (!C.sharesLoop())
+      return P.MaySynchronise;
+    return llvm::any_of(C.Children,
+                        [](const Construct *Child) {
+                          return Child->is(Leaf::Critical) ||
+                                 Child->is(Leaf::Ordered);
+                        }) ||
+           anyNode(C.Body, [](const Stmt *S) {
+             const auto *Ref = dyn_cast<DeclRefExpr>(S);
+             return Ref && Ref->getDecl()->getIdentifier() &&
+                    Ref->getDecl()->getName().starts_with("omp_set_") &&
+                    Ref->getDecl()->getName().ends_with("_lock");
+           });
+  }
+
   /// An OpenMP `target` makes one firstprivate copy, for all the threads that
   /// it starts at once.
   Transfer shareAmongThreads(const ValueDecl *Variable, Transfer Arrives,
                              ArrayRef<Use> Uses) {
-    bool Assigns = isAssigned(Uses);
+    // Only synchronisation lets one thread see what another's callee did.
+    const bool Assigns = isAssigned(Uses) || threadsMayMeet();
     if (Arrives == Transfer::Pointer && Assigns &&
         !typeOf(Variable)->isVariablyModifiedType())
       return Transfer::SharedPointer;
@@ -275,7 +336,8 @@ private:
 
   bool isConstMethod() const {
     const auto *Method = dyn_cast<CXXMethodDecl>(C.OuterFunction);
-    return Method && Method->isConst();
+    return Method && Method->isConst() &&
+           !Method->getParent()->hasMutableFields();
   }
 
   /// Whether the region passes `this` on, or calls what may change its members.
@@ -291,7 +353,15 @@ private:
   bool place(const ValueDecl *Variable, ArrayRef<Use> Uses) {
     Treatment How = treatmentOf(A, C, Variable);
     bool Writes = llvm::any_of(Uses, [](const Use &U) { return U.mayWrite(); });
-    bool IsScratch = Writes && isScratch(A, C, Variable);
+    const bool HasThreads =
+        !C.Dir->isOpenACC() && (C.is(Leaf::Teams) || C.is(Leaf::Parallel));
+    bool IsScratch = Writes && isScratch(A, C, Variable) &&
+                     !(HasThreads && threadsMayMeet());
+    if (How.IsAmbiguous)
+      return A.File.Report.unsupported(
+          Uses.front().Location,
+          "a 'defaultmap' that treats " + quoted(Variable) +
+              " differently in each instantiation, with no clause for it,");
     if (How.Missing && !(IsScratch && C.Dir->isOpenACC()) &&
         Uses.front().Kind != UseKind::Type)
       return A.File.Report.error(
@@ -315,12 +385,17 @@ private:
       How = {Transfer::Mapped, BothWays};
       P.Data.push_back({Form::Written, MapMoves, nullptr, Variable});
     }
+    // Such a clause names the pointer, and also means the array.
+    if (const DataItem *Item = findItem(P, Variable, /*Whole=*/false);
+        MayMove && Item && Item->Is == Form::DeclaredArray &&
+        (Item->Flags & MapFrom) && outlives(A, C, Variable)) {
+      How = {Transfer::Mapped, BothWays};
+      P.Data.push_back({Form::Written, MapMoves, nullptr, Variable});
+    }
     if (How.Arrives == Transfer::ByType && Writes &&
         (isMember(Variable) || C.is(Leaf::Kernels)))
       How.Arrives = Transfer::PointerOrMapped;
-    if (Writes && !IsScratch && !C.Dir->isOpenACC() &&
-        !Variable->isParameterPack() &&
-        (C.is(Leaf::Teams) || C.is(Leaf::Parallel)))
+    if (Writes && !IsScratch && HasThreads && !Variable->isParameterPack())
       How.Arrives = shareAmongThreads(Variable, How.Arrives, Uses);
     if (How.isPrivate()) {
       PrivateCopy &Copy = P.Privates.emplace_back();
@@ -349,13 +424,12 @@ private:
     if (How.Implicit && isMember(Variable) && NeedsThis && !SomeNamed)
       How.Implicit.reset();
     if (How.Implicit && isMember(Variable))
-      P.Data.push_back(
-          {Form::OwnMember,
-           (isConstMethod() && !cast<FieldDecl>(Variable)->isMutable()) ||
-                   (!Writes && typeOf(Variable)->isScalarType())
-               ? *How.Implicit & ~MapFrom
-               : *How.Implicit,
-           nullptr, Variable});
+      P.Data.push_back({Form::OwnMember,
+                        isConstIn(Variable, C.Function) ||
+                                (!Writes && typeOf(Variable)->isScalarType())
+                            ? *How.Implicit & ~MapFrom
+                            : *How.Implicit,
+                        nullptr, Variable});
     else if (How.Implicit)
       addMap(Variable, !Writes && typeOf(Variable)->isScalarType() &&
                                (*How.Implicit & MapTo)

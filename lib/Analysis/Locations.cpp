@@ -13,6 +13,7 @@
 #include "depragma/Analysis/Expressions.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/AST/QualTypeNames.h"
 
 using namespace clang;
 
@@ -52,6 +53,14 @@ public:
     return replace(E);
   }
 
+  /// Whatever default is still in use must not ask for the function.
+  bool VisitInitListExpr(const InitListExpr *List) override {
+    if (const InitListExpr *Full =
+            List->isSemanticForm() ? List : List->getSemanticForm())
+      refuseIfAsking(Full->inits(), List->getBeginLoc());
+    return true;
+  }
+
   bool VisitCallExpr(const CallExpr *Call) override {
     return asksForName(Call) ? replace(Call)
                              : complete({Call->getArgs(), Call->getNumArgs()},
@@ -66,9 +75,12 @@ public:
     // A conversion has no list to add to, and neither has `T x;`.
     const std::optional<bool> IsName =
         Arguments.empty() ? std::nullopt : defaultAsksForName(Arguments.back());
-    if (IsName && Arguments.size() == 1)
+    if (IsName && Arguments.size() == 1) {
       add({after(Call->getLocation()), *IsName, "{", "}"});
-    if (IsName && Arguments.size() == 2 && !Arguments[0]->isDefaultArgument()) {
+    } else if (!IsName || Arguments.size() != 2 ||
+               Arguments[0]->isDefaultArgument()) {
+      refuseIfAsking(Arguments, Call->getLocation());
+    } else {
       const unsigned Begin = A.Finder.expression(Arguments[0]).Begin;
       if (add({after(Arguments[0]->getEndLoc()), *IsName, ", ", "}"}))
         A.Result.OpeningBraces.push_back(Begin);
@@ -106,18 +118,61 @@ private:
       if (const std::optional<bool> IsName = defaultAsksForName(Default)) {
         const unsigned Offset = A.Finder.tokens(Close).Begin;
         add({{Offset, Offset}, *IsName, Before});
-        break;
+        return refuseIfAsking(Arguments.drop_front(Index + 1), Close);
       }
-      // A name may mean something else here.
-      if (anyNode(Default->getExpr(),
-                  llvm::IsaPred<DeclRefExpr, OverloadExpr, ExplicitCastExpr,
-                                CXXTemporaryObjectExpr>))
-        break;
-      llvm::raw_string_ostream Out(Before);
-      Default->getExpr()->printPretty(Out, nullptr,
-                                      A.File.AST.getPrintingPolicy());
+      const std::optional<std::string> Value = spell(Default->getExpr());
+      if (!Value)
+        return refuseIfAsking(Arguments.drop_front(Index), Close);
+      Before += *Value;
     }
     return true;
+  }
+
+  /// A default argument with none of its names, which may mean other things at
+  /// the call.
+  std::optional<std::string> spell(const Expr *Value) const {
+    const ASTContext &AST = A.File.AST;
+    std::string Code;
+    llvm::raw_string_ostream Out(Code);
+    if (!anyNode(Value,
+                 llvm::IsaPred<DeclRefExpr, OverloadExpr, ExplicitCastExpr,
+                               CXXTemporaryObjectExpr>)) {
+      Value->printPretty(Out, nullptr, AST.getPrintingPolicy());
+      return Code;
+    }
+    const std::optional<llvm::APSInt> Number = constantValue(Value, AST);
+    if (!Number)
+      return std::nullopt;
+    Out << "static_cast<"
+        << TypeName::getFullyQualifiedName(
+               Value->getType().getCanonicalType().getUnqualifiedType(), AST,
+               AST.getPrintingPolicy(), /*WithGlobalNsPrefix=*/true)
+        << ">(" << *Number << ")";
+    return Code;
+  }
+
+  /// Whether `S` asks for the function in which a default in it is used.
+  static bool asks(const Stmt *S) {
+    return anyNode(S, [](const Stmt *Part) {
+      if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(Part))
+        return asks(Default->getExpr());
+      if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(Part))
+        return asks(Default->getExpr());
+      return isa<Expr>(Part) && asksForName(cast<Expr>(Part)).has_value();
+    });
+  }
+
+  bool refuseIfAsking(ArrayRef<const Expr *> Values, SourceLocation Where) {
+    return llvm::none_of(Values,
+                         [](const Expr *Each) {
+                           return Each &&
+                                  isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(
+                                      Each->IgnoreImplicit()) &&
+                                  asks(Each);
+                         }) ||
+           A.File.Report.unsupported(
+               Where, "in a region, this use of a default that asks for the "
+                      "name of its function");
   }
 
   /// Each instantiation of a template has the same calls again.
@@ -165,7 +220,7 @@ bool asksForLines(const ASTContext &AST, const TokenLog &Log) {
 void planLocations(Analysis &A, Plan &P) {
   const Construct &C = *P.Of;
   const Construct *Outer = C.enclosingRegion();
-  if (!A.File.isCxx() || (Outer && Outer->Function == C.Function))
+  if (Outer && Outer->Function == C.Function)
     return;
   LocationFinder Finder(A, P);
   Finder.TraverseStmt(C.Body);

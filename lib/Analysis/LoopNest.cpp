@@ -76,7 +76,9 @@ public:
     const Stmt *Next = C.Body;
     while (readLoop(Next)) {
       if (Nest.Loops.size() == Depth)
-        return checkBounds() ? std::optional(std::move(Nest)) : std::nullopt;
+        return checkBounds() && checkIntervening()
+                   ? std::optional(std::move(Nest))
+                   : std::nullopt;
       std::vector<const Stmt *> Inner = directLoops(loopBody(Next));
       if (Inner.size() != 1) {
         Report.error(Inner.empty() ? Next->getBeginLoc()
@@ -297,7 +299,15 @@ private:
           bool IsOuter = Owner < Level && !Nest.Loops[Owner].IsRangeBased;
           L.DependsOnOuter |= IsOuter;
           bool EarlierValue = IsCounter && Part == &L.First && Level == 0;
-          if (IsOuter || EarlierValue || U.Kind == UseKind::Type ||
+          if (U.Kind == UseKind::Type && U.Decl == L.Counter &&
+              L.DeclaresCounter && Part != &L.First && C.sharesLoop()) {
+            L.AskedForType.push_back(Finder.expression(U.Ref));
+            L.CountsItself = false;
+            continue;
+          }
+          if (IsOuter || EarlierValue ||
+              (U.Kind == UseKind::Type &&
+               (!Inside.Declared.contains(U.Decl) || !C.sharesLoop())) ||
               collectUses(Part->Value, Tree).Declared.contains(U.Decl))
             continue;
           if (IsCounter || Inside.Declared.contains(U.Decl))
@@ -308,6 +318,56 @@ private:
       }
     }
     return true;
+  }
+
+  /// The inner loops' headers move up past the code that comes between the
+  /// loops, so that code must leave their names and macros alone.
+  bool checkIntervening() const {
+    if (!C.sharesLoop())
+      return true;
+    const Loop &Outermost = Nest.Loops.front();
+    for (const Loop &L : llvm::drop_begin(Nest.Loops)) {
+      const Range Passed{Outermost.Header.Begin, L.Header.Begin};
+      const IdentifierInfo *Counter = L.Counter->getIdentifier();
+      const bool IsRepeated = llvm::any_of(Nest.Loops, [&](const Loop &Other) {
+        return &Other != &L && Counter &&
+               Other.Counter->getIdentifier() == Counter;
+      });
+      const bool Moves = &L != &Nest.Loops.back() && L.DeclaresCounter;
+      if (IsRepeated ||
+          (Moves &&
+           hasOwnUse(Counter, {Outermost.Body.Begin, L.Header.Begin})) ||
+          (Moves && hasOwnUse(Counter, {L.Body.End, Outermost.Body.End})))
+        return Report.unsupported(L.Counter->getLocation(),
+                                  "a nest in which the counter's name " +
+                                      quoted(L.Counter) + " has two meanings");
+      for (auto [Offset, Macro] : File.Record.MacroChanges)
+        if (Passed.contains(Offset) && usesMacro(L.Header, Macro))
+          return Report.unsupported(File.location(Offset),
+                                    "changing a macro of a loop's header "
+                                    "between the loops of one nest");
+    }
+    return true;
+  }
+
+  /// Whether `Name` stands in `Where`, other than as a member's.
+  bool hasOwnUse(const IdentifierInfo *Name, Range Where) const {
+    return Where.Begin < Where.End &&
+           llvm::any_of(
+               File.Log.entries(Where),
+               [&](const TokenLog::Entry &E) {
+                 return E.Tok.is(tok::identifier) &&
+                        E.Tok.getIdentifierInfo() == Name &&
+                        !std::prev(&E)->Tok.isOneOf(tok::period, tok::arrow);
+               });
+  }
+
+  bool usesMacro(Range Where, const IdentifierInfo *Macro) const {
+    return llvm::any_of(File.Log.entries(Where), [&](const TokenLog::Entry &E) {
+      return llvm::any_of(
+          File.Log.macrosAround(E.Tok.getLocation()),
+          [&](SourceLocation Use) { return File.Log.macroAt(Use) == Macro; });
+    });
   }
 
   const Construct &C;

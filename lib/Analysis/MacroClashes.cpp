@@ -21,7 +21,8 @@ namespace depragma {
 /// that a parenthesis may follow end with one.
 static std::string generatedWords(const Plan &P, bool IsCxx) {
   const Construct &C = *P.Of;
-  std::string Words;
+  // Programs that say `#define float double` or `#define int long long` exist.
+  std::string Words = "char short int long unsigned float double const ";
   if (C.sharesLoop() || C.is(Leaf::Sections))
     Words += "begin end last index ";
   if (!IsCxx)
@@ -45,6 +46,34 @@ static std::string generatedWords(const Plan &P, bool IsCxx) {
              "map_if_pointer( map_or_pointee( section_map( shared_copy( "
              "key_of( type_key ";
   return Words;
+}
+
+/// A C region's text moves past the rest of its function, so what it does to
+/// the preprocessor's counter and stacks would come too late.
+static void checkMovedText(Analysis &A, const Construct &C) {
+  llvm::StringMap<SmallVector<SourceLocation>> Pushed;
+  SourceLocation Unpaired;
+  for (const TokenLog::Entry &E : A.File.Log.entries(C.Statement)) {
+    if (A.File.Log.isCounted(E.Tok))
+      A.InTheWay.Counters.insert(C.Function);
+    StringRef Pragma = E.Pragma;
+    const bool Pushes = Pragma.consume_front("push_macro");
+    if (!Pushes && !Pragma.consume_front("pop_macro"))
+      continue;
+    SmallVector<SourceLocation> &Stack = Pushed[Pragma.trim(" ()")];
+    if (Pushes)
+      Stack.push_back(E.Tok.getLocation());
+    else if (Stack.empty())
+      Unpaired = E.Tok.getLocation();
+    else
+      Stack.pop_back();
+  }
+  for (const auto &Each : Pushed)
+    if (!Each.second.empty())
+      Unpaired = Each.second.front();
+  if (Unpaired.isValid())
+    A.File.Report.unsupported(Unpaired, "a 'push_macro' or 'pop_macro' whose "
+                                        "partner is outside its region");
 }
 
 void findMacroClashes(Analysis &A, const Plan &P) {
@@ -72,6 +101,8 @@ void findMacroClashes(Analysis &A, const Plan &P) {
   forEachExpression(*C.Dir, [&](const Clause &, const Expression &E) {
     llvm::for_each(E.Tokens, CheckToken);
   });
+  if (C.isOutlined() && !A.File.isCxx())
+    checkMovedText(A, C);
   for (const Loop &L : P.Loops ? ArrayRef(P.Loops->Loops) : ArrayRef<Loop>())
     for (const TokenLog::Entry &E : A.File.Log.entries(L.Header))
       CheckToken(E.Tok);

@@ -118,7 +118,8 @@ void analyse(FilePlan &Result, const ParsedFile &File, Obstacles &InTheWay) {
     if (isExecuted(C) && !bindUses(A, Result[C]))
       return;
   for (const Construct &C : All)
-    if (isExecuted(C) && checkMeaning(Result[C], Result, File))
+    if (isExecuted(C) && checkMeaning(Result[C], Result, File) &&
+        checkFidelity(Result[C], File))
       checkClasses(Result[C], File);
   for (const DeclaredReduction &R : Result.Reductions.declared())
     checkDefaultInitialiser(R, File);

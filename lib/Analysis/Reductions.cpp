@@ -94,7 +94,7 @@ static bool isBuiltin(StringRef Identifier) {
 }
 
 static bool builtinApplies(StringRef Identifier, QualType T, bool IsCxx) {
-  if (!isBuiltin(Identifier))
+  if (!isBuiltin(Identifier) || (!IsCxx && T->isComplexIntegerType()))
     return false;
   if (T->isDependentType() || (IsCxx && T->isRecordType()))
     return true;

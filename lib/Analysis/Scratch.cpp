@@ -57,6 +57,12 @@ static bool setsBeforeUse(const FilePlan &Plans, const Stmt *S,
   if (isa<DeclRefExpr, MemberExpr>(S) &&
       namedVariable(cast<Expr>(S)) == Variable)
     return false;
+  if (isa<DeclStmt, ExplicitCastExpr, UnaryExprOrTypeTraitExpr,
+          CompoundLiteralExpr, VAArgExpr>(S) &&
+      llvm::any_of(collectUses(S, Plans.Tree).Uses, [&](const Use &U) {
+        return U.Decl == Variable && U.InExtent;
+      }))
+    return false;
   const auto *For = dyn_cast<ForStmt>(S);
   if (For && !setsBeforeUse(Plans, For->getInit(), Variable, IsSet))
     return false;

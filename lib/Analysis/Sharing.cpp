@@ -173,9 +173,15 @@ private:
         Item.Subscripts.empty() && !(Class && Class->hasMutableFields()))
       return Report.error(Where, Name + " is const, so it cannot be in '" +
                                      Owner.Name + "'");
-    // Every copy of a constant is the same, and none would be a constant.
+    // A copy of a constant would be no constant, and only its address could
+    // tell it from the original.
     if (A.File.isCxx() && Owner.Kind == ClauseKind::Firstprivate &&
-        isConstant(Variable) && T->isScalarType())
+        isConstant(Variable) && T->isScalarType() && !C.makesTasks() &&
+        !C.is(Leaf::Target) &&
+        llvm::none_of(collectUses(C, A.Result.Tree).Uses, [&](const Use &U) {
+          return U.Decl == Variable && U.Kind == UseKind::Escape &&
+                 !U.Ref->isInstantiationDependent();
+        }))
       return true;
     bool UsesOriginal = Owner.Kind != ClauseKind::Private;
     if (UsesOriginal && !C.isOutlined() &&

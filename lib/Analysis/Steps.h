@@ -77,6 +77,8 @@ struct Treatment {
   std::optional<unsigned> Implicit;
   /// Whether a clause must name it and none does.
   bool Missing = false;
+  /// Whether `defaultmap` treats it differently in different instantiations.
+  bool IsAmbiguous = false;
 
   bool isPrivate() const {
     return Arrives == Transfer::Value || Arrives == Transfer::Pointer ||

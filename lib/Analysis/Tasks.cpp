@@ -68,16 +68,7 @@ static bool copiesByDefault(const Analysis &A, const Construct &C,
                    }) &&
       !isa<FieldDecl>(Variable))
     return true;
-  if (C.Dir->find(ClauseKind::Default) || isSharedByTeam(A, C, Variable))
-    return false;
-  // The specification is silent on what a lambda has captured. Its body means
-  // the original, unless a copy can make no difference but to outlive that.
-  if (isLocal(Variable) && Variable->getDeclContext() != C.Function &&
-      !(C.Parent && C.Parent->Function == C.Function &&
-        A.Result[*C.Parent].findPrivate(Variable)))
-    return IsScalar && noneWrites(Uses) &&
-           !findListing(C, ClauseKind::Depend, Variable);
-  return true;
+  return !C.Dir->find(ClauseKind::Default) && !isSharedByTeam(A, C, Variable);
 }
 
 void applyTaskRules(Analysis &A, Plan &P, ArrayRef<Use> Uses) {
@@ -92,9 +83,7 @@ void applyTaskRules(Analysis &A, Plan &P, ArrayRef<Use> Uses) {
     });
     if (P.findPrivate(Variable) || OnlyType ||
         findListing(C, ClauseKind::Shared, Variable) ||
-        A.Result.isThreadprivate(Variable) ||
-        (A.File.isCxx() && isConstant(Variable) &&
-         typeOf(Variable)->isScalarType()))
+        A.Result.isThreadprivate(Variable))
       continue;
     if (findListing(C, ClauseKind::Detach, Variable) ||
         copiesByDefault(A, C, Variable, Own)) {

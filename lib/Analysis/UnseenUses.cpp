@@ -88,6 +88,10 @@ public:
       if (T.Kind != tok::raw_identifier || T.InDirective)
         continue;
       readOtherDefinitions(T);
+      if (!File.isCxx() && Seen.contains(T.Where.Begin) &&
+          llvm::is_contained({"vector_size", "ext_vector_type", "cleanup"},
+                             spelling(T).trim('_')))
+        readAttribute(T);
       if (!Seen.contains(T.Where.Begin) &&
           File.Log.quoting(T.Where) == TokenLog::Quoting::None)
         read(T);
@@ -122,6 +126,25 @@ private:
                                         : UseSite::Unseen,
          File.location(Offset)});
     Result.back().Branch = Offset;
+  }
+
+  /// The parser saw this attribute's argument, but the AST does not lead to it.
+  void readAttribute(const RawToken &Name) {
+    const TokenLog::Entry *Logged =
+        File.Log.find(File.location(Name.Where.Begin));
+    if (!Logged || Logged[-1].Tok.isNot(tok::l_paren) ||
+        Logged[-3].Tok.isNot(tok::kw___attribute))
+      return;
+    int Depth = 0;
+    for (const RawToken *T = std::next(&Name);
+         (Depth += (T->Kind == tok::l_paren) - (T->Kind == tok::r_paren)) > 0;
+         ++T)
+      if (const NamedDecl *D =
+              T->Kind == tok::raw_identifier
+                  ? Visible.lookUp(spelling(*T), false, T->Where.Begin)
+                  : nullptr)
+        Result.push_back(
+            {D, UseKind::Type, UseSite::Code, File.location(T->Where.Begin)});
   }
 
   /// Adds the names in the bodies that the macro at `T` has in skipped

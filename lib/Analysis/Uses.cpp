@@ -115,6 +115,31 @@ static UseKind classify(ArrayRef<const Stmt *> Path) {
   return UseKind::Escape;
 }
 
+/// Whether the assignment to the name at the end of `Path` gives the variable
+/// to a reference, as in `int &r = ++x`.
+static bool resultEscapes(ArrayRef<const Stmt *> Path) {
+  do
+    Path = Path.drop_back();
+  while (isa<ParenExpr, ConditionalOperator>(Path.back()));
+  const auto *Result = cast<Expr>(Path.back());
+  if (!Result->isGLValue() && !Result->isTypeDependent())
+    return false;
+  for (; Path.size() > 1; Path = Path.drop_back()) {
+    const Stmt *Outer = Path[Path.size() - 2];
+    const auto *Comma = dyn_cast<BinaryOperator>(Outer);
+    if (Comma && Comma->isCommaOp() && Comma->getLHS() == Path.back())
+      return false;
+    if (isa<ParenExpr, FullExpr>(Outer) || (Comma && Comma->isCommaOp()))
+      continue;
+    if (!isa<Expr>(Outer))
+      return isa<DeclStmt, ReturnStmt>(Outer);
+    const UseKind Kind = classify(Path);
+    return Kind == UseKind::Escape || Kind == UseKind::Observe ||
+           (Kind == UseKind::Write && resultEscapes(Path));
+  }
+  return false;
+}
+
 /// The `decltype(auto)` that `D` is declared with, or returns.
 static SourceRange placeholderOf(const DeclaratorDecl *D) {
   const TypeSourceInfo *Written = D->getTypeSourceInfo();
@@ -207,6 +232,32 @@ public:
   bool VisitConstantArrayTypeLoc(ConstantArrayTypeLoc Type) override {
     Constants.insert(Type.getSizeExpr());
     return true;
+  }
+
+  bool
+  VisitDependentSizedArrayTypeLoc(DependentSizedArrayTypeLoc Type) override {
+    // It may as well turn out to be a variable-length array.
+    if (const Expr *Size = Type.getSizeExpr();
+        Size && !anyNode(Size, [](const Stmt *S) {
+          const ValueDecl *Variable = isa<DeclRefExpr, MemberExpr>(S)
+                                          ? namedVariable(cast<Expr>(S))
+                                          : nullptr;
+          return Variable && !isConstant(Variable);
+        }))
+      Constants.insert(Size);
+    return true;
+  }
+
+  bool VisitEnumConstantDecl(const EnumConstantDecl *D) override {
+    Constants.insert(D->getInitExpr());
+    return true;
+  }
+
+  bool TraverseVariableArrayTypeLoc(VariableArrayTypeLoc Type,
+                                    bool TraverseQualifier) override {
+    llvm::SaveAndRestore Extent(InExtent, true);
+    return ConstDynamicRecursiveASTVisitor::TraverseVariableArrayTypeLoc(
+        Type, TraverseQualifier);
   }
 
   bool VisitDecltypeTypeLoc(DecltypeTypeLoc Type) override {
@@ -317,6 +368,14 @@ public:
       Result.FunctionNames.push_back(E);
     else
       Result.HasOtherFunctionNames = true;
+    const auto Outer = llvm::find_if_not(
+        llvm::drop_begin(llvm::reverse(Path)), [](const Stmt *S) {
+          const auto *Unary = dyn_cast<UnaryOperator>(S);
+          return isa<ParenExpr>(S) ||
+                 (Unary && Unary->getOpcode() == UO_Extension);
+        });
+    Result.NeedsConstantName |=
+        InConstant || Outer == Path.rend() || !isa<ImplicitCastExpr>(*Outer);
     return true;
   }
 
@@ -333,11 +392,15 @@ public:
 
 private:
   void notePlaceholder(const DeclaratorDecl *D, const Expr *Value) {
-    const Expr *Written = Value->IgnoreUnlessSpelledInSource();
-    // That looks through parentheses, which make the type a reference.
-    if (SourceRange Where = placeholderOf(D);
-        Where.isValid() && Written->getBeginLoc() == Value->getBeginLoc())
-      Placeholders[Written] = Where;
+    const SourceRange Where = placeholderOf(D);
+    if (Where.isInvalid())
+      return;
+    // The value may be in the declaration's own parentheses or braces.
+    Value = Value->IgnoreImplicit();
+    while (isa<CXXConstructExpr, ParenListExpr, InitListExpr>(Value) &&
+           !isa<CXXTemporaryObjectExpr>(Value) && !Value->children().empty())
+      Value = cast<Expr>(*Value->child_begin())->IgnoreImplicit();
+    Placeholders[Value] = Where;
   }
 
   bool isInConstant() const {
@@ -350,10 +413,23 @@ private:
     return InConstant;
   }
 
+  /// Whether a C++ use only takes a constant's value. It needs no capture, and
+  /// may be in a constant expression that shows no sign of being one. A device
+  /// must still be given a pointer.
+  static bool takesConstant(const ValueDecl *Variable, UseKind Kind,
+                            const Expr *Ref) {
+    const auto *Name = dyn_cast<DeclRefExpr>(Ref);
+    return Name && Variable->getLangOpts().CPlusPlus &&
+           (Name->isNonOdrUse() == NOUR_Constant || Kind == UseKind::Read) &&
+           !typeOf(Variable)->isPointerType() && isSurelyConstant(Variable);
+  }
+
   void addVariable(const ValueDecl *Variable, UseKind Kind, const Expr *Ref,
                    SourceLocation Where) {
     Use U{Variable, Kind, UseSite::Code, Where, Ref};
     U.Within = Within;
+    U.InExtent = InExtent;
+    U.Leaks = Kind == UseKind::Write && resultEscapes(Path);
     U.Placeholder = Placeholders.lookup(Ref);
     const Expr *Alignment =
         Variable->hasAttr<AlignedAttr>() ? Alignments.lookup(Ref) : nullptr;
@@ -364,7 +440,8 @@ private:
     if ((Alignment || Declarations.contains(Ref)) &&
         !typeOf(Variable)->isVariablyModifiedType())
       U.Pinned = Pin::DeclaredType;
-    else if (Kind != UseKind::Type && isInConstant() &&
+    else if (Kind != UseKind::Type &&
+             (isInConstant() || takesConstant(Variable, Kind, Ref)) &&
              (Variable->getLangOpts().CPlusPlus || !isAutomatic(Variable)))
       U.Pinned = Pin::Constant;
     Result.Uses.push_back(U);
@@ -391,7 +468,7 @@ private:
   llvm::DenseMap<const Expr *, SourceRange> Placeholders;
   llvm::DenseMap<const Expr *, const Expr *> Alignments;
   const DeclContext *Within = nullptr, *AroundLambda = nullptr;
-  bool InConstant = false;
+  bool InConstant = false, InExtent = false;
 };
 
 } // namespace
@@ -419,8 +496,11 @@ FunctionFacts::FunctionFacts(const FunctionDecl *Function,
     : File(File), Unseen(findUnseenUses(Function, File)) {
   const CodeUses All = collectAllUses(Function);
   for (const Decl *D : All.Declared)
-    if (const IdentifierInfo *Name = cast<NamedDecl>(D)->getIdentifier())
+    if (const IdentifierInfo *Name = cast<NamedDecl>(D)->getIdentifier();
+        Name && !isa<UsingEnumDecl>(D))
       Declarations[Name].push_back(cast<NamedDecl>(D));
+    else
+      ImportsNames |= isa<UsingDirectiveDecl, UsingEnumDecl>(D);
   for (const Use &U : llvm::concat<const Use>(All.Uses, Unseen)) {
     Named.insert({U.Decl, U.Location});
     if (U.escapes())

@@ -136,6 +136,11 @@ Expected<CompileCommand> readCompilerArguments(ArrayRef<std::string> Args) {
   CompileCommand Command = parseCompileCommand(*Expanded);
   for (const CompileArgument &A : Command.Arguments) {
     StringRef Setting = A.Spelling.front();
+    if (Command.Enabled.any() && Setting == "-fsso-struct=big-endian")
+      return usageError("'" + Setting +
+                        "' would change the structs that "
+                        "translated code shares with the runtime; use '#pragma "
+                        "scalar_storage_order' around your own");
     if (A.Role != ArgumentRole::Own || !Setting.consume_front("--depragma-") ||
         is_contained({"profile", "verify", "openmp", "openacc"}, Setting))
       continue;

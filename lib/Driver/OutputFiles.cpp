@@ -9,6 +9,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include <unistd.h>
 
 using namespace llvm;
 namespace fs = llvm::sys::fs;
@@ -234,7 +235,17 @@ static Error writeSpecialFile(const OutputFile &File) {
   return EC ? fileError("write", File.Path, EC) : writeBytes(File, Stream);
 }
 
+/// Whether the path is a link to where standard output goes, as `/dev/stdout`
+/// is. A rename would take that file from under whoever has it open.
+static bool leadsToStandardOutput(StringRef Path) {
+  fs::file_status Named, Open;
+  return fs::is_symlink_file(Path) && !fs::status(Path, Named) &&
+         !fs::status(STDOUT_FILENO, Open) && fs::equivalent(Named, Open);
+}
+
 Error writeFiles(ArrayRef<OutputFile> Files) {
+  if (Files.size() == 1 && leadsToStandardOutput(Files.front().Path))
+    return writeBytes(Files.front(), outs());
   if (fs::file_status Status; Files.size() == 1 &&
                               !fs::status(Files.front().Path, Status) &&
                               fs::is_other(Status))

@@ -26,6 +26,7 @@ void AttributeLog::record(const Token &Tok, const Preprocessor &PP) {
     return;
   }
   ArgumentDepth.reset();
+  const bool InAttribute = Depth.has_value();
   if (Tok.is(tok::kw___attribute))
     Depth = 0;
   else if (Depth && (*Depth += Change) <= 0)
@@ -35,7 +36,10 @@ void AttributeLog::record(const Token &Tok, const Preprocessor &PP) {
       Tok.is(tok::identifier) ? Tok.getIdentifierInfo() : nullptr;
   if (Word && (Depth == 2 || Scope == 2) &&
       bearsOnCode(Word->getName().trim('_'))) {
-    All.push_back({Word->getName().str(), Delimiter, {}});
+    All.push_back({Word->getName().str(),
+                   HasDeclarator ? Comma : Delimiter,
+                   {},
+                   HasDeclarator});
     ++Open;
     ArgumentDepth = 0;
   }
@@ -44,29 +48,71 @@ void AttributeLog::record(const Token &Tok, const Preprocessor &PP) {
               ? 1
           : Scope == 1 && Tok.is(tok::coloncolon) ? 2
                                                   : 0;
-  if (!Tok.isOneOf(tok::semi, tok::l_brace, tok::r_brace))
+  if (!InAttribute) {
+    HasDeclarator |= Change > 0;
+    Parentheses += Change;
+  }
+  const bool Ends = Tok.isOneOf(tok::semi, tok::l_brace, tok::r_brace);
+  if (!Ends && (Tok.isNot(tok::comma) || InAttribute || Parentheses != 0))
     return;
-  Delimiter = Tok.getLocation();
-  for (Attribute &Each : MutableArrayRef(All).take_back(std::exchange(Open, 0)))
-    Each.Before = Delimiter;
+  Comma = Tok.getLocation();
+  for (Attribute &Each : MutableArrayRef(All).take_back(Open))
+    if (Each.Before.isInvalid() && (Ends || Each.IsTrailing))
+      Each.Before = Comma;
+  if (!Ends)
+    return;
+  Delimiter = Comma;
+  Open = Parentheses = 0;
+  HasDeclarator = false;
+}
+
+void AttributeLog::recordPragma(StringRef Pragma, SourceLocation Where) {
+  if (!Pragma.consume_front("GCC "))
+    return;
+  Options Now = InForce.empty() ? Options() : InForce.back().second;
+  const StringRef Name =
+      Pragma.take_while([](char C) { return isAsciiIdentifierContinue(C); });
+  if (Name == "push_options") {
+    Pushed.push_back(Now);
+  } else if (Name == "pop_options" && !Pushed.empty()) {
+    Now = std::move(Pushed.back());
+    Pushed.pop_back();
+  } else if (Name == "reset_options") {
+    Now.clear();
+  } else if (Name == "optimize" || Name == "target") {
+    Now.push_back(
+        (Name + "(" + Pragma.drop_front(Name.size()).trim(" ()") + ")").str());
+  } else {
+    return;
+  }
+  InForce.emplace_back(Where, std::move(Now));
 }
 
 std::vector<StringRef> AttributeLog::of(const FunctionDecl *Function) const {
   const SourceManager &SM = Function->getASTContext().getSourceManager();
+  auto OptionsAt = [&](SourceLocation Where) {
+    const auto Next = llvm::partition_point(InForce, [&](const auto &Each) {
+      return SM.isBeforeInTranslationUnit(Each.first, Where);
+    });
+    return Next == InForce.begin() ? ArrayRef<std::string>()
+                                   : ArrayRef(std::prev(Next)->second);
+  };
   std::vector<StringRef> Found;
   for (const FunctionDecl *Declaration : Function->redecls()) {
     const SourceLocation Name = Declaration->getLocation();
-    const auto First = llvm::partition_point(All, [&](const Attribute &Each) {
-      return Each.Before.isValid() &&
-             SM.isBeforeInTranslationUnit(Each.Before, Name);
-    });
-    for (const Attribute &Each : llvm::make_range(First, All.end())) {
-      if (Each.After.isValid() &&
-          SM.isBeforeInTranslationUnit(Name, Each.After))
-        break;
-      if (!llvm::is_contained(Found, Each.Text))
+    if (Name.isInvalid())
+      continue;
+    for (const std::string &Each : OptionsAt(Name))
+      if (!llvm::is_contained(OptionsAt(Function->getLocation()), Each) &&
+          !llvm::is_contained(Found, Each))
+        Found.emplace_back(Each);
+    for (const Attribute &Each : All)
+      if ((Each.After.isInvalid() ||
+           SM.isBeforeInTranslationUnit(Each.After, Name)) &&
+          Each.Before.isValid() &&
+          SM.isBeforeInTranslationUnit(Name, Each.Before) &&
+          !llvm::is_contained(Found, Each.Text))
         Found.emplace_back(Each.Text);
-    }
   }
   return Found;
 }

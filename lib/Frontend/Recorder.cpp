@@ -115,6 +115,7 @@ public:
                        PragmaIntroducerKind Introducer) override {
     installHandlers();
     Written = readAhead(PP, Introducer);
+    Unit.Attributes.recordPragma(Written.Text, Loc);
     if (!Files.current())
       return;
     PreprocessorRecord &Record = *Files.current();

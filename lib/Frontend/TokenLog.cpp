@@ -137,6 +137,13 @@ SmallVector<SourceLocation> TokenLog::macrosAround(SourceLocation Token) const {
   return Result;
 }
 
+bool TokenLog::isCounted(const Token &Tok) const {
+  if (Tok.isNot(tok::numeric_constant))
+    return false;
+  const SmallVector<SourceLocation> Around = macrosAround(Tok.getLocation());
+  return !Around.empty() && macroAt(Around.back())->isStr("__COUNTER__");
+}
+
 bool TokenLog::isStable(SourceLocation Use, unsigned DefinedBefore) const {
   const MacroDirective *History = PP.getLocalMacroDirectiveHistory(
       Uses.find(Use)->second.Name.getIdentifierInfo());

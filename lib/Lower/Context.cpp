@@ -5,6 +5,7 @@
 #include "depragma/Analysis/Expressions.h"
 #include "depragma/Frontend/PragmaState.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/ExprCXX.h"
 #include "llvm/Support/DJB.h"
 
 using namespace clang;
@@ -318,8 +319,19 @@ Text Context::statements(const Stmt *S, Range Where,
       const auto *Named = dyn_cast<NamedDecl>(D);
       const auto *Variable = dyn_cast<VarDecl>(D);
       // What our code does after the statements must find their objects gone.
-      bool Lingers = Variable && (Variable->needsDestruction(File.AST) ||
-                                  Variable->hasAttr<CleanupAttr>());
+      bool Lingers =
+          Variable &&
+          (Variable->needsDestruction(File.AST) ||
+           (Variable->getType()->isDependentType() &&
+            !typeOf(Variable)->isPointerType()) ||
+           anyNode(Variable->getInit(),
+                   [&](const Stmt *Part) {
+                     const auto *Temporary =
+                         dyn_cast<MaterializeTemporaryExpr>(Part);
+                     return Temporary &&
+                            Temporary->getExtendingDecl() == Variable;
+                   }) ||
+           Variable->hasAttr<CleanupAttr>());
       if (!Named || !Named->getIdentifier() || isa<EnumDecl, LabelDecl>(D) ||
           (Taken && (Lingers || Taken(Named->getName()))))
         return Code;

@@ -3,6 +3,7 @@
 
 #include "depragma/Lower/Declarations.h"
 #include "depragma/Analysis/Expressions.h"
+#include "depragma/Lower/Writer.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 
@@ -104,10 +105,7 @@ bool TypePrinter::canName(QualType T) const {
 }
 
 bool TypePrinter::mayBeHidden(StringRef Code) const {
-  auto IsWordCharacter = [](char C) { return isAsciiIdentifierContinue(C); };
-  while (!(Code = Code.drop_until(IsWordCharacter)).empty()) {
-    StringRef Word = Code.take_while(IsWordCharacter);
-    Code = Code.drop_front(Word.size());
+  for (const std::string &Word : wordsOf(Code)) {
     const auto Known = File.AST.Idents.find(Word);
     if (Known != File.AST.Idents.end() &&
         Known->second->getTokenID() == tok::identifier &&
@@ -173,7 +171,9 @@ std::string TypePrinter::arraySize(const ArrayType *Array,
     if (const auto *Ref = dyn_cast<DeclRefExpr>(S))
       return !isLocal(Ref->getDecl()) &&
              !LocalNames.contains(Ref->getDecl()->getIdentifier());
-    return !isa<UnaryExprOrTypeTraitExpr, CStyleCastExpr>(S) &&
+    return isa<IntegerLiteral, CharacterLiteral, ParenExpr, ConstantExpr,
+               ImplicitCastExpr, UnaryOperator, BinaryOperator,
+               ConditionalOperator>(S) &&
            llvm::all_of(S->children(), [&](const Stmt *Child) {
              return Recurse(Child, Recurse);
            });
@@ -234,8 +234,18 @@ std::string TypePrinter::declare(WrittenType T, StringRef Declarator,
   std::string Inner = Declarator.starts_with("*") || Declarator.starts_with("&")
                           ? ("(" + Declarator + ")").str()
                           : Declarator.str();
-  if (isa<FunctionType>(Node))
-    return declareLeaf(T, Inner);
+  if (const auto *Function = dyn_cast<FunctionType>(Node)) {
+    if (Function->getCallConv() == CC_C)
+      return declareLeaf(T, Inner);
+    // After a declarator, a calling convention would apply to the wrong level.
+    const FunctionType *Plain = File.AST.adjustFunctionType(
+        Function, Function->getExtInfo().withCallingConv(CC_C));
+    return spaced(
+        "__typeof__(__attribute__((" +
+            FunctionType::getNameForCallConv(Function->getCallConv()).str() +
+            ")) " + declareLeaf({QualType(Plain, 0), {}}, "") + ")",
+        Declarator);
+  }
   const auto *Array = dyn_cast<ArrayType>(Node);
   if (!Array || isa<DependentSizedArrayType>(Array))
     return declareLeaf(T, Array ? StringRef(Inner) : Declarator);

@@ -45,6 +45,21 @@ static void dereference(const Context &Cx, const Rewrite &R) {
                                                         : "*" + Name);
 }
 
+static void useDeviceThis(const Context &Cx, const Rewrite &R) {
+  const SourceFile &Source = Cx.File.Source;
+  if (Source[R.Where] == "this")
+    return Cx.Out.replace(R.Where, Cx.Write("dp_this"));
+  Cx.Out.replace(R.Where, Cx.Write("dp_this->") + Source.text(R.Where));
+  // The type of `dp_this` is not known to be the class itself.
+  const auto *Overloads = dyn_cast<OverloadExpr>(R.What.Ref);
+  if (!Overloads || !Overloads->hasExplicitTemplateArgs() ||
+      Overloads->hasTemplateKeyword())
+    return;
+  const Range Name = Cx.File.Log.find(Overloads->getNameLoc())->Where;
+  Cx.Out.replace(Name, (Name == R.Where ? Cx.Write("dp_this->") : Text()) +
+                           "template " + Source.text(Name));
+}
+
 static void rewriteUse(const Context &Cx, const Rewrite &R) {
   const auto *Variable = cast_if_present<ValueDecl>(R.What.Decl);
   const SourceFile &Source = Cx.File.Source;
@@ -54,14 +69,7 @@ static void rewriteUse(const Context &Cx, const Rewrite &R) {
     Cx.Out.replace(R.Where,
                    "DP_GLOBAL(" + Cx.argument({R.What.Ref, R.Where}) + ")");
   } else if (R.Becomes == Rewrite::To::DeviceThis) {
-    const auto *Overloads = dyn_cast<OverloadExpr>(R.What.Ref);
-    const bool NamesTemplate = Overloads && !Overloads->getQualifier() &&
-                               Overloads->hasExplicitTemplateArgs();
-    Cx.Out.replace(R.Where,
-                   Cx.Write("dp_this") +
-                       (Source[R.Where] == "this" ? Text()
-                        : NamesTemplate ? "->template " + Source.text(R.Where)
-                                        : "->" + Source.text(R.Where)));
+    useDeviceThis(Cx, R);
   } else if (R.Becomes == Rewrite::To::Assigned) {
     Cx.Out.replace(R.Where,
                    Cx.Write("DP_ASSIGNED($name, $latest, dp_mine.begin)",

@@ -97,6 +97,15 @@ void addPrologue(const Context &Cx, unsigned Start, const Text &Launchers,
                       "is included after 'module;'");
     return;
   }
+  if (const unsigned Packing = File.AST.getLangOpts().PackStruct;
+      Packing != 0 && Packing < 8 && !File.Record.Directives.empty()) {
+    File.Report.error(
+        File.Record.Directives.front().Location,
+        "'-fpack-struct' would change the structs that translated "
+        "code shares with the runtime; use '#pragma pack' around "
+        "your own");
+    return;
+  }
   std::set<std::string> Locks;
   for (const Construct &C : Cx.Plans.Tree.All)
     if (const Clause *Name = C.Dir->find(ClauseKind::Argument);

@@ -78,6 +78,18 @@ Text withoutBraces(const Text &Block) {
   return Text(Inside.drop_while(IsSpace).vec()).dedented(Indent);
 }
 
+std::vector<std::string> wordsOf(const Text &Code) {
+  std::vector<std::string> Words(1);
+  for (const Text::Byte &Each : Code.bytes())
+    if (isWordCharacter(Each.Value))
+      Words.back() += Each.Value;
+    else if (!Words.back().empty())
+      Words.emplace_back();
+  if (Words.back().empty())
+    Words.pop_back();
+  return Words;
+}
+
 std::string comment(StringRef Words) {
   std::string Result = "/* ";
   for (char C : Words) {

@@ -30,4 +30,22 @@ void expandMacros(const ParsedFile &File, const MacroUses &Uses, Edits &Out) {
   }
 }
 
+void expandCounters(const ParsedFile &File, Obstacles &InTheWay, Edits &Out) {
+  for (const clang::FunctionDecl *Function : InTheWay.Counters) {
+    const Range Where = TextFinder(File, InTheWay).function(Function);
+    MacroUses Opened, Counted;
+    for (const TokenLog::Entry &E : File.Log.entries(Where)) {
+      if (!File.Log.isCounted(E.Tok))
+        continue;
+      Opened.insert_range(File.Log.macrosAround(E.Tok.getLocation()));
+      Counted.insert(File.Log.macrosAround(E.Tok.getLocation()).back());
+    }
+    expandMacros(File, Opened, Out);
+    Text Skips = "/* Takes the numbers that are written out above. */";
+    for (size_t I = 0; I < Counted.size(); ++I)
+      Skips.addLine("#if __COUNTER__\n#endif");
+    Out.insertAfter(Where.End, Skips);
+  }
+}
+
 } // namespace depragma

@@ -12,6 +12,7 @@
 #include "depragma/Analysis/Expressions.h"
 #include "depragma/Analysis/Uses.h"
 #include "depragma/Edit/Names.h"
+#include "depragma/Edit/Print.h"
 #include "depragma/Frontend/MacroState.h"
 #include "depragma/Frontend/PragmaState.h"
 #include "depragma/Prepare/Prepare.h"
@@ -117,6 +118,9 @@ private:
       for (const Decl *Sibling : S->decls())
         move(Sibling);
     CodeUses Inside = collectAllUses(D);
+    for (const PredefinedExpr *Name : Inside.FunctionNames)
+      Out.replace(Finder.expression(Name),
+                  stringLiteral(Name->getFunctionName()->getBytes()));
     for (const Use &U : Inside.Uses) {
       if (!isLocal(U.Decl) || Inside.Declared.contains(U.Decl))
         continue;
@@ -138,7 +142,22 @@ private:
     if (!Ref || Ref->isNonOdrUse() != NOUR_Unevaluated ||
         Ref->getType()->isVariablyModifiedType())
       return false;
-    QualType T = Ref->getType().getCanonicalType();
+    if (U.Alignment) {
+      Out.replace(Finder.expression(U.Alignment),
+                  "((__SIZE_TYPE__)" +
+                      toString(*constantValue(U.Alignment, File.AST), 10) +
+                      ")");
+      return true;
+    }
+    // A typedef with attributes must keep its name.
+    QualType T = Ref->getType();
+    const auto *Typedef = T->getAs<TypedefType>();
+    while (Typedef && !hasOwnMeaning(Typedef->getDecl()))
+      Typedef = Typedef->desugar()->getAs<TypedefType>();
+    if (Typedef && isLocal(Typedef->getDecl()))
+      return false;
+    T = Typedef ? QualType(Typedef, T.getCVRQualifiers())
+                : T.getCanonicalType();
     const Type *Innermost = T.getTypePtr();
     while (Innermost->isPointerType() || Innermost->isArrayType())
       Innermost = Innermost->getPointeeOrArrayElementType();
@@ -161,6 +180,28 @@ private:
            A->getCanonicalDecl() != B->getCanonicalDecl();
   }
 
+  /// Whether a later function may mean a new tag by this name, which the moved
+  /// one would then be.
+  bool isNamedLater(const NamedDecl *Tag) const {
+    const ArrayRef<TokenLog::Entry> Later = File.Log.entries(
+        {File.offsetOf(Function->getEndLoc()), File.Source.all().End});
+    int Depth = 0;
+    bool IsDefined = false;
+    for (const TokenLog::Entry &E : Later.drop_front()) {
+      Depth += E.Tok.is(tok::l_brace) - E.Tok.is(tok::r_brace);
+      IsDefined &= Depth > 0;
+      if (E.Tok.isNot(tok::identifier) ||
+          E.Tok.getIdentifierInfo() != Tag->getIdentifier() ||
+          !std::prev(&E)->Tok.isOneOf(tok::kw_struct, tok::kw_union,
+                                      tok::kw_enum))
+        continue;
+      IsDefined |= std::next(&E)->Tok.is(tok::l_brace);
+      if (!IsDefined)
+        return true;
+    }
+    return false;
+  }
+
   void renameClashes(const Decl *Root) {
     std::vector<const NamedDecl *> Declared;
     for (const Decl *D : collectAllUses(Root).Declared)
@@ -177,7 +218,8 @@ private:
           AtFileScope
               .insert(((isa<TagDecl>(D) ? "tag " : "") + D->getName()).str())
               .second;
-      if (!IsNew || llvm::any_of(Whole.Declared, IsRival) ||
+      if (!IsNew || (isa<TagDecl>(D) && isNamedLater(D)) ||
+          llvm::any_of(Whole.Declared, IsRival) ||
           llvm::any_of(
               File.AST.getTranslationUnitDecl()->lookup(D->getDeclName()),
               IsRival))

@@ -12,6 +12,7 @@ bool prepare(const ParsedFile &File, const Obstacles &InTheWay, Edits &Out) {
   };
   if (TextIsPlain() && Left.Clashes.empty()) {
     (!Left.Declarators.empty() ? splitDeclarations
+     : !Left.Counters.empty()  ? expandCounters
      : !Left.Unnamed.empty()   ? nameObjects
                                : hoistLocals)(File, Left, Out);
     if (TextIsPlain())

@@ -84,6 +84,16 @@ public:
     return true;
   }
 
+  /// In a nested lambda, Clang gives the `this` of `[*this]` the copy's
+  /// `const`.
+  bool TraverseLambdaCapture(const LambdaExpr *Lambda,
+                             const LambdaCapture *Capture,
+                             const Expr *Init) override {
+    return Capture->capturesThis() ||
+           ConstDynamicRecursiveASTVisitor::TraverseLambdaCapture(
+               Lambda, Capture, Init);
+  }
+
   bool VisitNamedDecl(const NamedDecl *D) override {
     if (!D->isImplicit() &&
         (isa<TagDecl>(D) ||

@@ -185,17 +185,23 @@ static omp_proc_bind_t choose_binding(const dp_settings *settings,
   return clause ? clause : dp_bind_at(settings, task->level);
 }
 
-typedef struct errno_region {
+typedef struct stand_in_region {
   void (*body)(void *);
   void *data;
+  uint64_t float_mode;
   /// The highest number of a thread that set errno, above the value it set.
   _Atomic uint64_t latest;
-} errno_region;
+} stand_in_region;
 
-static void run_and_note_errno(void *argument) {
-  errno_region *region = argument;
+static void run_as_caller(void *argument) {
+  stand_in_region *region = argument;
+  uint64_t own_mode = dp_float_mode();
+  if (own_mode != region->float_mode)
+    dp_set_float_mode(region->float_mode);
   errno = 0;
   region->body(region->data);
+  if (own_mode != region->float_mode)
+    dp_set_float_mode(own_mode);
   if (errno == 0)
     return;
   uint64_t mine = (uint64_t)dp_thread_num() << 32 | (uint32_t)errno;
@@ -207,19 +213,19 @@ static void run_and_note_errno(void *argument) {
   }
 }
 
-static void fork_keeping_errno(void (*body)(void *), void *data,
-                               dp_launch how) {
+static void fork_as_caller(void (*body)(void *), void *data, dp_launch how) {
   int before = errno;
-  errno_region region = {.body = body, .data = data};
-  dp_fork(run_and_note_errno, &region, how & (DP_KEEP_ERRNO - 1));
+  stand_in_region region = {
+      .body = body, .data = data, .float_mode = dp_float_mode()};
+  dp_fork(run_as_caller, &region, how & (DP_AS_CALLER - 1));
   uint64_t latest = atomic_load_explicit(&region.latest, memory_order_relaxed);
   errno = latest ? (int)(uint32_t)latest : before;
 }
 
 // The team's size follows OpenMP 5.2, section 10.1.1.
 void dp_fork(void (*body)(void *), void *data, dp_launch how) {
-  if (DP_UNLIKELY(how & DP_KEEP_ERRNO)) {
-    fork_keeping_errno(body, data, how);
+  if (DP_UNLIKELY(how & DP_AS_CALLER)) {
+    fork_as_caller(body, data, how);
     return;
   }
   const dp_task *task = dp_this_task();

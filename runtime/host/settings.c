@@ -253,6 +253,9 @@ static void set_defaults(draft *out) {
 
 static void load(void) {
   int saved = errno;
+  // Reading files must not make a directive a point of cancellation.
+  int cancellation;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
   // Too large for the small stack that an application's thread may have.
   static draft current;
   set_defaults(&current);
@@ -268,6 +271,7 @@ static void load(void) {
   dp_settings_storage = *settings;
   // Release: publishes the settings to threads that skip pthread_once.
   atomic_store_explicit(&dp_settings_ready, true, memory_order_release);
+  pthread_setcancelstate(cancellation, NULL);
   errno = saved;
 }
 

@@ -33,6 +33,32 @@ static inline void dp_cpu_relax(void) {
 #endif
 }
 
+/// The calling thread's rounding, its treatment of tiny numbers, and its traps.
+static inline uint64_t dp_float_mode(void) {
+  uint64_t mode = 0;
+#ifdef __x86_64__
+  uint16_t x87;
+  __asm__ __volatile__("fnstcw %0" : "=m"(x87));
+  // The low bits of MXCSR are the exceptions that have been raised.
+  mode = (uint64_t)x87 << 32 | (__builtin_ia32_stmxcsr() & ~0x3fU);
+#elif defined(__aarch64__)
+  __asm__ __volatile__("mrs %0, fpcr" : "=r"(mode));
+#endif
+  return mode;
+}
+
+static inline void dp_set_float_mode(uint64_t mode) {
+#ifdef __x86_64__
+  uint16_t x87 = (uint16_t)(mode >> 32);
+  __asm__ __volatile__("fldcw %0" : : "m"(x87));
+  __builtin_ia32_ldmxcsr((unsigned)mode);
+#elif defined(__aarch64__)
+  __asm__ __volatile__("msr fpcr, %0" : : "r"(mode));
+#else
+  (void)mode;
+#endif
+}
+
 static inline void dp_prefetch_for_write(const void *address) {
 #ifdef __x86_64__
   // Without -mprfchw the builtin would fetch the line for reading.

@@ -146,7 +146,18 @@ static void macros(void) {
   assert(a[0] == 203 && a[99] == 203 && rate == 2 && end == w);
 }
 
+static void identity(void) {
+  const char *name = 0;
+  int inside = 0, before = __COUNTER__;
+#pragma omp parallel num_threads(1)
+#pragma omp task
+  { name = __func__; inside = __COUNTER__; }
+  assert(name == __func__ && inside == before + 1 && __COUNTER__ == before + 2);
+}
+_Static_assert(__COUNTER__ == 3, "each number is given once");
+
 int main(void) {
+  identity();
   constants();
   packing();
   types(3);

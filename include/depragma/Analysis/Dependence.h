@@ -84,8 +84,6 @@ struct Dependences {
   /// The variables that it writes a part of, or writes through.
   std::vector<const clang::ValueDecl *> Targets;
   RunTimeCheck Check;
-  /// Whether it calls a function, which may set `errno`.
-  bool MaySetErrno = false;
 
   bool isIndependent() const {
     return Is == Verdict::Independent || Is == Verdict::IndependentIfChecked;

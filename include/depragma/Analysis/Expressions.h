@@ -85,8 +85,11 @@ const clang::CXXRecordDecl *asLambda(const clang::DeclContext *Context);
 /// gives its size. Null for any other variable, or none.
 const clang::ArrayType *declaredArray(const clang::ValueDecl *Variable);
 
-/// Whether C++ lets the variable stand where a constant is needed.
+/// Whether C++ lets the variable stand where a constant is needed. In a
+/// template the first says that it may, and the second that it does for any
+/// arguments.
 bool isConstant(const clang::ValueDecl *Variable);
+bool isSurelyConstant(const clang::ValueDecl *Variable);
 
 bool areSameExpression(const clang::Expr *A, const clang::Expr *B,
                        const clang::ASTContext &AST);

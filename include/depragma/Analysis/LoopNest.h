@@ -53,6 +53,8 @@ struct Loop {
   Range Declaration, Name;
   /// Where that initialiser begins.
   unsigned DeclaratorEnd = 0;
+  /// Where its bound or step asks for the type of the counter that it declares.
+  std::vector<Range> AskedForType;
   /// Lines such as `#pragma unroll` before it.
   std::vector<Range> Hints;
 };

@@ -221,7 +221,7 @@ struct Plan {
   std::vector<LocationUse> Locations;
   /// Its uses of `__func__` and the like.
   std::vector<const clang::PredefinedExpr *> FunctionNames;
-  bool HasOtherFunctionNames = false;
+  bool HasOtherFunctionNames = false, NeedsConstantName = false;
   /// Its uses of `this`, other than to name data members that a device can be
   /// given one by one.
   std::vector<Use> This;

@@ -28,6 +28,9 @@ bool checkClasses(const Plan &P, const ParsedFile &File);
 bool checkDefaultInitialiser(const DeclaredReduction &R,
                              const ParsedFile &File);
 
+/// Whether the construct cannot tell the generated code from what it asked for.
+bool checkFidelity(const Plan &P, const ParsedFile &File);
+
 } // namespace depragma
 
 #endif

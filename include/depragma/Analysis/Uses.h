@@ -71,6 +71,11 @@ struct Use {
   /// Whether it is a write that reads too, as `+=` does.
   bool Updates = false;
   bool InAtomic = false;
+  /// Whether it is in the size of a variable-length array. A walk over the
+  /// children of statements misses most of those.
+  bool InExtent = false;
+  /// Whether it is a write whose result, the variable, goes to a reference.
+  bool Leaks = false;
   /// Whether it only observes because a lambda reads it, at some later time.
   bool IsCapturedRead = false;
   /// For an unseen use: an offset in the skipped branch that holds it.
@@ -80,7 +85,7 @@ struct Use {
   /// Whether it may leave a way to change the variable without naming it.
   /// `const` can be cast away from a reference.
   bool escapes() const {
-    return Kind == UseKind::Escape ||
+    return Kind == UseKind::Escape || Leaks ||
            (Kind == UseKind::Observe && !IsCapturedRead);
   }
   bool mayWrite() const {
@@ -104,6 +109,8 @@ struct CodeUses {
   std::vector<const clang::PredefinedExpr *> FunctionNames;
   /// Whether a lambda or a local class in it has such a use of its own.
   bool HasOtherFunctionNames = false;
+  /// Whether a pointer that is set at run time would not do for one of those.
+  bool NeedsConstantName = false;
   /// Whether it calls anything but the compiler's built-in functions.
   bool Calls = false;
 };
@@ -132,6 +139,8 @@ public:
   /// The declarations of `Name` in it, of any kind.
   llvm::ArrayRef<const clang::NamedDecl *>
   declarationsOf(const clang::IdentifierInfo *Name) const;
+  /// Whether it has a `using namespace` or a `using enum`.
+  bool importsNames() const { return ImportsNames; }
   /// Whether the name at `Where` means `D`.
   bool isUseOf(const clang::NamedDecl *D, clang::SourceLocation Where) const {
     return Named.contains({D, Where});
@@ -149,6 +158,7 @@ private:
   llvm::DenseSet<std::pair<const clang::NamedDecl *, clang::SourceLocation>>
       Named;
   std::vector<Use> Unseen;
+  bool ImportsNames = false;
 };
 
 /// Reads the text of `Function` that conditionals skipped or macros dropped.

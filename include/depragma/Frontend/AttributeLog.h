@@ -19,8 +19,11 @@ class AttributeLog {
 public:
   /// Takes each token of the unit, after expansion.
   void record(const clang::Token &Tok, const clang::Preprocessor &PP);
+  /// Takes each pragma, from its first word on.
+  void recordPragma(llvm::StringRef Pragma, clang::SourceLocation Where);
 
-  /// Those on any declaration of `Function`, as in `optimize("O3")`.
+  /// Those on any declaration of `Function`, as in `optimize("O3")`. One that
+  /// is not its definition may also have them from `#pragma GCC optimize`.
   std::vector<llvm::StringRef> of(const clang::FunctionDecl *Function) const;
 
 private:
@@ -28,12 +31,22 @@ private:
     std::string Text;
     /// The `;` or brace before its declaration, and the one that ends that.
     clang::SourceLocation After, Before;
+    /// Whether it follows a declarator. It then applies to that one alone, and
+    /// commas bound it too.
+    bool IsTrailing = false;
   };
 
   std::vector<Attribute> All;
-  /// How many at the end of `All` still lack their `Before`.
-  size_t Open = 0;
-  clang::SourceLocation Delimiter;
+  /// What pragmas have put in force from each place on, and what they pushed.
+  using Options = std::vector<std::string>;
+  std::vector<std::pair<clang::SourceLocation, Options>> InForce;
+  std::vector<Options> Pushed;
+  // Of the declaration that is being read: how many of `All` are in it, what
+  // came before it and before its latest declarator, and its open parentheses.
+  int Open = 0;
+  clang::SourceLocation Delimiter, Comma;
+  int Parentheses = 0;
+  bool HasDeclarator = false;
   /// How many parentheses are open since `__attribute__`, if it is being read.
   std::optional<int> Depth;
   /// The same since the name of the last attribute.

@@ -110,6 +110,8 @@ struct Obstacles {
   llvm::SetVector<const clang::VarDecl *> Declarators;
   /// Macros that may not be defined in the construct at an offset.
   llvm::SetVector<std::pair<unsigned, const clang::IdentifierInfo *>> Clashes;
+  /// C functions in which a region takes a number from `__COUNTER__`.
+  llvm::SetVector<const clang::FunctionDecl *> Counters;
   /// Objects with no name whose parts a region cannot take one by one: those of
   /// structured bindings, and anonymous unions.
   llvm::SetVector<const clang::VarDecl *> Unnamed;
@@ -119,7 +121,8 @@ struct Obstacles {
 
   bool any() const {
     return !Macros.empty() || !Conditionals.empty() || !Locals.empty() ||
-           !Declarators.empty() || !Clashes.empty() || !Unnamed.empty();
+           !Declarators.empty() || !Clashes.empty() || !Unnamed.empty() ||
+           !Counters.empty();
   }
 };
 

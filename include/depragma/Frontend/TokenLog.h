@@ -80,6 +80,9 @@ public:
     return Uses.find(Use)->second.Name.getIdentifierInfo();
   }
 
+  /// Whether the token is a number that `__COUNTER__` has given.
+  bool isCounted(const clang::Token &Tok) const;
+
   /// Whether the macro of a use stays the same from the offset `DefinedBefore`
   /// to the end of the file.
   bool isStable(clang::SourceLocation Use, unsigned DefinedBefore) const;

@@ -5,6 +5,7 @@
 #define DEPRAGMA_LOWER_DECLARATIONS_H
 
 #include "depragma/Frontend/ParsedFile.h"
+#include "clang/AST/DeclCXX.h"
 #include "clang/AST/TypeLoc.h"
 
 namespace depragma {
@@ -41,7 +42,8 @@ public:
   /// Keeps `declare` from using a typedef that `D` may hide.
   void noteLocal(const clang::NamedDecl *D) {
     LocalNames.insert(D->getIdentifier());
-    HasUsingDirective |= llvm::isa<clang::UsingDirectiveDecl>(D);
+    HasUsingDirective |=
+        llvm::isa<clang::UsingDirectiveDecl, clang::UsingEnumDecl>(D);
   }
   /// Whether a function with a directive may give another meaning to a name in
   /// `Code`.

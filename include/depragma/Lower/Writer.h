@@ -44,6 +44,9 @@ private:
 /// The statements of `Block`, which is text from `{` to `}`.
 Text withoutBraces(const Text &Block);
 
+/// The identifiers and numbers in `Code`.
+std::vector<std::string> wordsOf(const Text &Code);
+
 /// A `/* */` comment that says `Words`, whatever is in them.
 std::string comment(llvm::StringRef Words);
 

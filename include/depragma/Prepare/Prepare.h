@@ -31,7 +31,7 @@ void renameReserved(const ParsedFile &File, Edits &Out);
 Text guardOtherBranches(const ParsedFile &File, const Conditional &Group,
                         llvm::function_ref<void(unsigned)> GuardBranch);
 
-// The steps of `prepare`. The last three may instead add to what is `InTheWay`.
+// The steps of `prepare`. The last four may instead add to what is `InTheWay`.
 /// Returns whether any macro had to be undefined.
 bool suspendMacros(const ParsedFile &File, const Obstacles &InTheWay,
                    Edits &Out);
@@ -39,6 +39,8 @@ void expandMacros(const ParsedFile &File, const MacroUses &Uses, Edits &Out);
 void resolveConditional(const ParsedFile &File, const Conditional &Group,
                         Edits &Out);
 void splitDeclarations(const ParsedFile &File, Obstacles &InTheWay, Edits &Out);
+/// Writes out the numbers from `__COUNTER__`, which depend on the text's order.
+void expandCounters(const ParsedFile &File, Obstacles &InTheWay, Edits &Out);
 void nameObjects(const ParsedFile &File, Obstacles &InTheWay, Edits &Out);
 void hoistLocals(const ParsedFile &File, Obstacles &InTheWay, Edits &Out);
 

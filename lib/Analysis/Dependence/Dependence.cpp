@@ -88,7 +88,6 @@ static Dependences analyse(const Surroundings &Around,
     if (!Found)
       Found = checkAliases(It, Around, Builder, Result.Scalars);
   }
-  Result.MaySetErrno = anyNode(Around.Loop, llvm::IsaPred<CallExpr>);
   for (const Access &A : It.Accesses)
     if (A.Writes && A.To.Is != Place::Kind::Unknown)
       Result.Targets.push_back(A.To.Is == Place::Kind::Named

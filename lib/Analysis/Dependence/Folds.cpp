@@ -42,7 +42,8 @@ public:
     int Mentions = 0;
     forEachNode(Body, Tree,
                 [&](const Stmt *S) { Mentions += variableAt(S) == V; });
-    if (Mentions != Explained || Operators.size() != 1)
+    if (Mentions != Explained || Operators.size() != 1 ||
+        Type->isComplexIntegerType())
       return {};
     Result.Operator = Operators[0];
     if (Result.Operator == "*" && Type->isFloatingType())

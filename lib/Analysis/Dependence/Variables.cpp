@@ -142,9 +142,14 @@ Survey::Survey(const FunctionDecl *Function, const ConstructTree &Tree,
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
     for (const CXXCtorInitializer *Initializer : Constructor->inits())
       findExposed(Initializer->getInit());
-  for (const Use &U : findUnseenUses(Function, File)) {
+  // The graph of control has no node for the size in a pointer's type.
+  std::vector<Use> Missed = collectAllUses(Function).Uses;
+  llvm::erase_if(Missed, [](const Use &U) { return !U.InExtent; });
+  llvm::append_range(Missed, findUnseenUses(Function, File));
+  for (const Use &U : Missed) {
     Unseen.insert(U.Decl);
-    if (const auto *V = dyn_cast<VarDecl>(U.Decl); V && U.Kind != UseKind::Read)
+    if (const auto *V = dyn_cast<VarDecl>(U.Decl);
+        V && U.Kind != UseKind::Read && U.Kind != UseKind::Type)
       Exposed.insert(V);
   }
 }

@@ -43,8 +43,11 @@ Text Counter::setUp() const {
                  Cx.nameFor(L.Counter, "range"), Cx.text(L.First.Where),
                  first(), trips());
 
+  for (Range Use : L.AskedForType)
+    Cx.Out.replace(Use, first());
   // The declaration's own text has been made to suit a C region's function.
-  Text Code = C.is(Leaf::Taskloop) && !L.DependsOnOuter && !Cx.isCxx()
+  Text Code = C.is(Leaf::Taskloop) && !L.DependsOnOuter && !Cx.isCxx() &&
+                      !typeOf(L.Counter)->isVariablyModifiedType()
                   ? Write("$declaration = $value;",
                           declareLike(Cx, C, L.Counter, first()),
                           Cx.text(L.First.Where))

@@ -72,6 +72,16 @@ static Text functionsFor(const Context &Cx, const DeclaredReduction &R) {
                   Cx.Free.get(Cx.nameOf(R) + "_initialise"), Initialise);
 }
 
+static bool holdsAddress(QualType T) {
+  const Type *Element = T->getBaseElementTypeUnsafe();
+  const CXXRecordDecl *Class = Element->getAsCXXRecordDecl();
+  if (!Class)
+    return Element->isPointerType() || Element->isReferenceType();
+  auto Holds = [](const auto &Part) { return holdsAddress(Part.getType()); };
+  return llvm::any_of(Class->bases(), Holds) ||
+         llvm::any_of(llvm::make_pointee_range(Class->fields()), Holds);
+}
+
 bool isBuiltInPlace(const DeclaredReduction &R) {
   const Directive &D = *R.Declaration->Dir;
   const Clause *Initializer = D.find(ClauseKind::Initializer);
@@ -83,11 +93,16 @@ bool isBuiltInPlace(const DeclaredReduction &R) {
     return true;
   // Its constructor may point it into itself, and its copies would not follow.
   const CXXRecordDecl *Class = R.Type->getAsCXXRecordDecl();
-  return Class && Class->hasDefinition() && Class->isTriviallyCopyable() &&
-         !Class->hasTrivialDefaultConstructor() &&
-         llvm::any_of(Class->fields(), [](const FieldDecl *Each) {
-           return Each->getType()->isPointerType();
-         });
+  if (R.Type->isDependentType() || !Class || !Class->hasDefinition())
+    return R.Type->isDependentType();
+  return (Class->isTriviallyCopyable() &&
+          !Class->hasTrivialDefaultConstructor() && holdsAddress(R.Type)) ||
+         (!Class->hasSimpleCopyConstructor() &&
+          !Class->hasSimpleMoveConstructor() &&
+          llvm::none_of(Class->ctors(), [](const CXXConstructorDecl *Each) {
+            return Each->isCopyOrMoveConstructor() && !Each->isDeleted() &&
+                   Each->getAccess() == AS_public;
+          }));
 }
 
 static Text initialiserFor(const Context &Cx, const DeclaredReduction &R) {

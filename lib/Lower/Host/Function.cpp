@@ -47,6 +47,11 @@ public:
     for (const ValueDecl *Variable : P.Broadcast)
       addField("const void *" + Cx.name(Variable).str(),
                "DP_ADDRESS(" + Cx.name(Variable).str() + ")");
+    for (const auto &[Pointer, Value] : Names.Pointers) {
+      addField("const char *" + Pointer, Value);
+      Unpack.addLine(
+          Write("const char *const $name = dp_data->$name;", Pointer));
+    }
     return {declarations(), launch(), definition()};
   }
 
@@ -194,10 +199,15 @@ private:
           $fields
         };)",
                          Struct, join(Fields, "\n"));
-    // A variable's name may be a macro until its construct begins.
-    if (llvm::any_of(P.Exposed, [](const Use &U) {
-          return U.Decl->getIdentifier() &&
-                 U.Decl->getIdentifier()->hadMacroDefinition();
+    // A variable's name, or a type's, may be a macro until its construct
+    // begins.
+    if (llvm::any_of(wordsOf(Definition), [&](StringRef Word) {
+          const auto Known = Cx.File.AST.Idents.find(Word);
+          const IdentifierInfo *Name =
+              Known == Cx.File.AST.Idents.end() ? nullptr : Known->second;
+          return activeMacro(Cx.File, Name,
+                             Cx.File.location(P.Function.Begin)) !=
+                 activeMacro(Cx.File, Name, C.Dir->Location);
         }))
       Definition =
           withMacrosOf(Cx.File, C.DirectiveText, P.Function.Begin, Definition);
@@ -235,8 +245,8 @@ private:
   }
 
   Text definition() const {
-    FunctionNameCode Names = keepFunctionNames(Cx, P);
-    Text Body = Names.Before.addLine(Bounds)
+    Text Body = Text(Names.Before)
+                    .addLine(Bounds)
                     .addLine(teamCode(Cx, P, privatise(Cx, P)))
                     .addLine(Names.After);
     Text CopyIn = copyIn(Cx, P, [&](const ValueDecl *Variable) {
@@ -291,6 +301,7 @@ private:
   const Construct &C;
   std::string Name;
   std::string Struct;
+  const FunctionNameCode Names = keepFunctionNames(Cx, P);
   std::vector<Text> Fields, Values;
   Text Unpack, Bounds, Defines, Undefines, Keep;
 };

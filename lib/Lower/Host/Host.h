@@ -155,6 +155,8 @@ Text copyIn(const Context &Cx, const Plan &P,
 void replaceFunctionNames(const Context &Cx, const Plan &P);
 struct FunctionNameCode {
   Text Outside, Before, After;
+  /// What a C region is to be handed: each name, and its value.
+  std::vector<std::pair<std::string, std::string>> Pointers;
 };
 FunctionNameCode keepFunctionNames(const Context &Cx, const Plan &P);
 /// The attributes that say how the enclosing function's code is compiled.

@@ -181,21 +181,26 @@ private:
     std::string Lvalue = Cx.lvalue(Shared.Variable, C.Parent);
     StringRef Trait =
         Shared.Arrives == Transfer::ByType ? "argument" : "pointer_or_mapped";
-    if (Shared.Arrives == Transfer::ByType ||
-        Shared.Arrives == Transfer::PointerOrMapped)
-      addParameter(
-          Write("DP_UNUSED depragma::$type<$object> $pack$name",
-                Trait.str() + "_t",
-                declareLike(Cx, C, Shared.Variable, "&", /*KeepConst=*/true),
-                expansion(Shared.Variable), Name)
-              .str(),
-          Write("depragma::$function(&dp_on, $variable)$pack", Trait, Lvalue,
-                expansion(Shared.Variable))
-              .str());
-    else if (Shared.How == Access::Rebound)
-      addReference(Shared, Name);
-    else
-      addValue(Shared, Name);
+    if (Shared.Arrives != Transfer::ByType &&
+        Shared.Arrives != Transfer::PointerOrMapped)
+      return Shared.How == Access::Rebound ? addReference(Shared, Name)
+                                           : addValue(Shared, Name);
+    const ValueDecl *Variable = Shared.Variable;
+    const std::string Type =
+        Write("DP_UNUSED depragma::$trait<$object> ", Trait.str() + "_t",
+              declareLike(Cx, C, Variable, "&", /*KeepConst=*/true))
+            .str();
+    // A parameter cannot be given an alignment.
+    const std::string Parameter =
+        isOveraligned(Variable) ? Cx.nameFor(Variable, "outer") : Name.str();
+    addParameter(Type + expansion(Variable) + Parameter,
+                 Write("depragma::$function(&dp_on, $variable)$pack", Trait,
+                       Lvalue, expansion(Variable))
+                     .str());
+    if (Parameter != Name)
+      Inside.addLine(aligned(Cx, Variable,
+                             "DP_UNUSED decltype(" + Parameter + ") " +
+                                 Name.str() + " = " + Parameter + ";"));
   }
 
   std::string referenceTo(const Capture &Shared) const {

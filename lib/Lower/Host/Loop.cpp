@@ -40,16 +40,6 @@ Text linearSteps(const Context &Cx, const Plan &P) {
   return Code;
 }
 
-static std::vector<std::string> wordsOf(const Text &Code) {
-  std::vector<std::string> Words(1);
-  for (const Text::Byte &Each : Code.bytes())
-    if (isAsciiIdentifierContinue(Each.Value))
-      Words.back() += Each.Value;
-    else
-      Words.emplace_back();
-  return Words;
-}
-
 void prefixBody(const Context &Cx, const Loop &L, const Text &Prefix) {
   if (Prefix.empty())
     return;

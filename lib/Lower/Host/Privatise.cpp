@@ -94,8 +94,9 @@ std::string alignmentOf(const Context &Cx, const ValueDecl *Variable) {
   if (!isOveraligned(Variable))
     return "";
   const ASTContext &AST = Cx.File.AST;
-  QualType T = AST.getBaseElementType(typeOf(Variable));
-  uint64_t Bits = T->isDependentType() ? 0 : AST.getTypeAlign(T);
+  QualType T = typeOf(Variable);
+  uint64_t Bits =
+      T->isDependentType() || T->isIncompleteType() ? 0 : AST.getTypeAlign(T);
   for (const AlignedAttr *Each : Variable->specific_attrs<AlignedAttr>()) {
     if (Each->isAlignmentDependent())
       return "__alignof__(" + Cx.lvalue(Variable, nullptr) + ")";
@@ -175,7 +176,16 @@ static Text declareCopy(const Context &Cx, const Construct &C,
   StringRef Name = Cx.name(Variable);
   std::string Original =
       Copy.Kept ? keptName(Cx, Copy) : Cx.original(C, Variable);
-  bool ByBytes = T->isArrayType() || keepsBytes(Cx, Copy);
+  // What a C task has kept can initialise a copy, which may then be const.
+  if (keepsBytes(Cx, Copy) && !T->isArrayType() && !Cx.isCxx() &&
+      T.isConstQualified())
+    Original =
+        Cx.Write("(*($type)$kept)", declareLike(Cx, C, Variable, "*", true),
+                 firstValueAddress(Cx, C, Copy))
+            .str();
+  const bool ByBytes =
+      T->isArrayType() ||
+      (keepsBytes(Cx, Copy) && (Cx.isCxx() || !T.isConstQualified()));
   bool Trivial = !T->isDependentType() &&
                  (T.isTrivialType(Cx.File.AST) || T->isVariablyModifiedType());
   const bool IsConst =

@@ -52,6 +52,10 @@ public:
                             Cx.File.AST)) {}
 
   void run() {
+    // A sum that no clause asked for must keep even the sign of a zero.
+    if (!Copy.Item && Op.InC == "DP_ADD" && Element->isRealFloatingType())
+      Op.Identity =
+          Element->isSpecificBuiltinType(BuiltinType::Float) ? "-0.0f" : "-0.0";
     if (Copy.isSection() || typeOf(Variable)->isArrayType())
       Cx.isCxx() ? arrayInCxx() : arrayInC();
     else if (!Cx.isCxx())
@@ -291,12 +295,20 @@ private:
     return Result;
   }
 
+  /// A class may have an `operator&` of its own.
+  Text addressOfElement(const Text &Subscripts) const {
+    return Write(Cx.isCxx() && !Element->isArithmeticType()
+                     ? "__builtin_addressof($original$subscripts)"
+                     : "&$original$subscripts",
+                 Original, Subscripts);
+  }
+
   /// Where the whole array would begin, if `Storage` is where the part does.
   Text wholeFrom(const Text &Storage, const Part &Reduced) const {
     if (Reduced.FromStart)
       return Storage;
-    return Write("dp_rebase($storage, &$original$subscripts, &$original[0])",
-                 Storage, Original, Reduced.Subscripts);
+    return Write("dp_rebase($storage, $first, $whole)", Storage,
+                 addressOfElement(Reduced.Subscripts), addressOfElement("[0]"));
   }
 
   void arrayInC() {
@@ -358,9 +370,10 @@ private:
           {Element.getCanonicalType().getUnqualifiedType(), {}}, "");
     Code.Declarations.addLine(
         Write("depragma::private_array<$reducer, $element> "
-              "$storage(&$original$subscripts, $count$alignment);",
-              reducer(ElementType), ElementType, Storage, Original,
-              Reduced.Subscripts, Reduced.Count, alignmentArgument()));
+              "$storage($first, $count$alignment);",
+              reducer(ElementType), ElementType, Storage,
+              addressOfElement(Reduced.Subscripts), Reduced.Count,
+              alignmentArgument()));
     Text Whole = wholeFrom(Storage + ".data()", Reduced);
     // Clang 22 crashes on the type of `&x`, where x is a template's static.
     if (Copy.OnlySection)

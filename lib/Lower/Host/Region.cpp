@@ -5,6 +5,7 @@
 #include "depragma/Analysis/Expressions.h"
 #include "depragma/Edit/Print.h"
 #include "depragma/Lower/OverlapCheck.h"
+#include "clang/AST/Attr.h"
 
 using namespace clang;
 
@@ -86,8 +87,8 @@ static Text evaluateOptions(const Context &Cx, const Plan &P) {
                  Evaluated ? Cx.Write("dp_if")
                            : parenthesised(Cx.clauseOutside(C, If->Value)),
                  Options);
-  if (P.Proof && P.Proof->MaySetErrno)
-    Options += " | DP_KEEP_ERRNO";
+  if (P.Proof)
+    Options += " | DP_AS_CALLER";
   if (const Clause *Bind = D.find(ClauseKind::ProcBind))
     Options +=
         " | DP_BIND_" +
@@ -130,9 +131,16 @@ Text redeclarations(const Context &Cx, const Plan &P) {
                            : Cx.Plans.isThreadprivate(D)
                                ? "extern DP_THREAD_LOCAL"
                                : "extern";
-    Code.addLine(Cx.Write("$specifiers $declaration;", Specifiers,
+    std::string Attributes;
+    if (isa<TypedefNameDecl>(D) && D->getMaxAlignment() != 0)
+      Attributes =
+          " DP_ALIGNED(" + std::to_string(D->getMaxAlignment() / 8) + ")";
+    if (D->hasAttr<MayAliasAttr>())
+      Attributes += " __attribute__((__may_alias__))";
+    Code.addLine(Cx.Write("$specifiers $declaration$attributes;", Specifiers,
                           Cx.Types.declare(WrittenType::of(D), D->getName(),
-                                           extentsInRegion(Cx, D))));
+                                           extentsInRegion(Cx, D)),
+                          Attributes));
   }
   for (const VarDecl *Constant : P.Constants) {
     const Expr *Value = Constant->getInit();
@@ -178,8 +186,19 @@ static std::vector<const PredefinedExpr *> functionNames(const Context &Cx,
 
 static std::string standIn(const Context &Cx, const Plan &P,
                            StringRef Predefined) {
-  return Cx.isCxx() ? Cx.Free.get("dp_outer_" + Predefined.trim('_').lower())
-                    : stringLiteral(P.Of->Function->getName());
+  // A C region is handed a pointer to the name, which is no array or constant.
+  const Construct *Outermost = P.Of;
+  while (Outermost->enclosingRegion())
+    Outermost = Outermost->enclosingRegion();
+  if (Cx.isCxx() || !Cx.Plans[*Outermost].NeedsConstantName)
+    return Cx.Free.get("dp_outer_" + Predefined.trim('_').lower());
+  return stringLiteral((*llvm::find_if(P.FunctionNames,
+                                       [&](const auto *Use) {
+                                         return Use->getIdentKindName() ==
+                                                Predefined;
+                                       }))
+                           ->getFunctionName()
+                           ->getBytes());
 }
 
 static bool isPlain(const Context &Cx, const PredefinedExpr *Use) {
@@ -192,7 +211,11 @@ static std::string locationName(const Context &Cx, size_t Index) {
 
 void replaceFunctionNames(const Context &Cx, const Plan &P) {
   for (auto [Index, Use] : llvm::enumerate(P.Locations))
-    Cx.Out.replace(Use.Where, Use.Before + locationName(Cx, Index) + Use.After);
+    Cx.Out.replace(Use.Where,
+                   Cx.isCxx()
+                       ? Use.Before + locationName(Cx, Index) + Use.After
+                       : "((const char *)" +
+                             stringLiteral(P.Of->Function->getName()) + ")");
   for (const PredefinedExpr *Use : functionNames(Cx, P))
     if (isPlain(Cx, Use))
       Cx.Out.replace(Cx.File.Log.find(Use->getLocation())->Where,
@@ -204,7 +227,8 @@ FunctionNameCode keepFunctionNames(const Context &Cx, const Plan &P) {
   for (const PredefinedExpr *Use : functionNames(Cx, P))
     InMacros[Use->getIdentKindName()] |= !isPlain(Cx, Use);
   FunctionNameCode Code;
-  for (auto [Index, Use] : llvm::enumerate(P.Locations))
+  for (auto [Index, Use] : llvm::enumerate(
+           Cx.isCxx() ? ArrayRef(P.Locations) : ArrayRef<LocationUse>()))
     Code.Outside.addLine(Cx.Write("static constexpr auto $name = $call;",
                                   locationName(Cx, Index),
                                   Use.IsName
@@ -212,14 +236,17 @@ FunctionNameCode keepFunctionNames(const Context &Cx, const Plan &P) {
                                       : "::std::source_location::current()")
                              .placeAt(Use.Where.Begin));
   for (auto [Name, Hidden] : InMacros) {
+    const std::string StandIn = standIn(Cx, P, Name);
     if (Cx.isCxx())
-      Code.Outside.addLine(
-          Cx.Write("static constexpr auto &$name = $predefined;",
-                   standIn(Cx, P, Name), Name));
+      Code.Outside.addLine(Cx.Write(
+          "static constexpr auto &$name = $predefined;", StandIn, Name));
+    else if (StandIn.front() != '"')
+      Code.Pointers.emplace_back(StandIn, P.Of->enclosingRegion()
+                                              ? StandIn
+                                              : "__extension__ " + Name.str());
     if (!Hidden)
       continue;
-    Code.Before.addLine(
-        Cx.Write("#define $name $value", Name, standIn(Cx, P, Name)));
+    Code.Before.addLine(Cx.Write("#define $name $value", Name, StandIn));
     Code.After.addLine(Cx.Write("#undef $name", Name));
   }
   return Code;

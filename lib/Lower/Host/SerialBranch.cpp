@@ -22,7 +22,7 @@ namespace depragma::host {
 static void useOriginal(const Context &Cx, const Plan &P,
                         const ValueDecl *Variable, PrivateCode &Code) {
   std::string Original = Cx.original(*P.Of, Variable);
-  StringRef Name = Variable->getName();
+  StringRef Name = Cx.name(Variable);
   const ScalarRole *Role = P.Proof->findRole(Variable);
   if (Cx.isCxx()) {
     Code.Declarations.addLine(

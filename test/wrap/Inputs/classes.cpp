@@ -27,7 +27,7 @@ struct Left : virtual Base { int left = 3; };
 struct Right : virtual Base { int right = 4; };
 
 class Both : public Left, public Right {
-  unsigned char bits;
+  unsigned bits : 4;
   mutable int reads = 0;
   int &outside;
   union { int whole; unsigned char bytes[4]; };
@@ -35,7 +35,7 @@ class Both : public Left, public Right {
 
 public:
   Both(int start, int &target) : bits(start), outside(target), whole(0) {
-    bits += 255;
+    bits += 15;
     made++;
     guarded += kind();
   }
@@ -93,13 +93,14 @@ void lifetimes(Counted given, Counted &&moved) {
 }
 
 void local_classes() {
+  static int total;
   enum { Step = 3 };
-  int word;
+  union { int word; float real; };
   struct Adder {
     int by;
     void operator()(int &to) const {
       to += by * Step;
-      to++;
+      total++;
     }
   } add{2};
   word = 1;
@@ -108,7 +109,7 @@ void local_classes() {
     word += twice;
   else
     word = twice;
-  EXPECT(word, 24);
+  EXPECT(word + total, 22);
 }
 
 int risky(int n) {

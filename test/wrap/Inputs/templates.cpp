@@ -114,9 +114,43 @@ void lambdas() {
   EXPECT(Counter().run(3), 103);
 }
 
+template <class... Ts> int packs(Ts... values) {
+  int sum = 0;
+  ((values += 1), ...);
+  sum += (values + ... + 0);
+  sum += sizeof...(values) + (sizeof(Ts) + ... + 0);
+  return sum;
+}
+
+void bindings() {
+  struct { int whole; unsigned part : 3; } pair = {1, 2};
+  int row[2] = {3, 4};
+  auto &[whole, part] = pair;
+  auto [first, second] = row;
+  whole += first;
+  part += 7;
+  second++;
+  EXPECT(pair.whole + pair.part + second + row[1], 14);
+}
+
+void declared_types() {
+  int plain = 1, &alias = plain;
+  {
+    decltype(plain) copy = plain;
+    decltype(auto) bound = alias;
+    copy += 10;
+    bound += copy;
+  }
+  EXPECT(plain, 12);
+  EXPECT((same<decltype(plain), int> && same<decltype((plain)), int &>), 1);
+}
+
 int main() {
   templates();
   constants();
   lambdas();
+  EXPECT(packs(1, 'a', 2L) + packs(), 119);
+  bindings();
+  declared_types();
   return failures;
 }

@@ -26,15 +26,36 @@ template <class Type> struct reference {
   DP_CXX_INLINE operator Type &() const { return *dp_target; }
 };
 
-template <class Type>
-struct is_scalar : truth<!is_class<Type>::value &&
-                         __is_same(typename element<Type>::type, Type)> {};
-
-template <class Type> struct is_data_pointer : no {};
 /* Only a function type ignores `const`. */
 template <class Type>
-struct is_data_pointer<Type *>
-    : truth<!__is_same(const plain<Type>, plain<Type>)> {};
+struct is_function : truth<__is_same(const plain<Type>, plain<Type>)> {};
+
+template <class Type>
+struct is_scalar : truth<!is_class<Type>::value && !is_function<Type>::value &&
+                         __is_same(typename element<Type>::type, Type)> {};
+
+template <class Type> struct is_const : no {};
+template <class Type> struct is_const<const Type> : yes {};
+
+/* A scalar's copy is const if the scalar is. */
+template <class Type>
+using copy_of = typename choose<is_const<object_t<Type>>::value,
+                                const plain<Type>, plain<Type>>::type;
+
+template <class Type> struct is_data_pointer : no {};
+template <class Type>
+struct is_data_pointer<Type *> : truth<!is_function<Type>::value> {};
+
+/* The map of a whole object, or an empty one. A function is no object. */
+template <bool Holds, class Type>
+DP_CXX_INLINE dp_map map_if(Type &dp_object, const char *dp_name,
+                            unsigned dp_kind) {
+  constexpr bool dp_maps = Holds && !is_function<Type>::value;
+  return DP_FLAT_MAP(dp_maps ? dp_kind : DP_ALLOC, dp_name,
+                     dp_maps ? DP_PLACE_OF(dp_object) : 0,
+                     sizeof(typename choose<dp_maps, Type, char>::type), 0,
+                     dp_maps, 0, 0);
+}
 
 template <class Type>
 DP_CXX_INLINE Type scalar_argument(const dp_offload *dp_on, Type dp_value,
@@ -80,7 +101,8 @@ DP_CXX_INLINE detail::reference<Type> snapshot(const dp_offload *dp_on,
  * instantiation: scalars are passed by value, and the rest is mapped. */
 template <class Type>
 using argument_t =
-    typename detail::choose<detail::is_scalar<plain<Type>>::value, plain<Type>,
+    typename detail::choose<detail::is_scalar<plain<Type>>::value,
+                            detail::copy_of<Type>,
                             typename detail::no_reference<Type>::type &>::type;
 
 template <class Type, class = typename detail::only_if<
@@ -99,17 +121,15 @@ DP_CXX_INLINE detail::reference<Type> argument(const dp_offload *dp_on,
 template <class Type>
 DP_CXX_INLINE dp_map implicit_map(Type &dp_object, const char *dp_name,
                                   unsigned dp_kind) {
-  constexpr bool dp_maps = !detail::is_scalar<plain<Type>>::value;
-  return DP_FLAT_MAP(dp_maps ? dp_kind : DP_ALLOC, dp_name,
-                     dp_maps ? DP_PLACE_OF(dp_object) : 0, sizeof(Type), 0,
-                     dp_maps, 0, 0);
+  return detail::map_if<!detail::is_scalar<plain<Type>>::value>(
+      dp_object, dp_name, dp_kind);
 }
 
 /* The same where scalars are mapped too, as in `kernels`. */
 template <class Type>
 using pointer_or_mapped_t =
     typename detail::choose<detail::is_data_pointer<plain<Type>>::value,
-                            plain<Type>,
+                            detail::copy_of<Type>,
                             typename detail::no_reference<Type>::type &>::type;
 
 template <class Type, class = typename detail::only_if<
@@ -128,10 +148,8 @@ DP_CXX_INLINE detail::reference<Type> pointer_or_mapped(const dp_offload *dp_on,
 template <class Type>
 DP_CXX_INLINE dp_map map_unless_pointer(Type &dp_object, const char *dp_name,
                                         unsigned dp_kind) {
-  constexpr bool dp_maps = !detail::is_data_pointer<plain<Type>>::value;
-  return DP_FLAT_MAP(dp_maps ? dp_kind : DP_ALLOC, dp_name,
-                     dp_maps ? DP_PLACE_OF(dp_object) : 0, sizeof(Type), 0,
-                     dp_maps, 0, 0);
+  return detail::map_if<!detail::is_data_pointer<plain<Type>>::value>(
+      dp_object, dp_name, dp_kind);
 }
 
 /* DP_POINTER for a pointer, and an empty map for the rest. */
@@ -173,7 +191,10 @@ DP_CXX_INLINE dp_map section_map(Type &dp_base, const char *dp_name,
 /* What the threads of a `target` region share: a copy of a scalar, and anything
  * else itself. */
 template <class Type>
-DP_CXX_INLINE argument_t<Type> shared_copy(Type &dp_object) {
+DP_CXX_INLINE
+    argument_t<typename detail::choose<detail::is_scalar<plain<Type>>::value,
+                                       plain<Type>, Type>::type>
+    shared_copy(Type &dp_object) {
   return dp_object;
 }
 

@@ -20,17 +20,17 @@
   X(Value) X(Values) X(add) X(all_ones) X(apply) X(argument) X(argument_t) \
   X(atomic) X(bit_and) X(bit_or) X(bit_xor) X(build) X(built_in) X(bytes) \
   X(bytes_tag) X(call) X(cheap_to_copy) X(choose) X(code) X(combine) \
-  X(combine_at) X(compared) X(compared_with) X(copies_as_bytes) X(data) \
+  X(combine_at) X(compared) X(compared_with) X(copies_as_bytes) X(copy_of) X(data) \
   X(declare) X(declared) X(declared_in_place) X(destroy) X(detail) \
   X(element) X(elements) X(fetch_op) \
   X(first) X(first_of) X(gang_reduce) X(gang_reduce_copy) X(get) X(given) \
   X(has_remainder) X(held) X(highest) X(if_closure) X(implicit_map) \
   X(in_place) X(initial) X(innermost) X(integers) X(is) X(is_built_in) \
-  X(is_class) X(is_data_pointer) X(is_for) X(is_for_base) X(is_in_place) X(is_integer) \
+  X(is_class) X(is_data_pointer) X(is_for) X(is_for_base) X(is_const) X(is_function) X(is_in_place) X(is_integer) \
   X(is_iterator) X(is_pointer) X(is_scalar) X(is_unsigned) X(keep) \
   X(keep_bytes) X(kept) X(kept_bytes) X(key_of) X(keyed) X(lambda_key) \
   X(last_of) X(lifetime) X(local) X(logical_and) X(logical_or) X(lowest) \
-  X(map_if_pointer) X(map_or_pointee) X(map_unless_pointer) X(mapped) X(max) \
+  X(map_if) X(map_if_pointer) X(map_or_pointee) X(map_unless_pointer) X(mapped) X(max) \
   X(merge) X(min) X(mixed) X(mul) X(name) X(name_key) X(no) X(no_const) \
   X(no_reference) X(no_restrict) X(no_volatile) X(number) X(object_t) X(of) \
   X(omp) X(only_if) X(operation) X(original) X(own) X(past) X(peeler) \
@@ -126,6 +126,7 @@ DP_EACH_WORD(DP_PUSH_MACRO)
 #undef compared
 #undef compared_with
 #undef copies_as_bytes
+#undef copy_of
 #undef data
 #undef declare
 #undef declared
@@ -153,9 +154,11 @@ DP_EACH_WORD(DP_PUSH_MACRO)
 #undef is
 #undef is_built_in
 #undef is_class
+#undef is_const
 #undef is_data_pointer
 #undef is_for
 #undef is_for_base
+#undef is_function
 #undef is_in_place
 #undef is_integer
 #undef is_iterator
@@ -175,6 +178,7 @@ DP_EACH_WORD(DP_PUSH_MACRO)
 #undef logical_and
 #undef logical_or
 #undef lowest
+#undef map_if
 #undef map_if_pointer
 #undef map_or_pointee
 #undef map_unless_pointer

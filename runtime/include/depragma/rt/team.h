@@ -33,9 +33,10 @@ DP_INLINE dp_launch dp_threads(dp_index dp_wanted) {
 #define DP_BIND_CLOSE (DP_CAST(dp_launch, 3) << DP_BIND_SHIFT)
 #define DP_BIND_SPREAD (DP_CAST(dp_launch, 4) << DP_BIND_SHIFT)
 
-/* The region leaves in the caller's errno what one thread would have, if that
- * ran the threads' parts in the order of their numbers. */
-#define DP_KEEP_ERRNO (DP_CAST(dp_launch, 1) << 40)
+/* The threads stand in for the caller. They compute in its floating-point mode,
+ * and leave in its errno what it would have, if it ran their parts in the order
+ * of their numbers. */
+#define DP_AS_CALLER (DP_CAST(dp_launch, 1) << 40)
 
 /* The data is `object`, which is trivially copyable and which nobody writes
  * during the region. Workers may then be handed a copy, aligned to 16, that
