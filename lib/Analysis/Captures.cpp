@@ -145,7 +145,8 @@ private:
       return Access::Copy;
     // Only this region could change it, by name or through a pointer.
     bool Unaliased =
-        T.isConstQualified() ||
+        (!isa<BindingDecl>(Variable) &&
+         Variable->getType().isConstQualified()) ||
         (isa<VarDecl>(Variable) && cast<VarDecl>(Variable)->hasLocalStorage() &&
          !Variable->getType()->isReferenceType() &&
          !A.facts(C).escapes(Variable));

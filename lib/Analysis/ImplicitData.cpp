@@ -108,6 +108,27 @@ static StringRef defaultOf(const Construct &C, StringRef Category) {
   return "default";
 }
 
+/// The uses of `Variable` in `C`'s statement once every type is known: in each
+/// instantiation, if it is in a template.
+static std::vector<Use> usesInInstances(const Analysis &A, const Construct &C,
+                                        const ValueDecl *Variable) {
+  std::vector<const Stmt *> Bodies;
+  if (!C.Function->isDependentContext())
+    Bodies.push_back(C.Body);
+  if (!C.Instances.empty())
+    for (const IfStmt *Marker : A.File.Unit.Instances->lookup(C.Dir->Location))
+      if (Marker != C.Marker)
+        Bodies.push_back(Marker->getElse());
+  std::vector<Use> Found;
+  for (const Stmt *Body : Bodies)
+    for (const Use &U : collectUses(Body, ConstructTree()).Uses)
+      if (U.Ref && U.Decl->getDeclName() == Variable->getDeclName() &&
+          !C.Statement.contains(A.File.offsetOf(U.Decl->getLocation())) &&
+          !isOfUnknownKind(U.Ref->getType()))
+        Found.push_back(U);
+  return Found;
+}
+
 /// The category of `defaultmap` that a variable of type `T` is in.
 static StringRef categoryOf(QualType T) {
   return T->isPointerType() && !T->isFunctionPointerType() ? "pointer"
@@ -120,19 +141,9 @@ static StringRef categoryOf(QualType T) {
 static llvm::SmallSetVector<StringRef, 3>
 rulesFor(const Analysis &A, const Construct &C, const ValueDecl *Variable) {
   llvm::SmallSetVector<StringRef, 3> Rules;
-  if (isOfUnknownKind(typeOf(Variable)) && !C.Dir->isOpenACC() &&
-      !C.Instances.empty())
-    for (const IfStmt *Marker : A.File.Unit.Instances->lookup(C.Dir->Location))
-      anyNode(Marker->getElse(), [&](const Stmt *S) {
-        const ValueDecl *Instance = isa<DeclRefExpr, MemberExpr>(S)
-                                        ? namedVariable(cast<Expr>(S))
-                                        : nullptr;
-        if (Instance && Instance->getDeclName() == Variable->getDeclName() &&
-            A.File.offsetOf(Instance->getLocation()) < C.Statement.Begin &&
-            !isOfUnknownKind(typeOf(Instance)))
-          Rules.insert(defaultOf(C, categoryOf(typeOf(Instance))));
-        return false;
-      });
+  if (isOfUnknownKind(typeOf(Variable)) && !C.Dir->isOpenACC())
+    for (const Use &U : usesInInstances(A, C, Variable))
+      Rules.insert(defaultOf(C, categoryOf(U.Ref->getType())));
   if (Rules.empty())
     Rules.insert(defaultOf(C, categoryOf(typeOf(Variable))));
   return Rules;
@@ -315,12 +326,18 @@ private:
            });
   }
 
+  /// In a template, an argument may or may not go to a reference.
+  bool isChangedAsScalar(const ValueDecl *Variable) const {
+    return llvm::any_of(usesInInstances(A, C, Variable), [](const Use &U) {
+      return U.mayWrite() && U.Ref->getType()->isScalarType();
+    });
+  }
+
   /// An OpenMP `target` makes one firstprivate copy, for all the threads that
   /// it starts at once.
   Transfer shareAmongThreads(const ValueDecl *Variable, Transfer Arrives,
                              ArrayRef<Use> Uses) {
-    // Only synchronisation lets one thread see what another's callee did.
-    const bool Assigns = isAssigned(Uses) || threadsMayMeet();
+    const bool Assigns = isAssigned(Uses) || isChangedAsScalar(Variable);
     if (Arrives == Transfer::Pointer && Assigns &&
         !typeOf(Variable)->isVariablyModifiedType())
       return Transfer::SharedPointer;
@@ -340,13 +357,33 @@ private:
            !Method->getParent()->hasMutableFields();
   }
 
-  /// Whether the region passes `this` on, or calls what may change its members.
-  bool mayChangeThis() const {
-    return !isConstMethod() && llvm::any_of(P.This, [](const Use &U) {
-      const auto *Member = dyn_cast<MemberExpr>(U.Ref);
-      const auto *Method =
-          Member ? dyn_cast<CXXMethodDecl>(Member->getMemberDecl()) : nullptr;
-      return U.Kind == UseKind::Escape && !(Method && Method->isConst());
+  /// Whether the region means the variable itself and may change it without
+  /// naming it. One that is queued takes the value at its launch.
+  bool mayChangeIndirectly(const ValueDecl *Variable) {
+    const bool IsReachable = !isAutomatic(Variable) ||
+                             Variable->getType()->isReferenceType() ||
+                             A.facts(C).escapes(Variable);
+    if (!IsReachable || !(isMember(Variable) || C.is(Leaf::Kernels)) ||
+        Variable->getType().isConstQualified() ||
+        typeOf(Variable)->isVariablyModifiedType() ||
+        C.Dir->find(ClauseKind::Async) ||
+        (C.Parent && C.Parent->Dir->isTargetTask()))
+      return false;
+    // That takes a call, or a store that could be of a pointer.
+    return anyNode(C.Body, [&](const Stmt *S) {
+      const Operation Op = asOperation(S);
+      if (!Op.isStep() && Op.Kind != OO_Equal && Op.compounded() == OO_None) {
+        const auto *Call = dyn_cast<CallExpr>(S);
+        const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+        return Call && !(Callee && Callee->getBuiltinID() != 0 &&
+                         llvm::none_of(Call->arguments(), [](const Expr *Each) {
+                           return Each->getType()->isPointerType();
+                         }));
+      }
+      const ValueDecl *Named = namedVariable(Op.Left);
+      const QualType Stored = Op.Left->getType();
+      return (!Named || Named->getType()->isReferenceType()) &&
+             (Stored->isPointerType() || Stored->isRecordType());
     });
   }
 
@@ -371,13 +408,6 @@ private:
     // A subscript on a template's parameter is only a possible write.
     bool MayMove = (How.Arrives == Transfer::Pointer && Writes) ||
                    (How.Arrives == Transfer::ByType && isAssigned(Uses));
-    // What is called on `this` may change the member, which a copy would miss.
-    if (isMember(Variable) && mayChangeThis() &&
-        (How.Arrives == Transfer::Pointer || How.Arrives == Transfer::ByType)) {
-      Writes = MayMove = true;
-      if (findItem(P, Variable, /*Whole=*/false))
-        How = {Transfer::Mapped, {}};
-    }
     if (MayMove &&
         (isMember(Variable) ||
          (C.is(Leaf::Kernels) && (!IsScratch || outlives(A, C, Variable)))) &&
@@ -392,7 +422,11 @@ private:
       How = {Transfer::Mapped, BothWays};
       P.Data.push_back({Form::Written, MapMoves, nullptr, Variable});
     }
-    if (How.Arrives == Transfer::ByType && Writes &&
+    if (How.Arrives == Transfer::Pointer && !How.Implicit &&
+        !isAssigned(Uses) && mayChangeIndirectly(Variable))
+      How.Arrives = Transfer::PointerInPlace;
+    if (How.Arrives == Transfer::ByType &&
+        (Writes || mayChangeIndirectly(Variable)) &&
         (isMember(Variable) || C.is(Leaf::Kernels)))
       How.Arrives = Transfer::PointerOrMapped;
     if (Writes && !IsScratch && HasThreads && !Variable->isParameterPack())

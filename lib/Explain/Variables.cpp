@@ -245,6 +245,8 @@ private:
       Report.Is = Sharing::Firstprivate;
       Report.Rule = "a device region has one copy of a scalar in no clause, "
                     "which its threads share";
+    } else if (Shared.Arrives == Transfer::PointerInPlace) {
+      Report.Rule = "the region may change the pointer without naming it";
     } else if (Plans.OnDevices.contains(Variable)) {
       Report.Rule = "it is declared for the device";
     } else if (const Construct *Outer = dataRegionOf(Variable)) {

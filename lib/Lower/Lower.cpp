@@ -62,7 +62,6 @@ static void useDeviceThis(const Context &Cx, const Rewrite &R) {
 
 static void rewriteUse(const Context &Cx, const Rewrite &R) {
   const auto *Variable = cast_if_present<ValueDecl>(R.What.Decl);
-  const SourceFile &Source = Cx.File.Source;
   if (R.Becomes == Rewrite::To::Original) {
     Cx.Out.replace(R.Where, Cx.original(*R.What.SetsUp, Variable));
   } else if (R.Becomes == Rewrite::To::DeviceGlobal) {

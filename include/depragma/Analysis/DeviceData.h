@@ -35,6 +35,9 @@ enum class Transfer {
   PointerOrMapped,
   /// A `Pointer` that all the threads share.
   SharedPointer,
+  /// A `Pointer` that is the variable itself if the device shares the host's
+  /// memory, where the region may change it without naming it.
+  PointerInPlace,
 };
 
 /// What a map does. With no flag it allocates.

@@ -150,6 +150,8 @@ private:
                       "its teams share and change the pointer " +
                           quoted(Variable));
       return Passing::Pointer;
+    case Transfer::PointerInPlace:
+      return Passing::Pointer;
     case Transfer::PointerOrMapped:
       return isDataPointer(T) ? Passing::Pointer : Passing::Mapped;
     case Transfer::Mapped:

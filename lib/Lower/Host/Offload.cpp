@@ -116,7 +116,8 @@ Text beginOffload(const Context &Cx, const Plan &P, StringRef Function) {
   Text After;
   for (const Capture &Shared : P.Captures)
     if (std::string Pointer = Cx.lvalue(Shared.Variable, C.Parent);
-        Shared.Arrives == Transfer::SharedPointer)
+        Shared.Arrives == Transfer::SharedPointer ||
+        Shared.Arrives == Transfer::PointerInPlace)
       After.addLine(Cx.Write("__typeof__($pointer) $copy = $value;", Pointer,
                              Cx.nameFor(Shared.Variable, "shared"),
                              onDevice(Cx, Transfer::Pointer, Pointer)));
@@ -175,6 +176,12 @@ Text evaluateGrid(const Context &Cx, const Plan &P) {
 
 std::string onHost(const Context &Cx, const Construct &C,
                    const Capture &Shared) {
+  if (Shared.Arrives == Transfer::PointerInPlace)
+    return Cx
+        .Write("(*($copy == $own ? &$own : &$copy))",
+               Cx.nameFor(Shared.Variable, "shared"),
+               Cx.lvalue(Shared.Variable, C.Parent))
+        .str();
   bool IsCopy = Shared.Arrives == Transfer::SharedCopy ||
                 Shared.Arrives == Transfer::SharedPointer;
   return IsCopy ? Cx.nameFor(Shared.Variable, "shared")
@@ -183,7 +190,7 @@ std::string onHost(const Context &Cx, const Construct &C,
 
 std::string onDevice(const Context &Cx, Transfer Arrives, StringRef Pointer) {
   if (Arrives == Transfer::Unchanged || Arrives == Transfer::SharedPointer ||
-      Arrives == Transfer::Value)
+      Arrives == Transfer::PointerInPlace || Arrives == Transfer::Value)
     return Pointer.str();
   return Cx
       .Write("$function(&dp_on, $pointer)",
