@@ -68,6 +68,7 @@ private:
       return;
     }
     std::vector<TokenLog::Entry> Run;
+    Run.reserve(E.Tokens.size());
     for (const Token &Tok : E.Tokens)
       Run.push_back({Tok, {}, {}});
     Out.replace({First.Begin, Last.End}, Log.spell(Run, Opened));
@@ -86,7 +87,8 @@ private:
     Text Before, After;
     for (const IdentifierInfo *Each : Names) {
       const std::string Name = Each->getName().str();
-      Before.addLine("#pragma push_macro(\"" + Name + "\")\n#undef " + Name);
+      Before.addLine("#pragma push_macro(\"" + Name + "\")");
+      Before.addLine("#undef " + Name);
       After.addLine("#pragma pop_macro(\"" + Name + "\")");
     }
     const SourceFile &Source = File.Source;

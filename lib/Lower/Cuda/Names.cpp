@@ -74,7 +74,7 @@ std::string Module::localName(const NamedDecl *D) {
 }
 
 std::string Module::standInName(const ValueDecl *Variable) {
-  const std::string Own = localName(Variable);
+  std::string Own = localName(Variable);
   if (isLocal(Variable))
     return Own;
   auto [Entry, IsNew] = StandInNames.try_emplace(Variable->getLocation(), Own);

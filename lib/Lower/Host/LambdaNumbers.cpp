@@ -88,7 +88,7 @@ Text keepLambdaNumbers(const Context &Cx, const Construct &C) {
     });
     Shifts |= HasLaterTwin;
     if (HasLaterTwin && C.Statement.contains(Offset(Lambda)) &&
-        !Lambda->getExplicitTemplateParameters().size() &&
+        Lambda->getExplicitTemplateParameters().empty() &&
         llvm::none_of(Lambda->getCallOperator()->parameters(),
                       [&](const ParmVarDecl *Each) {
                         return llvm::any_of(

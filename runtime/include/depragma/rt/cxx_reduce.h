@@ -217,8 +217,8 @@ public:
         (reinterpret_cast<__UINTPTR_TYPE__>(dp_original) -
          reinterpret_cast<__UINTPTR_TYPE__>(dp_storage)) &
         (dp_alignment - 1);
-    dp_mine =
-        static_cast<scalar *>(static_cast<void *>(dp_storage + dp_skipped));
+    void *const dp_start = dp_storage + dp_skipped;
+    dp_mine = static_cast<scalar *>(dp_start);
     for (dp_size dp_at = 0; dp_at != dp_length; ++dp_at)
       detail::build<Reducer>(dp_mine[dp_at], dp_original[dp_at],
                              detail::rank<1>());
