@@ -3,6 +3,7 @@
 
 #include "depragma/Analysis/Reductions.h"
 #include "depragma/Analysis/Expressions.h"
+#include "depragma/Analysis/Scopes.h"
 #include "depragma/Directive/Vocabulary.h"
 #include "clang/AST/DeclCXX.h"
 
@@ -63,29 +64,44 @@ ReductionTable::ReductionTable(const ConstructTree &Tree,
   }
 }
 
-std::optional<unsigned> ReductionTable::distance(const DeclaredReduction &R,
-                                                 const Construct &C) const {
-  unsigned From = C.DirectiveText.Begin;
-  unsigned Offset = R.Declaration->DirectiveText.Begin;
+/// The qualifier of a reduction's identifier, and the rest.
+static std::pair<StringRef, StringRef> partsOf(StringRef Identifier) {
+  return Identifier.contains("::") ? Identifier.rsplit("::")
+                                   : std::pair(StringRef(), Identifier);
+}
+
+static bool isDeclaredLater(const DeclaredReduction &R, const Construct &C) {
+  return R.Declaration->DirectiveText.Begin > C.DirectiveText.Begin;
+}
+
+unsigned ReductionTable::distance(const DeclaredReduction &R,
+                                  const Construct &C, StringRef Identifier,
+                                  ArrayRef<QualType> Types) const {
   const DeclContext *Home = R.Marker->getDeclContext();
-  if (Offset > From && !Home->isRecord())
-    return std::nullopt;
+  const auto [Qualifier, Name] = partsOf(Identifier);
+  if (R.clause().Word != Name || (isDeclaredLater(R, C) && !Home->isRecord()))
+    return scopes::OutOfScope;
+  if (Name != Identifier)
+    return scopes::distanceThrough(File, Qualifier, Home, scopes::siteOf(C));
   if (Home->isFunctionOrMethod()) {
     std::optional<Range> End =
         File.Log.expansionRange(R.Declaration->Block->getRBracLoc());
-    return End && From < End->End ? std::optional(0U) : std::nullopt;
+    if (!End || C.DirectiveText.Begin >= End->End)
+      return scopes::OutOfScope;
   }
-  unsigned Steps = 1;
-  for (const DeclContext *Context = C.Function; Context;
-       Context = Context->getParent(), ++Steps) {
-    const auto *Class = dyn_cast<CXXRecordDecl>(Context);
-    const auto *Base = dyn_cast<CXXRecordDecl>(Home);
-    if (Context->Equals(Home) || (Class && Base && Class->isDerivedFrom(Base)))
-      return Steps;
-  }
-  // What a qualified name, `using` or the argument's namespace may lead to.
-  return Home->isDependentContext() || Offset > From ? std::nullopt
-                                                     : std::optional(Steps);
+  unsigned Least = scopes::OutOfScope;
+  // Another unit may instantiate the template with the reduction's own type.
+  for (QualType T : Types)
+    Least =
+        std::min(Least, scopes::distanceTo(File, Home, scopes::siteOf(C),
+                                           T->isDependentType() ? R.Type : T));
+  return Least;
+}
+
+static bool isDerived(QualType T, QualType From) {
+  const CXXRecordDecl *Class = T->getAsCXXRecordDecl();
+  const CXXRecordDecl *Base = From->getAsCXXRecordDecl();
+  return Class && Base && Class->hasDefinition() && Class->isDerivedFrom(Base);
 }
 
 static bool isBuiltin(StringRef Identifier) {
@@ -104,26 +120,16 @@ static bool builtinApplies(StringRef Identifier, QualType T, bool IsCxx) {
                                                     : T->isArithmeticType();
 }
 
-static bool isNamed(const DeclaredReduction &R, StringRef Identifier) {
-  if (!Identifier.contains("::"))
-    return R.clause().Word == Identifier;
-  const auto *Home = dyn_cast<NamedDecl>(R.Marker->getDeclContext());
-  std::string Full = (Home ? "::" + Home->getQualifiedNameAsString() : "") +
-                     "::" + R.clause().Word;
-  return Identifier.starts_with("::")
-             ? Full == Identifier
-             : StringRef(Full).ends_with(("::" + Identifier).str());
-}
-
 std::optional<Reducer> ReductionTable::resolve(const Construct &C,
                                                const Clause &Owner,
                                                const ListItem &Item,
-                                               QualType Type) const {
+                                               ArrayRef<QualType> Types) const {
+  const QualType Type = Types.front();
   std::vector<std::pair<unsigned, const DeclaredReduction *>> Visible;
   for (const DeclaredReduction &R : Declared)
-    if (std::optional<unsigned> Distance =
-            isNamed(R, Owner.Word) ? distance(R, C) : std::nullopt)
-      Visible.emplace_back(*Distance, &R);
+    if (unsigned Distance = distance(R, C, Owner.Word, Types);
+        Distance != scopes::OutOfScope)
+      Visible.emplace_back(Distance, &R);
   // Among equals, the latest.
   llvm::sort(Visible, [](auto X, auto Y) {
     return std::pair(X.first, Y.second->Marker->getID()) <
@@ -131,14 +137,34 @@ std::optional<Reducer> ReductionTable::resolve(const Construct &C,
   });
 
   Reducer Result;
-  for (const DeclaredReduction *R : llvm::make_second_range(Visible)) {
-    if (File.AST.hasSameUnqualifiedType(R->Type, Type))
-      return Reducer{"", {R}};
-    const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
-    const CXXRecordDecl *Base = R->Type->getAsCXXRecordDecl();
-    if (Type->isDependentType() || R->Type->isDependentType() ||
-        (Class && Base && Class->isDerivedFrom(Base)))
+  for (auto [Distance, R] : Visible) {
+    if (File.AST.hasSameUnqualifiedType(R->Type, Type)) {
+      // A nearer one may turn out to be for this type too.
+      llvm::erase_if(Result.Declared, [&](const DeclaredReduction *Each) {
+        return !Each->Type->isDependentType() && !Type->isDependentType();
+      });
       Result.Declared.push_back(R);
+      return Result;
+    }
+    if (!Type->isDependentType() && !R->Type->isDependentType() &&
+        !isDerived(Type, R->Type))
+      continue;
+    if (Distance == scopes::Associated &&
+        R->Marker->getDeclContext()->isDependentContext()) {
+      if (Type->isDependentType() || !Result.Declared.empty())
+        continue;
+      File.Report.unsupported(Item.Base.location(),
+                              "a reduction that a class template declares, "
+                              "outside that template,");
+      return std::nullopt;
+    }
+    // That of a nearer base class goes first.
+    Result.Declared.insert(llvm::find_if(Result.Declared,
+                                         [&](const DeclaredReduction *Each) {
+                                           return isDerived(R->Type,
+                                                            Each->Type);
+                                         }),
+                           R);
   }
   if (builtinApplies(Owner.Word, Type, File.isCxx()))
     Result.Builtin = Owner.Word;
@@ -173,6 +199,7 @@ std::optional<Reducer> ReductionTable::resolve(const Construct &C,
                       "a reduction cannot change what is const");
     return std::nullopt;
   }
+  SmallVector<QualType> Types = {Type};
   // The generated code can name only what is declared before it.
   for (const std::vector<const Expr *> &Instance : C.Instances) {
     QualType Actual = reducedType(Instance[Item.Base.Slot]->getType(),
@@ -185,9 +212,12 @@ std::optional<Reducer> ReductionTable::resolve(const Construct &C,
                               "for an array, with no section,");
       return std::nullopt;
     }
+    if (!Actual.isNull())
+      Types.push_back(Actual);
     for (const DeclaredReduction &R : Declared) {
-      if (!Actual.isNull() && isNamed(R, Owner.Word) &&
-          R.Marker->getDeclContext()->isFileContext() && !distance(R, C) &&
+      if (!Actual.isNull() && R.clause().Word == partsOf(Owner.Word).second &&
+          R.Marker->getDeclContext()->isFileContext() &&
+          isDeclaredLater(R, C) &&
           File.AST.hasSameUnqualifiedType(R.Type, Actual)) {
         File.Report.unsupported(
             R.Declaration->Dir->Location,
@@ -196,7 +226,7 @@ std::optional<Reducer> ReductionTable::resolve(const Construct &C,
       }
     }
   }
-  return resolve(C, Owner, Item, Type);
+  return resolve(C, Owner, Item, Types);
 }
 
 } // namespace depragma

@@ -13,145 +13,10 @@
 #include "Lookup.h"
 #include "depragma/Analysis/Expressions.h"
 #include "clang/AST/QualTypeNames.h"
-#include "clang/Sema/Lookup.h"
-#include "clang/Sema/Sema.h"
 
 using namespace clang;
 
 namespace depragma::expand {
-
-Site siteOf(const Construct &C) {
-  return {C.Dir->Location,
-          C.Function ? C.Function
-                     : C.Declarations.front()->getLexicalDeclContext(),
-          C.OuterFunction};
-}
-
-static bool isBefore(const Expansion &X, const Decl *D, SourceLocation Where) {
-  const SourceManager &SM = X.File.SM;
-  SourceLocation Declared = D->getCanonicalDecl()->getLocation();
-  return Declared.isInvalid() ||
-         !SM.isBeforeInTranslationUnit(SM.getExpansionLoc(Where),
-                                       SM.getExpansionLoc(Declared));
-}
-
-/// The innermost local in `S` that is called `Name` and is in scope at `Where`.
-static const NamedDecl *findLocal(const Expansion &X, const Stmt *S,
-                                  const IdentifierInfo *Name,
-                                  SourceLocation Where) {
-  const SourceManager &SM = X.File.SM;
-  const NamedDecl *Found = nullptr;
-  auto Consider = [&](const Decl *D) {
-    const auto *Named = dyn_cast<NamedDecl>(D);
-    if (Named && Named->getIdentifier() == Name &&
-        (X.File.isCxx() || !isa<TagDecl>(D)) &&
-        SM.isBeforeInTranslationUnit(D->getLocation(), Where))
-      Found = Named;
-  };
-  for (const Stmt *Child : S->children()) {
-    if (!Child)
-      continue;
-    if (const auto *Declaration =
-            dyn_cast<DeclStmt>(Child->stripLabelLikeStatements()))
-      for (const Decl *D : Declaration->decls()) {
-        Consider(D);
-        if (const auto *Enum = dyn_cast<EnumDecl>(D); Enum && !Enum->isScoped())
-          llvm::for_each(Enum->enumerators(), Consider);
-        if (const auto *Parts = dyn_cast<DecompositionDecl>(D))
-          llvm::for_each(Parts->bindings(), Consider);
-        if (const auto *Using = dyn_cast<UsingDecl>(D))
-          llvm::for_each(Using->shadows(), Consider);
-      }
-    if (const auto *Lambda = dyn_cast<LambdaExpr>(Child);
-        Lambda &&
-        SM.isPointWithin(Where, Child->getBeginLoc(), Child->getEndLoc()))
-      for (const LambdaCapture &Each : Lambda->explicit_captures())
-        if (Lambda->isInitCapture(&Each))
-          Consider(Each.getCapturedVar());
-    if (Child->getBeginLoc().isValid() && Child->getEndLoc().isValid() &&
-        SM.isPointWithin(Where, Child->getBeginLoc(), Child->getEndLoc()))
-      if (const NamedDecl *Inner = findLocal(X, Child, Name, Where))
-        Found = Inner;
-  }
-  return Found;
-}
-
-Declarations lookUpIn(const Expansion &X, const IdentifierInfo *Name,
-                      const DeclContext *Scope) {
-  LookupResult Result(X.File.Semantics, Name, SourceLocation(),
-                      Sema::LookupOrdinaryName);
-  Result.suppressDiagnostics();
-  X.File.Semantics.LookupQualifiedName(Result,
-                                       const_cast<DeclContext *>(Scope));
-  Declarations Found;
-  for (const NamedDecl *Each : Result)
-    Found.push_back(Each->getUnderlyingDecl());
-  return Found;
-}
-
-Declarations lookUp(const Expansion &X, const IdentifierInfo *Name,
-                    const Site &At) {
-  for (const DeclContext *Scope = At.Context; Scope;
-       Scope = Scope->getLookupParent()) {
-    if (const auto *Function = dyn_cast<FunctionDecl>(Scope)) {
-      if (const NamedDecl *Local =
-              Function->getBody()
-                  ? findLocal(X, Function->getBody(), Name, At.Where)
-                  : nullptr)
-        return {Local->getUnderlyingDecl()};
-      for (const ParmVarDecl *Each : Function->parameters())
-        if (Each->getIdentifier() == Name)
-          return {Each};
-    } else if (Scope->isLookupContext()) {
-      Declarations Found = lookUpIn(X, Name, Scope);
-      if (!Scope->isRecord())
-        llvm::erase_if(
-            Found, [&](const Decl *D) { return !isBefore(X, D, At.Where); });
-      if (!Found.empty())
-        return Found;
-    }
-    if (const TemplateParameterList *Parameters =
-            cast<Decl>(Scope)->getDescribedTemplateParams())
-      for (const NamedDecl *Each : *Parameters)
-        if (Each->getIdentifier() == Name)
-          return {Each};
-  }
-  return {};
-}
-
-/// Whether lookup in `Outer` finds the members of `Scope`.
-static bool reaches(const DeclContext *Outer, const DeclContext *Scope) {
-  if (const auto *Class = dyn_cast<CXXRecordDecl>(Scope)) {
-    const auto *Derived = dyn_cast<CXXRecordDecl>(Outer);
-    return Derived &&
-           (Derived->Equals(Class) ||
-            (Derived->hasDefinition() && Derived->isDerivedFrom(Class)));
-  }
-  if (Outer->getRedeclContext()->InEnclosingNamespaceSetOf(Scope))
-    return true;
-  auto Nominates = [&](const Decl *D) {
-    const auto *Using = dyn_cast<UsingDirectiveDecl>(D);
-    return Using &&
-           Using->getNominatedNamespace()->InEnclosingNamespaceSetOf(Scope);
-  };
-  return Outer->isFileContext()
-             ? llvm::any_of(Outer->using_directives(), Nominates)
-             : llvm::any_of(Outer->decls(), Nominates);
-}
-
-unsigned distanceTo(const DeclContext *Scope, const Site &At, QualType T) {
-  Scope = Scope->getRedeclContext();
-  unsigned Distance = 0;
-  for (const DeclContext *Outer = At.Context; Outer;
-       Outer = Outer->getLookupParent(), ++Distance)
-    if (reaches(Outer, Scope))
-      return Distance;
-  for (const DeclContext *Outer = T->getAsRecordDecl(); Outer;
-       Outer = Outer->isFileContext() ? nullptr : Outer->getParent())
-    if (reaches(Outer, Scope))
-      return OutOfScope - 1;
-  return OutOfScope;
-}
 
 std::string typeName(QualType T, const ASTContext &AST) {
   PrintingPolicy Policy = AST.getPrintingPolicy();
@@ -224,9 +89,9 @@ static std::string alias(Expansion &X, const NamedDecl *D,
 
 std::string nameAt(Expansion &X, const NamedDecl *D, const Construct &Home,
                    const Site &At) {
-  if (llvm::any_of(lookUp(X, D->getIdentifier(), At), [&](const Decl *Each) {
-        return declaresSameEntity(Each, D);
-      }))
+  if (llvm::any_of(
+          lookUp(X.File, D->getIdentifier(), At),
+          [&](const Decl *Each) { return declaresSameEntity(Each, D); }))
     return D->getNameAsString();
   std::string Scope =
       X.File.isCxx() && !isLocal(D) ? scopeName(D->getDeclContext()) : "";
@@ -260,7 +125,7 @@ std::string spellAt(Expansion &X, const Construct &Home, const Expression &E,
          E.Tokens[I - 1].isOneOf(tok::period, tok::arrow, tok::coloncolon,
                                  tok::kw_struct, tok::kw_union, tok::kw_enum)))
       continue;
-    Declarations Meant = lookUp(X, T.getIdentifierInfo(), siteOf(Home));
+    Declarations Meant = lookUp(X.File, T.getIdentifierInfo(), siteOf(Home));
     if (Meant.empty())
       continue;
     if (std::string Name = nameAt(X, Meant.front(), Home, At);

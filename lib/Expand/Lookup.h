@@ -9,23 +9,6 @@
 
 namespace depragma::expand {
 
-using Declarations = llvm::SmallVector<const clang::NamedDecl *, 2>;
-
-/// Where a declarative directive, or a construct, stands.
-Site siteOf(const Construct &C);
-
-/// What `Name` means at `At`, and as a member of `Scope`.
-Declarations lookUp(const Expansion &X, const clang::IdentifierInfo *Name,
-                    const Site &At);
-Declarations lookUpIn(const Expansion &X, const clang::IdentifierInfo *Name,
-                      const clang::DeclContext *Scope);
-
-/// How many scopes lie between `At` and `Scope`. One that is only associated
-/// with `T`, as in argument-dependent lookup, is further than all others.
-constexpr unsigned OutOfScope = ~0U;
-unsigned distanceTo(const clang::DeclContext *Scope, const Site &At,
-                    clang::QualType T);
-
 /// These start from the global namespace. `scopeName` ends with `::`, and is
 /// empty for a scope that has no name everywhere.
 std::string typeName(clang::QualType T, const clang::ASTContext &AST);

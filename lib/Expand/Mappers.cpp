@@ -110,7 +110,7 @@ private:
           !X.File.AST.hasSameUnqualifiedType(T, typeOfMapper(Each)))
         continue;
       const DeclContext *Home = Each.Declarations.front()->getDeclContext();
-      unsigned Distance = distanceTo(Home, siteOf(C), T);
+      unsigned Distance = distanceTo(X.File, Home, siteOf(C), T);
       if (Distance != OutOfScope && Distance <= Nearest &&
           (Home->isRecord() ||
            Each.DirectiveText.Begin <= C.DirectiveText.Begin) &&

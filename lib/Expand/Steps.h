@@ -4,6 +4,7 @@
 #ifndef DEPRAGMA_LIB_EXPAND_STEPS_H
 #define DEPRAGMA_LIB_EXPAND_STEPS_H
 
+#include "depragma/Analysis/Scopes.h"
 #include "depragma/Expand/Expand.h"
 #include "depragma/Lower/Writer.h"
 
@@ -50,13 +51,7 @@ unsigned associatedLoops(const Construct &C, const clang::ASTContext &AST);
 /// Whether another directive takes what `C` expands to for one of its loops.
 bool isUnderLoopDirective(const Construct &C);
 
-/// A place where text that was written elsewhere is to stand.
-struct Site {
-  clang::SourceLocation Where;
-  /// The innermost function, class or namespace, and the outermost function.
-  const clang::DeclContext *Context = nullptr;
-  const clang::FunctionDecl *Function = nullptr;
-};
+using namespace scopes;
 
 /// Selectors.cpp: one of a metadirective's or a function's variants.
 struct Candidate {

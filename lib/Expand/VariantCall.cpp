@@ -67,11 +67,12 @@ static VariantName readName(const Expansion &X, const Construct &Variant,
   VariantName Name;
   while (!Rest.empty() && Rest.front().is(tok::identifier)) {
     const IdentifierInfo *Word = Rest.consume_front().getIdentifierInfo();
-    Name.Functions = Scope ? lookUpIn(X, Word, Scope) : lookUp(X, Word, Home);
+    Name.Functions =
+        Scope ? lookUpIn(X.File, Word, Scope) : lookUp(X.File, Word, Home);
     // It may be declared between the directive and the call.
     if (Name.Functions.empty() && !Scope)
       Name.Functions =
-          lookUp(X, Word, {Call.Where, Home.Context, Home.Function});
+          lookUp(X.File, Word, {Call.Where, Home.Context, Home.Function});
     if (Name.Functions.empty() || !Skip(tok::coloncolon))
       break;
     Scope = asScope(Name.Functions.front());
@@ -120,7 +121,7 @@ static bool isHiddenInObject(const Expansion &X, const BaseCall &Call,
   if (Call.Written != Call.Resolved &&
       !Member->getDeclContext()->isDependentContext())
     return true;
-  return llvm::any_of(lookUpIn(X, Member->getIdentifier(), Class),
+  return llvm::any_of(lookUpIn(X.File, Member->getIdentifier(), Class),
                       [&](const Decl *Each) {
                         return Each->getDeclContext() != Call.Base->getParent();
                       });
@@ -230,7 +231,7 @@ Text callVariant(Expansion &X, const Construct &Variant, const BaseCall &Call,
     Arguments.push_back(defaultArgument(X, Call, Index));
   bool IsOverloaded =
       IsTemplate ||
-      lookUpIn(X, Function->getIdentifier(),
+      lookUpIn(X.File, Function->getIdentifier(),
                isLocal(Function)
                    ? X.File.AST.getTranslationUnitDecl()
                    : Function->getDeclContext()->getRedeclContext())

@@ -22,7 +22,7 @@ struct DeclaredReduction {
 struct Reducer {
   /// `+`, `max` and so on, if the built-in meaning can apply.
   std::string Builtin;
-  /// Nearest first. Only an item of dependent type has more than one choice.
+  /// Best first. A template may have to choose in each instantiation.
   std::vector<const DeclaredReduction *> Declared;
 };
 
@@ -37,12 +37,14 @@ public:
                                  const ListItem &Item) const;
 
 private:
-  /// How far out from `C` the declaration is, or nothing if it is not visible.
-  std::optional<unsigned> distance(const DeclaredReduction &R,
-                                   const Construct &C) const;
+  /// How far out from `C` the lookup of `Identifier` finds `R`. `Types` are
+  /// the item's: as written, and then in each instantiation.
+  unsigned distance(const DeclaredReduction &R, const Construct &C,
+                    llvm::StringRef Identifier,
+                    llvm::ArrayRef<clang::QualType> Types) const;
   std::optional<Reducer> resolve(const Construct &C, const Clause &Owner,
                                  const ListItem &Item,
-                                 clang::QualType Type) const;
+                                 llvm::ArrayRef<clang::QualType> Types) const;
 
   const ParsedFile &File;
   std::deque<DeclaredReduction> Declared;

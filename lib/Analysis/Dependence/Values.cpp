@@ -162,8 +162,12 @@ Value Walker::value(const Expr *E) {
     return value(Full->getSubExpr());
   if (const auto *Temporary = dyn_cast<MaterializeTemporaryExpr>(E))
     return value(Temporary->getSubExpr());
-  if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(E))
+  if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(E)) {
+    // Its text is elsewhere, so no copy can take a variable's place in it.
+    if (!Default->getExpr()->isEvaluatable(AST))
+      stop("a default argument is not a constant", Default->getUsedLocation());
     return value(Default->getExpr());
+  }
   if (const auto *Cast = dyn_cast<CastExpr>(E))
     return convert(Cast);
   if (const auto *Unary = dyn_cast<UnaryOperator>(E))
