@@ -326,10 +326,12 @@ private:
            });
   }
 
-  /// In a template, an argument may or may not go to a reference.
-  bool isChangedAsScalar(const ValueDecl *Variable) const {
+  /// Whether it is a scalar that the region uses for more than its value. In a
+  /// template, an argument may or may not go to a reference.
+  bool isUsedAsObject(const ValueDecl *Variable) const {
     return llvm::any_of(usesInInstances(A, C, Variable), [](const Use &U) {
-      return U.mayWrite() && U.Ref->getType()->isScalarType();
+      return (U.mayWrite() || U.Kind == UseKind::Observe) &&
+             U.Ref->getType()->isScalarType();
     });
   }
 
@@ -337,7 +339,7 @@ private:
   /// it starts at once.
   Transfer shareAmongThreads(const ValueDecl *Variable, Transfer Arrives,
                              ArrayRef<Use> Uses) {
-    const bool Assigns = isAssigned(Uses) || isChangedAsScalar(Variable);
+    const bool Assigns = isAssigned(Uses) || isUsedAsObject(Variable);
     if (Arrives == Transfer::Pointer && Assigns &&
         !typeOf(Variable)->isVariablyModifiedType())
       return Transfer::SharedPointer;
@@ -360,31 +362,15 @@ private:
   /// Whether the region means the variable itself and may change it without
   /// naming it. One that is queued takes the value at its launch.
   bool mayChangeIndirectly(const ValueDecl *Variable) {
-    const bool IsReachable = !isAutomatic(Variable) ||
-                             Variable->getType()->isReferenceType() ||
-                             A.facts(C).escapes(Variable);
-    if (!IsReachable || !(isMember(Variable) || C.is(Leaf::Kernels)) ||
-        Variable->getType().isConstQualified() ||
+    if (!isReachable(A, C, Variable) ||
+        !(isMember(Variable) || C.is(Leaf::Kernels)) ||
+        (!isa<BindingDecl>(Variable) &&
+         Variable->getType().isConstQualified()) ||
         typeOf(Variable)->isVariablyModifiedType() ||
         C.Dir->find(ClauseKind::Async) ||
         (C.Parent && C.Parent->Dir->isTargetTask()))
       return false;
-    // That takes a call, or a store that could be of a pointer.
-    return anyNode(C.Body, [&](const Stmt *S) {
-      const Operation Op = asOperation(S);
-      if (!Op.isStep() && Op.Kind != OO_Equal && Op.compounded() == OO_None) {
-        const auto *Call = dyn_cast<CallExpr>(S);
-        const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-        return Call && !(Callee && Callee->getBuiltinID() != 0 &&
-                         llvm::none_of(Call->arguments(), [](const Expr *Each) {
-                           return Each->getType()->isPointerType();
-                         }));
-      }
-      const ValueDecl *Named = namedVariable(Op.Left);
-      const QualType Stored = Op.Left->getType();
-      return (!Named || Named->getType()->isReferenceType()) &&
-             (Stored->isPointerType() || Stored->isRecordType());
-    });
+    return mayStoreInto(A, C, Variable);
   }
 
   bool place(const ValueDecl *Variable, ArrayRef<Use> Uses) {
@@ -429,7 +415,9 @@ private:
         (Writes || mayChangeIndirectly(Variable)) &&
         (isMember(Variable) || C.is(Leaf::Kernels)))
       How.Arrives = Transfer::PointerOrMapped;
-    if (Writes && !IsScratch && HasThreads && !Variable->isParameterPack())
+    if (HasThreads && !IsScratch && !Variable->isParameterPack() &&
+        (Writes ||
+         (!typeOf(Variable).isConstQualified() && isUsedAsObject(Variable))))
       How.Arrives = shareAmongThreads(Variable, How.Arrives, Uses);
     if (How.isPrivate()) {
       PrivateCopy &Copy = P.Privates.emplace_back();

@@ -164,6 +164,13 @@ void planLocalNames(Analysis &A, Plan &P);
 /// LocalNames.cpp: the same for a C `declare reduction` in a function.
 void planLocalNames(Analysis &A, const DeclaredReduction &R);
 
+/// Stores.cpp: whether a pointer or another name may lead to `Variable`.
+bool isReachable(Analysis &A, const Construct &C,
+                 const clang::ValueDecl *Variable);
+/// False if nothing in `C`'s statement can store into such a variable.
+bool mayStoreInto(Analysis &A, const Construct &C,
+                  const clang::ValueDecl *Variable);
+
 } // namespace depragma
 
 #endif

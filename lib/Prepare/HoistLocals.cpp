@@ -100,6 +100,8 @@ private:
 
   /// The outermost tag whose text holds `D`, or `D`.
   const Decl *outermost(const Decl *D) const {
+    if (isa<EnumConstantDecl>(D))
+      return outermost(cast<Decl>(D->getDeclContext()));
     auto Holds = [&](const Decl *Outer) {
       return Outer != D && isa<TagDecl>(Outer) &&
              File.SM.isPointWithin(D->getLocation(), Outer->getBeginLoc(),
