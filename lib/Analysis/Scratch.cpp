@@ -41,7 +41,10 @@ static bool setsBeforeUse(const FilePlan &Plans, const Stmt *S,
       Pair && (Pair->getOpcode() == BO_Assign || Pair->isCommaOp())) {
     if (!Pair->isCommaOp() && namedVariable(Pair->getLHS()) == Variable)
       return IsSet = setsBeforeUse(Plans, Pair->getRHS(), Variable, IsSet);
-    return setsBeforeUse(Plans, Pair->getLHS(), Variable, IsSet) &&
+    // Either side of an assignment may come first.
+    bool SetByLeft = false;
+    return setsBeforeUse(Plans, Pair->getLHS(), Variable,
+                         Pair->isCommaOp() ? IsSet : SetByLeft) &&
            setsBeforeUse(Plans, Pair->getRHS(), Variable, IsSet);
   }
   if (const auto *If = dyn_cast<IfStmt>(S);
@@ -147,8 +150,7 @@ static bool isAlwaysSet(Analysis &A, const Plan &P, const ValueDecl *Variable) {
 }
 
 /// Whether the loop may reach `Variable` other than by its name, and so miss a
-/// copy. If every iteration sets it, the directive rules out an unknown
-/// pointer.
+/// copy.
 static bool mayBeReachedIndirectly(Analysis &A, const Plan &P,
                                    const VarDecl *Variable) {
   const Construct &C = *P.Of;
@@ -163,12 +165,8 @@ static bool mayBeReachedIndirectly(Analysis &A, const Plan &P,
                });
       }))
     return true;
-  if (Variable->hasLocalStorage() && !Variable->getType()->isReferenceType())
-    return false;
-  bool IsCounter = anyNode(
-      C.Body, [&](const Stmt *S) { return assignedCounter(S) == Variable; });
-  return !IsCounter &&
-         (collectUses(C, A.Result.Tree).Calls || !isAlwaysSet(A, P, Variable));
+  return Variable->getType()->isReferenceType() ||
+         (!Variable->hasLocalStorage() && mayReachGlobal(A, C, Variable));
 }
 
 /// Gives `P` a copy of a variable that is set before each use, if that is

@@ -170,6 +170,9 @@ bool isReachable(Analysis &A, const Construct &C,
 /// False if nothing in `C`'s statement can store into such a variable.
 bool mayStoreInto(Analysis &A, const Construct &C,
                   const clang::ValueDecl *Variable);
+/// False if only its name leads `C`'s statement to the scalar.
+bool mayReachGlobal(Analysis &A, const Construct &C,
+                    const clang::VarDecl *Variable);
 
 } // namespace depragma
 

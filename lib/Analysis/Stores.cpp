@@ -1,4 +1,4 @@
-//===- Stores.cpp - What a region may change without naming it ------------===//
+//===- Stores.cpp - What a region may reach without naming it -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Steps.h"
@@ -58,6 +58,45 @@ bool mayStoreInto(Analysis &A, const Construct &C, const ValueDecl *Variable) {
            (!typeOf(Variable)->isPointerType() ||
             mayHoldPointer(Op.Left->getType(), A.File.AST));
   });
+}
+
+/// Whether `E` goes through a pointer or a reference, and may be all or part of
+/// a scalar of type `T` that is a variable of its own.
+static bool mayDesignate(const Expr *E, QualType T, const ASTContext &AST) {
+  const auto *Element = dyn_cast<ArraySubscriptExpr>(E);
+  const auto *Unary = dyn_cast<UnaryOperator>(E);
+  const auto *Ref = dyn_cast<DeclRefExpr>(E);
+  const auto *Member = dyn_cast<MemberExpr>(E);
+  const bool IsIndirect =
+      (Element &&
+       !Element->getBase()->IgnoreParenImpCasts()->getType()->isArrayType()) ||
+      (Unary && Unary->getOpcode() == UO_Deref) ||
+      (Ref && (isa<BindingDecl>(Ref->getDecl()) ||
+               Ref->getDecl()->getType()->isReferenceType())) ||
+      (Member && Member->getMemberDecl()->getType()->isReferenceType());
+  const QualType Own = E->getType();
+  return IsIndirect && Own->isScalarType() &&
+         (AST.getTypeSize(Own) == AST.getCharWidth() || T->isAnyComplexType() ||
+          AST.getTypeSize(Own) == AST.getTypeSize(T));
+}
+
+bool mayReachGlobal(Analysis &A, const Construct &C, const VarDecl *Variable) {
+  const ASTContext &AST = A.File.AST;
+  if (anyNode(C.Body, std::not_fn(runsNothingElse)))
+    return true;
+  if (!anyNode(C.Body, [&](const Stmt *S) {
+        const auto *E = dyn_cast<Expr>(S);
+        return E && mayDesignate(E, Variable->getType(), AST);
+      }))
+    return false;
+  return Variable->isExternallyVisible() ||
+         llvm::any_of(collectAllUses(AST.getTranslationUnitDecl()).Uses,
+                      [&](const Use &U) {
+                        return declaresSameEntity(U.Decl, Variable) &&
+                               U.Site == UseSite::Code &&
+                               (U.Kind == UseKind::Escape ||
+                                U.Kind == UseKind::Observe);
+                      });
 }
 
 } // namespace depragma
