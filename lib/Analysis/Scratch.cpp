@@ -156,7 +156,7 @@ static bool mayBeReachedIndirectly(Analysis &A, const Plan &P,
   const Construct &C = *P.Of;
   if (llvm::any_of(collectAllUses(C.OuterFunction).Uses, [&](const Use &U) {
         return U.Decl == Variable && U.Site == UseSite::Code &&
-               (U.Kind == UseKind::Escape || U.Kind == UseKind::Observe) &&
+               (U.escapes() || U.Kind == UseKind::Observe) &&
                !typeOf(Variable)->isDependentType() &&
                !C.whole().contains(A.File.offsetOf(U.Location)) &&
                llvm::none_of(A.Result.Tree.All, [&](const Construct &Other) {

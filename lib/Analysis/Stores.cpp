@@ -93,9 +93,7 @@ bool mayReachGlobal(Analysis &A, const Construct &C, const VarDecl *Variable) {
          llvm::any_of(collectAllUses(AST.getTranslationUnitDecl()).Uses,
                       [&](const Use &U) {
                         return declaresSameEntity(U.Decl, Variable) &&
-                               U.Site == UseSite::Code &&
-                               (U.Kind == UseKind::Escape ||
-                                U.Kind == UseKind::Observe);
+                               U.Site == UseSite::Code && U.escapes();
                       });
 }
 

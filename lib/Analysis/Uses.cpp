@@ -116,8 +116,9 @@ static UseKind classify(ArrayRef<const Stmt *> Path) {
 }
 
 /// Whether the assignment to the name at the end of `Path` gives the variable
-/// to a reference, as in `int &r = ++x`.
-static bool resultEscapes(ArrayRef<const Stmt *> Path) {
+/// to a reference, as in `int &r = ++x`. `IsBound` says whether the outermost
+/// expression is an initialiser.
+static bool resultEscapes(ArrayRef<const Stmt *> Path, bool IsBound) {
   do
     Path = Path.drop_back();
   while (isa<ParenExpr, ConditionalOperator>(Path.back()));
@@ -135,9 +136,9 @@ static bool resultEscapes(ArrayRef<const Stmt *> Path) {
       return isa<DeclStmt, ReturnStmt>(Outer);
     const UseKind Kind = classify(Path);
     return Kind == UseKind::Escape || Kind == UseKind::Observe ||
-           (Kind == UseKind::Write && resultEscapes(Path));
+           (Kind == UseKind::Write && resultEscapes(Path, IsBound));
   }
-  return false;
+  return IsBound;
 }
 
 /// The `decltype(auto)` that `D` is declared with, or returns.
@@ -384,6 +385,12 @@ public:
     return true;
   }
 
+  bool TraverseConstructorInitializer(const CXXCtorInitializer *Init) override {
+    const llvm::SaveAndRestore Inside(InMemberInitialiser, true);
+    return ConstDynamicRecursiveASTVisitor::TraverseConstructorInitializer(
+        Init);
+  }
+
   bool VisitCXXConstructExpr(const CXXConstructExpr *Construction) override {
     Result.Calls |= !Construction->getConstructor()->isTrivial();
     Result.Constructors.push_back(Construction->getConstructor());
@@ -429,7 +436,8 @@ private:
     Use U{Variable, Kind, UseSite::Code, Where, Ref};
     U.Within = Within;
     U.InExtent = InExtent;
-    U.Leaks = Kind == UseKind::Write && resultEscapes(Path);
+    U.Leaks =
+        Kind == UseKind::Write && resultEscapes(Path, InMemberInitialiser);
     U.Placeholder = Placeholders.lookup(Ref);
     const Expr *Alignment =
         Variable->hasAttr<AlignedAttr>() ? Alignments.lookup(Ref) : nullptr;
@@ -469,6 +477,7 @@ private:
   llvm::DenseMap<const Expr *, const Expr *> Alignments;
   const DeclContext *Within = nullptr, *AroundLambda = nullptr;
   bool InConstant = false, InExtent = false;
+  bool InMemberInitialiser = false;
 };
 
 } // namespace

@@ -141,7 +141,7 @@ Survey::Survey(const FunctionDecl *Function, const ConstructTree &Tree,
   findExposed(Function->getBody());
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
     for (const CXXCtorInitializer *Initializer : Constructor->inits())
-      findExposed(Initializer->getInit());
+      findExposed(Initializer->getInit(), /*MayBeBound=*/true);
   // The graph of control has no node for the size in a pointer's type.
   std::vector<Use> Missed = collectAllUses(Function).Uses;
   llvm::erase_if(Missed, [](const Use &U) { return !U.InExtent; });
@@ -155,7 +155,8 @@ Survey::Survey(const FunctionDecl *Function, const ConstructTree &Tree,
 }
 
 /// A variable is exposed by any use but to read or write it, or a part of it.
-void Survey::findExposed(const Stmt *S) {
+/// In C++ an assignment yields its target, which a reference may then bind.
+void Survey::findExposed(const Stmt *S, bool MayBeBound) {
   if (!S || isa<UnaryExprOrTypeTraitExpr>(S))
     return;
   if (const Construct *C = directiveAt(Tree, S))
@@ -167,11 +168,19 @@ void Survey::findExposed(const Stmt *S) {
         Cast->getCastKind() == CK_ToVoid)
       return findExposedInRead(Cast->getSubExpr());
   const Expr *Accessed = targetOf(S);
+  const auto *Pair = dyn_cast<BinaryOperator>(S);
+  const bool IsComma = Pair && Pair->isCommaOp();
+  const bool PassesOn =
+      IsComma || isa<ParenExpr, FullExpr, ConditionalOperator>(S);
   for (const Stmt *Child : S->children())
-    if (Child && Child == Accessed)
+    if (Child && Child == Accessed &&
+        !(MayBeBound && cast<Expr>(S)->isGLValue()))
       findExposedInAccess(Accessed);
-    else
+    else if (IsComma && Child == Pair->getLHS())
       findExposed(Child);
+    else
+      findExposed(Child,
+                  PassesOn ? MayBeBound : isa<Expr, DeclStmt, ReturnStmt>(S));
 }
 
 /// In C++, `?:` and `std::max` pass on a reference to what is then read.

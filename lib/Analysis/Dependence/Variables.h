@@ -63,7 +63,7 @@ public:
 private:
   using Blocks = llvm::DenseSet<const clang::CFGBlock *>;
 
-  void findExposed(const clang::Stmt *S);
+  void findExposed(const clang::Stmt *S, bool MayBeBound = false);
   void findExposedInRead(const clang::Expr *E);
   void findExposedInAccess(const clang::Expr *E);
   void followControl();
