@@ -118,7 +118,9 @@ public:
     ExpectedToken New{Lexer::getSpelling(Tok, SM, AST.getLangOpts()), Where};
     const bool IsArgument =
         CallDepth > 0 || (FollowsLibraryName && Tok.is(tok::l_paren));
-    FollowsLibraryName = isLibraryName(Tok);
+    // What one header renames, another's may call as a macro.
+    FollowsLibraryName = isLibraryName(Tok) ||
+                         (Tok.is(tok::identifier) && isFromLibraryMacro(Where));
     if (IsArgument)
       CallDepth += nestingOf(New.Text);
     if (IsArgument || FollowsLibraryName || isFromLibraryMacro(Where))
@@ -148,7 +150,8 @@ private:
            llvm::any_of(
                AST.getTranslationUnitDecl()->lookup(Tok.getIdentifierInfo()),
                [&](const NamedDecl *D) {
-                 return isa<FunctionDecl, TypedefNameDecl>(D) &&
+                 return isa<FunctionDecl, TypedefNameDecl, EnumConstantDecl>(
+                            D) &&
                         D->getLocation().isValid() &&
                         isInLibrary(SM.getExpansionLoc(D->getLocation()));
                });
