@@ -137,6 +137,7 @@ private:
 
   bool isUnread(const TreeEntry &File) {
     return !Read.contains(&File) && !Unparsed.contains(&File) &&
+           !Checked.contains(File.Real) &&
            (File.IsNamed || isSource(File) ||
             (kindOf(File) == InputKind::Header &&
              !findOpenDirectives(contents(File), Flags.enabled()).empty()));
@@ -164,7 +165,8 @@ private:
         parseCompileCommand(Line.Flags).finalLanguage().str();
     std::vector<Unit> Units;
     for (const TreeEntry &File : ownedFiles()) {
-      if (!isUnread(File))
+      // A named header may need a source that has failed.
+      if (!isUnread(File) || (Failed && File.IsNamed && !isUnit(File)))
         continue;
       Unit &New = Units.emplace_back(&File, Flags.nearest(File.Real));
       if (isUnit(File) && !Given.ends_with("-header"))
@@ -237,6 +239,7 @@ private:
   }
 
   void receive(const Unit &From, TranslationQueue::Outcome Output) {
+    Checked.insert_range(Output.Found.Included.keys());
     if (!Output.Result) {
       // A failure is no error if the flags were guessed, or no directive was
       // seen.
@@ -425,6 +428,8 @@ private:
   std::map<const TreeEntry *, std::vector<unsigned>> Guards;
   DenseSet<const TreeEntry *> Included, Reread;
   std::vector<Unit> Again;
+  /// The real paths of the files that `check` has covered through a source.
+  StringSet<> Checked;
   /// Keys of what has been reported, so that nothing is repeated.
   StringSet<> Reported;
   TranslationQueue Queue;

@@ -130,4 +130,21 @@ Error RealCompiler::takeOver(ArrayRef<std::string> Arguments) const {
   return fitsSystemLimits(Command) ? replaceProcess(Command) : run(Arguments);
 }
 
+// Bear knows neither depragma's names nor the copies that GCC is given. It does
+// record the command that follows a launcher's name, and it keeps the first
+// command for each source and output. So `true` is run under such a name.
+void RealCompiler::showToBear(const CompileCommand &Command) const {
+  if (!sys::Process::GetEnv("INTERCEPT_REPORT_DESTINATION"))
+    return;
+  Words Shown = commandLine(Command.spell(
+      [](const CompileArgument &A) { return A.Role != ArgumentRole::Own; }));
+  Shown.erase(Shown.begin(), find_if_not(Shown, isLauncher));
+  // The compile goes on whatever becomes of the record.
+  consumeError(ScratchFolder::with([&](const ScratchFolder &Scratch) {
+    Shown.insert(Shown.begin(), Scratch.path("distcc"));
+    std::ignore = sys::fs::create_link("/bin/true", Shown.front());
+    return runProcess(Shown, {.Input = "", .Output = "", .Errors = ""});
+  }));
+}
+
 } // namespace depragma

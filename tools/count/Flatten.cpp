@@ -217,9 +217,15 @@ private:
 } // namespace
 
 void flatten(Module &M, FunctionAnalysisManager &Analyses) {
-  for (Function &F : M)
+  for (Function &F : M) {
+    // A C99 `inline` function may have no external definition, if the real
+    // compiler has inlined every call. With its counters it is too big for
+    // that.
+    if (F.hasAvailableExternallyLinkage())
+      F.setLinkage(GlobalValue::InternalLinkage);
     if (!F.isDeclaration())
       mark(F);
+  }
   Inliner All(Analyses);
   for (Function &F : M)
     All.run(F);

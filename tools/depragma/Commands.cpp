@@ -40,6 +40,7 @@ static Error wrapCompiler(Expected<RealCompiler> Compiler,
     return Compiler->takeOver(Args);
   if (Error E = checkComplete(*Command))
     return E;
+  Compiler->showToBear(*Command);
   if (Command->last({roofline::ProfileFlag}))
     return roofline::buildProfiled(*Compiler, *Command);
 

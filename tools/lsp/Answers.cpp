@@ -34,7 +34,8 @@ ClientCapabilities::from(const json::Value &InitializeParams) {
               "edit"),
       Has({"workspace", "workspaceEdit", "documentChanges"}, true),
       Has({"workspace", "workspaceEdit", "resourceOperations"}, "create"),
-      Has({"workspace", "inlayHint", "refreshSupport"}, true)};
+      Has({"workspace", "inlayHint", "refreshSupport"}, true),
+      Has({"workspace", "didChangeWatchedFiles", "dynamicRegistration"}, true)};
 }
 
 bool fromJSON(const json::Value &Value, ActionParams &Result, json::Path Path) {

@@ -15,6 +15,7 @@ struct ClientCapabilities {
   bool TakesVersions = false;
   bool CreatesFiles = false;
   bool RefreshesHints = false;
+  bool WatchesFiles = false;
 
   static ClientCapabilities from(const json::Value &InitializeParams);
 };

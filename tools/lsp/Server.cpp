@@ -19,6 +19,8 @@ namespace depragma::editor {
 /// The editor's other server, and the user's build, need the machine too.
 static constexpr size_t MaxJobs = 2;
 
+static constexpr StringLiteral FilesChanged = "workspace/didChangeWatchedFiles";
+
 /// The real path, even of a file that has not been saved yet.
 static std::string realPathOfDraft(StringRef Path) {
   if (sys::fs::exists(Path))
@@ -49,6 +51,7 @@ public:
       : Workspace(Line, Flags) {
     protocol::MessageHandler &On = Link.Handlers;
     On.method("initialize", this, &Server::initialize);
+    On.notification("initialized", this, &Server::watchFiles);
     On.method("shutdown", this, &Server::shutdown);
     On.notification("$/setTrace", this, &Server::setTrace);
     On.notification("$/cancelRequest", this, &Server::cancel);
@@ -56,8 +59,7 @@ public:
     On.notification("textDocument/didChange", this, &Server::didChange);
     On.notification("textDocument/didSave", this, &Server::didSave);
     On.notification("textDocument/didClose", this, &Server::didClose);
-    On.notification("workspace/didChangeWatchedFiles", this,
-                    &Server::didChangeFiles);
+    On.notification(FilesChanged, this, &Server::didChangeFiles);
     On.method("textDocument/hover", this, &Server::hover);
     On.method("textDocument/inlayHint", this, &Server::inlayHint);
     On.method("textDocument/codeAction", this, &Server::codeAction);
@@ -243,6 +245,23 @@ private:
         {"capabilities", std::move(Capabilities)},
         {"serverInfo",
          json::Object{{"name", "depragma"}, {"version", DEPRAGMA_VERSION}}}});
+  }
+
+  /// A client reports changes on disk only to a server that has asked.
+  void watchFiles(const AnyParams & /*Params*/) {
+    if (!Client.WatchesFiles)
+      return;
+    json::Array Watchers;
+    for (const char *Pattern : {"**/compile_commands.json",
+                                "**/*.{h,hh,hpp,hxx,inc,inl,ipp,tpp,txx,icc}"})
+      Watchers.push_back(json::Object{{"globPattern", Pattern}});
+    json::Object Registration{
+        {"id", "depragma.files"},
+        {"method", FilesChanged},
+        {"registerOptions", json::Object{{"watchers", std::move(Watchers)}}}};
+    Link.ask(
+        "client/registerCapability",
+        json::Object{{"registrations", json::Array{std::move(Registration)}}});
   }
 
   void shutdown(const AnyParams & /*Params*/, Reply Answer) {

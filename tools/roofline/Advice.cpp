@@ -24,6 +24,18 @@ static bool isTooShort(const Region &R) {
          R.Timed["wall_ns"] > 1.4 * Longest;
 }
 
+static std::string onDistance(const Region &R, const Report & /*Whole*/) {
+  if (!R.isFarFromRoof() || isTooShort(R))
+    return "";
+  return formatv("At {0} of its roof, neither bandwidth nor peak arithmetic "
+                 "limits it. Look at {1}branches, integer work, waiting, and "
+                 "operations or loads that depend on each other.",
+                 percent(R.shareOfRoof()),
+                 R.Counted.Uncounted.empty()
+                     ? ""
+                     : "its uncounted calls first, and then at ");
+}
+
 static std::string onLength(const Region &R, const Report & /*Whole*/) {
   if (!isTooShort(R))
     return "";
@@ -40,10 +52,11 @@ static std::string onLength(const Region &R, const Report & /*Whole*/) {
 static std::string onImbalance(const Region &R, const Report & /*Whole*/) {
   if (R.Imbalance.value_or(0) < Notable || isTooShort(R))
     return "";
-  return formatv("Its threads wait for each other {0} of the time. Try "
-                 "'schedule(dynamic)' or smaller chunks, and less serial work "
-                 "between barriers.",
-                 percent(*R.Imbalance));
+  return formatv("Its threads wait for each other {0} of the time. Try {1}, "
+                 "and less serial work between barriers.",
+                 percent(*R.Imbalance),
+                 R.IsDynamic ? "smaller chunks or more iterations"
+                             : "'schedule(dynamic)' or smaller chunks");
 }
 
 static std::string onPageFaults(const Region &R, const Report & /*Whole*/) {
@@ -107,7 +120,7 @@ static std::string onIndirection(const Region &R, const Report & /*Whole*/) {
 
 static std::string onRefetching(const Region &R, const Report & /*Whole*/) {
   const double Touched = R.Counted["touched"];
-  if (Touched == 0 || R.Memory < 2 * Touched || !R.isMemoryBound())
+  if (Touched == 0 || R.Memory < 2 * Touched || !R.waitsForMemory())
     return "";
   return formatv(
       "A call's {0} do not stay in the cache, and are fetched about "
@@ -116,7 +129,7 @@ static std::string onRefetching(const Region &R, const Report & /*Whole*/) {
 }
 
 static std::string onCache(const Region &R, const Report & /*Whole*/) {
-  if (!R.WaitsForCache)
+  if (!R.WaitsForCache || R.isFarFromRoof())
     return "";
   return formatv("The bandwidth of {0} limits it before arithmetic does: it "
                  "reads about {1} from there again, in {2} or more. Tile the "
@@ -127,7 +140,7 @@ static std::string onCache(const Region &R, const Report & /*Whole*/) {
 
 static std::string onReuse(const Region &R, const Report & /*Whole*/) {
   const double Uses = R.Requested / R.Memory;
-  if (R.Requested == 0 || !R.isMemoryBound() || Uses >= 2)
+  if (R.Requested == 0 || !R.waitsForMemory() || Uses >= 2)
     return "";
   const std::string Fact =
       Uses < 0.75
@@ -204,6 +217,7 @@ std::vector<Advice> advise(const Region &R, const Report &Whole) {
                {"imbalance", onImbalance, false},
                {"page-faults", onPageFaults, false},
                {"one-thread", onThreads, false},
+               {"far-from-roof", onDistance, true},
                {"optimised", onOptimiser, true},
                {"strided", onStrides, true},
                {"indirect", onIndirection, true},

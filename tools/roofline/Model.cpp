@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 #include <cmath>
 
 using namespace llvm;
@@ -61,6 +62,15 @@ static std::string excerpt(StringRef Text, unsigned Line) {
       break;
   }
   return Result;
+}
+
+static bool hasDynamicSchedule(StringRef Source) {
+  std::string Code;
+  bool IsInComment = false;
+  for (const StringRef Line : split(Source, '\n'))
+    Code += codeOf(Line, IsInComment);
+  erase_if(Code, [](char C) { return isSpace(C) || C == '\\'; });
+  return Regex(R"(schedule\(([a-z,]+:)?(dynamic|guided)[,)])").match(Code);
 }
 
 static void scale(Record &Counts, double Factor) {
@@ -220,6 +230,7 @@ void addRegions(const Profile &Runs, Report &Result) {
     R.Source = excerpt(Text->second, R.Line);
     if (!json::isUTF8(R.Source))
       R.Source = json::fixUTF8(R.Source);
+    R.IsDynamic = hasDynamicSchedule(R.Source);
     R.Timed = Timed;
     R.IsKernel = Timed["kernel_calls"] > 0;
     if (!Result.IsSimulated)

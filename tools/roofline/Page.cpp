@@ -86,7 +86,8 @@ static std::string summary(const Region &R, const Report &Whole) {
                    percent(*R.Seconds / Whole.seconds()));
   if (R.IsCounted)
     Text += formatv("Bound by {0}, at {1} FLOP/B. ",
-                    R.WaitsForCache && !R.isMemoryBound()
+                    R.isFarFromRoof() ? "neither memory nor compute"
+                    : R.WaitsForCache && !R.isMemoryBound()
                         ? "the " + R.Level + " cache"
                         : R.bound().str(),
                     figure(R.intensity()));

@@ -34,6 +34,7 @@ static constexpr StringRef PlotStyle = R"(<style>
 .roofline .earlier { stroke: #888; fill: white }
 .roofline circle.memory { fill: #1f6fb5 }
 .roofline circle.compute { fill: #d9730d }
+.roofline circle.neither { fill: #777 }
 .roofline .point { fill-opacity: 0.75; stroke: white; outline: none }
 .roofline .point:is(:hover, :focus, .chosen) { stroke: black; stroke-width: 2 }
 .roofline .name { fill: #111; pointer-events: none }
@@ -152,8 +153,8 @@ void Plotter::grid() {
        "Operations for each byte from memory (FLOP/B, estimated)", Centred);
   text(-(Y.From + Y.To) / 2, 14, "GFLOP/s",
        (Centred + R"x( transform="rotate(-90)")x").str());
-  double Top = Y.From - 30;
-  for (const StringRef Bound : {"memory", "compute"}) {
+  double Top = Y.From - 48;
+  for (const StringRef Bound : {"memory", "compute", "neither"}) {
     OS << formatv(R"(<circle class="{0}" cx="{1}" cy="{2}" r="5"/>)", Bound,
                   X.To - 130, Top - 4);
     text(X.To - 120, Top, "bound by " + Bound);
@@ -230,7 +231,7 @@ void Plotter::point(size_t Index) {
   OS << formatv(
             R"(<circle class="point {0}" data-region="{1}" tabindex="0" )"
             R"(cx="{2:f1}" cy="{3:f1}" r="{4:f1}"><title>{5}</title></circle>)",
-            R.bound(), Index, Left, Top, Size, escaped(R.place()))
+            R.limit(), Index, Left, Top, Size, escaped(R.place()))
      << '\n';
   Taken.push_back({Left - Size, Top - Size, Left + Size, Top + Size});
 }

@@ -36,6 +36,8 @@ struct Region {
   unsigned Line = 0;
   /// Its text, from the directive on, if the file can still be read.
   std::string Source;
+  /// Whether that text has a `dynamic` or `guided` schedule.
+  bool IsDynamic = false;
   /// The counts are scaled to the timed run's calls, if those differ.
   Record Timed, Counted;
   bool IsCounted = false, IsKernel = false;
@@ -63,6 +65,7 @@ struct Region {
   double intensity() const { return Flops / Memory; }
   double ridge() const { return Peak / Bandwidth; }
   bool isMemoryBound() const { return intensity() < ridge(); }
+  /// The side of the ridge that it is on, however far below the roof.
   llvm::StringRef bound() const {
     return isMemoryBound() ? "memory" : "compute";
   }
@@ -71,6 +74,13 @@ struct Region {
   double gflops() const { return Flops / *Seconds / 1e9; }
   double shareOfRoof() const {
     return std::max(ComputeSeconds, DataSeconds) / *Seconds;
+  }
+  /// Whether it is so slow that neither memory nor arithmetic explains its
+  /// time.
+  bool isFarFromRoof() const { return isPlaced() && shareOfRoof() < 0.05; }
+  bool waitsForMemory() const { return isMemoryBound() && !isFarFromRoof(); }
+  llvm::StringRef limit() const {
+    return isFarFromRoof() ? "neither" : bound();
   }
 };
 

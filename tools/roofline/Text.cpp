@@ -83,7 +83,9 @@ Table ceilingsTable(const Processor &Machine) {
 
 static std::string boundCell(const Region &R) {
   if (R.IsKernel)
-    return R.bound().str() + " (GPU)";
+    return R.limit().str() + " (GPU)";
+  if (R.isFarFromRoof())
+    return R.limit().str();
   const bool NamesLevel =
       R.WaitsForCache || (R.isMemoryBound() && R.Level != "memory");
   return R.bound().str() + (NamesLevel ? " (" + R.Level + ")" : "");
@@ -130,7 +132,7 @@ static std::string changeCell(std::optional<double> Before, double Now) {
 
 Table comparisonTable(const Report &Whole) {
   Table Rows = {{"Region", "Before", "Now", "Speed-up", "FLOP", "Requested",
-                 "Memory*", "Bound"}};
+                 "Memory*", "Roof"}};
   for (const Region &R : Whole.Regions) {
     if (!R.Before) {
       Rows.push_back(
@@ -166,7 +168,7 @@ static void printTable(raw_ostream &OS, const Table &Rows) {
     std::string Line;
     raw_string_ostream Cells(Line);
     for (const auto [Index, Cell] : enumerate(Row))
-      if (Index == 0 || Rows.front()[Index] == "Bound")
+      if (Index == 0 || is_contained({"Bound", "Roof"}, Rows.front()[Index]))
         Cells << left_justify(Cell, Widths[Index]) << "  ";
       else
         Cells << right_justify(Cell, Widths[Index]) << "  ";

@@ -17,7 +17,10 @@ class Checker : public Observer {
 public:
   /// What the translation has printed, and what nobody has yet.
   std::vector<Diagnosis> Printed, Mistakes;
+  /// The real path of each file that a parse with no error has included.
+  llvm::StringSet<> Included;
 
+  void parsed(clang::ASTContext &AST, UnitRecord &Unit) override;
   void diagnosed(clang::DiagnosticsEngine::Level Level,
                  const clang::Diagnostic &Info, bool IsOurs) override;
   void analysed(const ParsedFile &File, const FilePlan &Plans) override;

@@ -44,6 +44,10 @@ public:
   /// are too long.
   llvm::Error takeOver(llvm::ArrayRef<std::string> Arguments) const;
 
+  /// If Bear is recording the build, shows it `Command` as the real compiler
+  /// would get it without depragma. Nothing is compiled.
+  void showToBear(const CompileCommand &Command) const;
+
   /// A guess from the name of its file. Nothing may depend on it being right.
   bool looksLikeGCC() const { return LooksLikeGCC; }
 

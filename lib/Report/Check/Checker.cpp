@@ -154,6 +154,12 @@ void Checker::rewritten(StringRef Path, const Text &Edited) {
   Searched.insert_range(SearchedNow.keys());
 }
 
+void Checker::parsed(ASTContext &AST, UnitRecord &Unit) {
+  FileManager &Files = AST.getSourceManager().getFileManager();
+  for (const IncludeRecord &Each : Unit.Includes)
+    Included.insert(Files.getCanonicalName(Each.File));
+}
+
 void Checker::inlined() {
   HasInlined = true;
   Rewritten.clear();

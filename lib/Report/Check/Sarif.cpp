@@ -103,8 +103,16 @@ public:
 private:
   static constexpr const char *RootName = "%SRCROOT%";
 
+  static json::Object content(StringRef Bytes) {
+    return json::Object{{"text", asUnicode(Bytes)}};
+  }
+
+  /// A single brace would belong to a placeholder (SARIF 2.1.0, 3.11.5).
   static json::Object message(StringRef Words) {
-    return json::Object{{"text", asUnicode(Words)}};
+    std::string Escaped;
+    for (const char C : Words)
+      Escaped.append(C == '{' || C == '}' ? 2 : 1, C);
+    return content(Escaped);
   }
 
   json::Object artifact(StringRef Path) const {
@@ -144,7 +152,7 @@ private:
     for (const Diagnosis::Change &Each : Fix.Changes)
       Replacements.push_back(
           json::Object{{"deletedRegion", region(Path, Each.Where)},
-                       {"insertedContent", message(Each.With)}});
+                       {"insertedContent", content(Each.With)}});
     json::Object Change{{"artifactLocation", artifact(Path)},
                         {"replacements", std::move(Replacements)}};
     return json::Object{{"description", message(Fix.Title)},

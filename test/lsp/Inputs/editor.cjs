@@ -37,6 +37,7 @@ const document = {
 };
 const commands = {};
 const providers = {};
+const watched = [];
 const vscode = lenient({
   version: "1.82.0",
   env: { appName: "a stand-in", language: "en" },
@@ -63,6 +64,10 @@ const vscode = lenient({
     textDocuments: [document],
     notebookDocuments: [],
     asRelativePath: String,
+    createFileSystemWatcher(pattern) {
+      watched.push(pattern);
+      return lenient();
+    },
     getConfiguration: () => ({ get: (_, fallback) => fallback }),
     registerTextDocumentContentProvider: (scheme, provider) =>
       (providers[scheme] = provider),
@@ -82,6 +87,7 @@ async function main() {
     manifest.contributes.commands.map((each) => each.command),
   );
   await commands["depragma.previewFile"]();
+  assert(watched.includes("**/compile_commands.json"));
   await extension.deactivate();
 }
 

@@ -304,6 +304,20 @@ class ServerTest(unittest.TestCase):
         client.notify("workspace/didChangeWatchedFiles", {"changes": []})
         self.assertEqual(client.diagnostics(self.source), [])
 
+    def test_a_header_that_changes_on_disk(self) -> None:
+        able = {"didChangeWatchedFiles": {"dynamicRegistration": True}}
+        client = self.start(abilities={"workspace": able})
+        (asked,) = client.notice("client/registerCapability")["registrations"]
+        self.assertIn("**/*.{h,", json.dumps(asked["registerOptions"]))
+        self.write("add.h", "#define ADD(x) sum += x\n")
+        text = RACY.replace("sum += a[i]", "ADD(a[i])")
+        client.open(self.source, '#include "add.h"\n' + text)
+        self.assertEqual(len(client.diagnostics(self.source)), 1)
+        header = self.write("add.h", "#define ADD(x) (void)x\n")
+        change = {"uri": header.as_uri(), "type": 2}
+        client.notify(asked["method"], {"changes": [change]})
+        self.assertEqual(client.diagnostics(self.source), [])
+
     def test_a_header_that_needs_its_source(self) -> None:
         body = RACY.split("\n", 1)[1]
         header = self.write("total.h", body)

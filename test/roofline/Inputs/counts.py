@@ -39,7 +39,9 @@ def check(region: Any, claims: dict[str, str], names: dict[str, int]) -> None:
         assert region["imbalance"] == claimed("imbalance", "")
     kinds = [each["kind"] for each in region["advice"]]
     for kind in filter(None, claims.get("advice", "").split(", ")):
-        is_denied = kind.startswith("not ")
+        # This advice alone depends on the time.
+        is_far = kind == "reuse" and region["roof_share"] < 0.05
+        is_denied = kind.startswith("not ") or is_far
         assert (kind.removeprefix("not ") in kinds) != is_denied, kinds
 
     intensity = region["flops"] / region["bytes_memory"]

@@ -7,10 +7,7 @@ import { Previews } from "./preview";
 
 let client: LanguageClient | undefined;
 
-async function restart(
-  output: vscode.OutputChannel,
-  changes: vscode.FileSystemWatcher,
-): Promise<void> {
+async function restart(output: vscode.OutputChannel): Promise<void> {
   await deactivate();
   const settings = vscode.workspace.getConfiguration("depragma");
   const command = settings.get("path", "depragma");
@@ -23,7 +20,6 @@ async function restart(
         { scheme: "file", language: "cpp" },
       ],
       outputChannel: output,
-      synchronize: { fileEvents: changes },
     },
   );
   try {
@@ -40,31 +36,27 @@ export async function activate(
   context: vscode.ExtensionContext,
 ): Promise<void> {
   const output = vscode.window.createOutputChannel("depragma");
-  const changes = vscode.workspace.createFileSystemWatcher(
-    "**/{compile_commands.json,*.h,*.hh,*.hpp,*.hxx}",
-  );
   const previews = new Previews(() => client);
   const commands = {
     "depragma.previewRegion": () => previews.show("region", "cpu"),
     "depragma.previewFile": () => previews.show("file", "cpu"),
     "depragma.previewRegionAsCuda": () => previews.show("region", "cuda"),
     "depragma.previewFileAsCuda": () => previews.show("file", "cuda"),
-    "depragma.restart": () => restart(output, changes),
+    "depragma.restart": () => restart(output),
   };
   context.subscriptions.push(
     output,
-    changes,
     ...previews.register(),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(name, run),
     ),
     vscode.workspace.onDidChangeConfiguration(async (event) => {
       if (event.affectsConfiguration("depragma")) {
-        await restart(output, changes);
+        await restart(output);
       }
     }),
   );
-  await restart(output, changes);
+  await restart(output);
 }
 
 export async function deactivate(): Promise<void> {
