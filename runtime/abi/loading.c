@@ -61,7 +61,7 @@ static void check_imports(void) {
     _exit(CANNOT_LOAD);
 }
 
-__attribute__((constructor)) static void start(void) {
+__attribute__((constructor)) static void check_at_start(void) {
   int count = dp_count_foreign_runtimes();
   if (count == 0)
     check_imports();

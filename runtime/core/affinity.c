@@ -23,7 +23,7 @@ static const char *current_format(void) {
   return given ? given : "level %L thread %n of %N (%i) on CPUs %A";
 }
 
-static size_t copy_out(char *buffer, size_t size, const char *text) {
+static size_t copy_text(char *buffer, size_t size, const char *text) {
   return (size_t)snprintf(buffer, buffer ? size : 0, "%s", text);
 }
 
@@ -36,7 +36,7 @@ void omp_set_affinity_format(const char *format) {
 
 size_t omp_get_affinity_format(char *buffer, size_t size) {
   dp_mutex_lock(&format_lock);
-  size_t length = copy_out(buffer, size, current_format());
+  size_t length = copy_text(buffer, size, current_format());
   dp_mutex_unlock(&format_lock);
   return length;
 }
@@ -129,7 +129,7 @@ static const char *print_field(FILE *out, const char *format) {
 }
 
 /// The caller frees the result.
-static char *describe(const char *format) {
+static char *describe_affinity(const char *format) {
   char *text = NULL;
   size_t length;
   FILE *out = open_memstream(&text, &length);
@@ -149,14 +149,14 @@ static char *describe(const char *format) {
 }
 
 size_t omp_capture_affinity(char *buffer, size_t size, const char *format) {
-  char *text = describe(format);
-  size_t length = copy_out(buffer, size, text);
+  char *text = describe_affinity(format);
+  size_t length = copy_text(buffer, size, text);
   free(text);
   return length;
 }
 
 void omp_display_affinity(const char *format) {
-  char *text = describe(format);
+  char *text = describe_affinity(format);
   puts(text);
   free(text);
 }
@@ -176,7 +176,7 @@ static bool is_news(const char *text) {
 // OpenMP 5.2, section 21.2.4: all threads report if any one's text changed.
 void dp_display_and_run(void *argument) {
   dp_displayed_region *region = argument;
-  char *facts = describe("%t %T %L %n %N %a %P %i %A");
+  char *facts = describe_affinity("%t %T %L %n %N %a %P %i %A");
   // Relaxed: the barrier orders it.
   if (is_news(facts))
     atomic_store_explicit(&region->has_changed, true, memory_order_relaxed);

@@ -34,11 +34,11 @@ typedef struct allocator {
 } allocator;
 
 /// Comes just before each block.
-typedef struct header {
+typedef struct block_header {
   _Alignas(16) void *start;
   size_t bytes;
   omp_allocator_handle_t owner;
-} header;
+} block_header;
 
 static allocator plain = {.alignment = 1, .fallback = omp_atv_null_fb};
 static allocator pinned = {
@@ -46,7 +46,7 @@ static allocator pinned = {
 static dp_mutex table_lock;
 static allocator *table[MOST_ALLOCATORS];
 
-static allocator *find(omp_allocator_handle_t handle) {
+static allocator *find_allocator(omp_allocator_handle_t handle) {
   if (handle <= omp_thread_mem_alloc || is_llvms(handle))
     return &plain;
   if ((uintptr_t)handle == GCC_PINNED)
@@ -121,13 +121,13 @@ void omp_destroy_allocator(omp_allocator_handle_t handle) {
   if ((uintptr_t)handle < FIRST_MADE)
     return;
   dp_mutex_lock(&table_lock);
-  free(find(handle));
+  free(find_allocator(handle));
   table[handle] = NULL;
   dp_mutex_unlock(&table_lock);
 }
 
 void omp_set_default_allocator(omp_allocator_handle_t handle) {
-  find(handle);
+  find_allocator(handle);
   dp_own_controls()->allocator = (uint16_t)handle;
 }
 
@@ -159,7 +159,7 @@ static void give_back(allocator *to, size_t bytes) {
 /// if this fails.
 static void *try_allocate(size_t alignment, size_t bytes, size_t reserved,
                           omp_allocator_handle_t handle) {
-  allocator *from = find(handle);
+  allocator *from = find_allocator(handle);
   if (bytes > SIZE_MAX / 4 || alignment > SIZE_MAX / 4 ||
       !reserve(from, bytes - reserved))
     return NULL;
@@ -167,8 +167,8 @@ static void *try_allocate(size_t alignment, size_t bytes, size_t reserved,
   size_t padding = from->pinned ? dp_page_size() : 0;
   if (alignment < padding)
     alignment = padding;
-  char *start = malloc(sizeof(header) + alignment + bytes + padding);
-  char *block = start ? start + sizeof(header) : NULL;
+  char *start = malloc(sizeof(block_header) + alignment + bytes + padding);
+  char *block = start ? start + sizeof(block_header) : NULL;
   if (block)
     block += -(uintptr_t)block & (alignment - 1);
   if (!block || (from->pinned && !dp_pin(block, bytes, true))) {
@@ -176,7 +176,7 @@ static void *try_allocate(size_t alignment, size_t bytes, size_t reserved,
     give_back(from, bytes - reserved);
     return NULL;
   }
-  ((header *)block)[-1] = (header){start, bytes, handle};
+  ((block_header *)block)[-1] = (block_header){start, bytes, handle};
   return block;
 }
 
@@ -186,7 +186,7 @@ void *omp_aligned_alloc(size_t alignment, size_t bytes,
     return NULL;
   if (!handle)
     handle = omp_get_default_allocator();
-  const allocator *from = find(handle);
+  const allocator *from = find_allocator(handle);
   if (alignment < from->alignment)
     alignment = from->alignment;
   void *block = try_allocate(alignment, bytes, 0, handle);
@@ -218,11 +218,12 @@ void *omp_calloc(size_t count, size_t size, omp_allocator_handle_t handle) {
 }
 
 /// Frees a block, but leaves `kept` of its bytes reserved in the pool.
-static void release(void *block, size_t kept) {
-  header before = ((header *)block)[-1];
+static void release_memory(void *block, size_t kept) {
+  block_header before = ((block_header *)block)[-1];
   // An allocator may be destroyed before a variable that it served ends.
-  allocator *owner = (uintptr_t)before.owner < FIRST_MADE ? find(before.owner)
-                                                          : table[before.owner];
+  allocator *owner = (uintptr_t)before.owner < FIRST_MADE
+                         ? find_allocator(before.owner)
+                         : table[before.owner];
   if (owner && owner->pinned)
     dp_pin(block, before.bytes, false);
   if (owner)
@@ -233,7 +234,7 @@ static void release(void *block, size_t kept) {
 void omp_free(void *block, omp_allocator_handle_t handle) {
   (void)handle;
   if (block)
-    release(block, 0);
+    release_memory(block, 0);
 }
 
 void *omp_realloc(void *block, size_t bytes, omp_allocator_handle_t handle,
@@ -241,22 +242,22 @@ void *omp_realloc(void *block, size_t bytes, omp_allocator_handle_t handle,
   (void)old_handle;
   if (!block)
     return omp_alloc(bytes, handle);
-  header before = ((header *)block)[-1];
+  block_header before = ((block_header *)block)[-1];
   if (!handle)
     handle = before.owner;
   size_t common = bytes < before.bytes ? bytes : before.bytes;
   // Within one pool, the new block takes over the old one's share.
-  void *moved =
-      bytes && handle == before.owner
-          ? try_allocate(find(handle)->alignment, bytes, common, handle)
-          : NULL;
+  void *moved = bytes && handle == before.owner
+                    ? try_allocate(find_allocator(handle)->alignment, bytes,
+                                   common, handle)
+                    : NULL;
   size_t kept = moved ? common : 0;
   if (!moved)
     moved = omp_alloc(bytes, handle);
   if (moved)
     memcpy(moved, block, common);
   if (moved || bytes == 0)
-    release(block, kept);
+    release_memory(block, kept);
   return moved;
 }
 

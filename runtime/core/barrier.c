@@ -9,7 +9,7 @@
 #include "core/tree.h"
 
 /// Releases the first `count` children, the largest subtrees first.
-static void release(dp_member *self, int count) {
+static void release_team(dp_member *self, int count) {
   dp_prefetch_children(self, count);
   for (int i = count - 1; i >= 0; i--)
     dp_send_down(self, &self->children[i]);
@@ -26,10 +26,10 @@ static void barrier_at_root(dp_member *self) {
   dp_gather_child(self, last);
   if (self->partials.count == 0) {
     last->counts.down += DP_MESSAGE;
-    release(self, others);
+    release_team(self, others);
   } else {
     dp_partials_apply(&self->partials);
-    release(self, others + 1);
+    release_team(self, others + 1);
   }
 }
 
@@ -52,7 +52,7 @@ void dp_barrier(void) {
   } else {
     dp_gather(self, self->child_count);
     dp_arrive(self);
-    release(self, self->child_count);
+    release_team(self, self->child_count);
   }
   DP_ASSERT(self->partials.count == 0);
   self->phase++;

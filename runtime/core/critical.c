@@ -56,7 +56,7 @@ static dp_mutex *lock_named(const char *name) {
   return &added->mutex;
 }
 
-static __attribute__((noinline)) dp_mutex *fill(dp_critical_slot *slot) {
+static __attribute__((noinline)) dp_mutex *fill_slot(dp_critical_slot *slot) {
   char *symbol = dp_name_of_variable((void *)slot);
   dp_mutex *lock = lock_named(name_in(symbol)), *earlier = NULL;
   free(symbol);
@@ -70,7 +70,7 @@ static dp_mutex *mutex_of(dp_critical_slot *slot) {
     return (dp_mutex *)&dp_unnamed_critical;
   // Acquire: pairs with the exchange that fills the slot.
   dp_mutex *lock = atomic_load_explicit(slot, memory_order_acquire);
-  return DP_LIKELY(lock) ? lock : fill(slot);
+  return DP_LIKELY(lock) ? lock : fill_slot(slot);
 }
 
 void dp_enter_section(dp_critical_slot *slot) {

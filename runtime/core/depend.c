@@ -28,15 +28,15 @@ typedef struct task_set {
   };
 } task_set;
 
-typedef struct entry {
+typedef struct address_entry {
   const void *address;
   int kind; ///< The dependence type of `latest`; 0 in an empty slot.
   task_set latest, earlier;
-} entry;
+} address_entry;
 
 typedef struct dp_dependences {
   size_t used, capacity;
-  entry *entries;
+  address_entry *entries;
   reference on_all; ///< The last task that depends on all memory.
 } dp_dependences;
 
@@ -75,7 +75,7 @@ static void add_task(task_set *set, reference task) {
   members(set)[set->count++] = task;
 }
 
-static void destroy_entry(entry *each) {
+static void destroy_entry(address_entry *each) {
   if (each->latest.capacity)
     free(each->latest.elsewhere);
   if (each->earlier.capacity)
@@ -98,7 +98,8 @@ void dp_forget_dependences(dp_task_node *parent) {
 }
 
 /// The address's entry, or the empty slot for it. The table must have one.
-static entry *find(const dp_dependences *table, const void *address) {
+static address_entry *find_entry(const dp_dependences *table,
+                                 const void *address) {
   size_t mask = table->capacity - 1;
   DP_ASSERT(table->used < table->capacity && (table->capacity & mask) == 0);
   size_t at = dp_hash_address((uintptr_t)address) & mask;
@@ -107,8 +108,8 @@ static entry *find(const dp_dependences *table, const void *address) {
   return &table->entries[at];
 }
 
-static void make_room(dp_dependences *table) {
-  entry *old = table->entries;
+static void grow_table(dp_dependences *table) {
+  address_entry *old = table->entries;
   size_t old_capacity = table->capacity;
   table->used = 0;
   for (size_t i = 0; i < old_capacity; i++) {
@@ -120,16 +121,16 @@ static void make_room(dp_dependences *table) {
   while (table->capacity < 3 * table->used ||
          table->capacity < old_capacity / 2)
     table->capacity *= 2;
-  table->entries = dp_allocate(table->capacity * sizeof(entry));
+  table->entries = dp_allocate(table->capacity * sizeof(address_entry));
   for (size_t i = 0; i < old_capacity; i++)
     if (old[i].latest.count)
-      *find(table, old[i].address) = old[i];
+      *find_entry(table, old[i].address) = old[i];
     else
       destroy_entry(&old[i]);
   free(old);
 }
 
-static bool joins_latest(const entry *each, int kind) {
+static bool joins_latest(const address_entry *each, int kind) {
   return kind == each->kind && kind != DP_DEPEND_OUT;
 }
 
@@ -180,22 +181,22 @@ static bool follow_item(dp_task_node *node, const dp_dependences *table,
         return true;
     return false;
   }
-  entry *each = table->capacity ? find(table, item->dp_at) : NULL;
+  address_entry *each = table->capacity ? find_entry(table, item->dp_at) : NULL;
   return each &&
          follow_set(node, joins_latest(each, item->dp_kind) ? &each->earlier
                                                             : &each->latest);
 }
 
-static void record(dp_dependences *table, const dp_clause_item *item,
-                   reference task) {
+static void record_dependence(dp_dependences *table, const dp_clause_item *item,
+                              reference task) {
   if (item->dp_kind == DP_DEPEND_ON_ALL) {
     clear(table);
     table->on_all = task;
     return;
   }
   if (3 * table->used >= 2 * table->capacity)
-    make_room(table);
-  entry *each = find(table, item->dp_at);
+    grow_table(table);
+  address_entry *each = find_entry(table, item->dp_at);
   table->used += each->kind == 0;
   if (!joins_latest(each, item->dp_kind)) {
     task_set spare = each->earlier;
@@ -252,7 +253,7 @@ bool dp_add_dependences(dp_task_node *node, const dp_task_clauses *list) {
     const dp_clause_item *item = &list->dp_items[i];
     follow_item(node, parent->dependences, item);
     if (item->dp_kind != DP_KEPT_BYTES)
-      record(parent->dependences, item, task);
+      record_dependence(parent->dependences, item, task);
   }
   node->is_recorded = true;
   return unblock(node);

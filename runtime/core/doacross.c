@@ -78,7 +78,7 @@ static bool locate(const dp_doacross *nest, const dp_index *counters,
   return true;
 }
 
-static void await(dp_progress *shared, position at) {
+static void await_position(dp_progress *shared, position at) {
   _Atomic dp_count *count = &shared->counts[at.row * shared->spacing];
   dp_spin_wait spin = {0};
   while (atomic_load(count) <= at.column) {
@@ -93,7 +93,7 @@ static void await(dp_progress *shared, position at) {
 void dp_doacross_wait(const dp_doacross *nest, const dp_index *counters) {
   position at;
   if (nest->dp_shared && locate(nest, counters, &at))
-    await(nest->dp_shared, at);
+    await_position(nest->dp_shared, at);
 }
 
 void dp_doacross_wait_previous(const dp_doacross *nest,
@@ -102,7 +102,8 @@ void dp_doacross_wait_previous(const dp_doacross *nest,
   // Unless an iteration is first in its row, this thread ran the one before.
   if (nest->dp_shared && locate(nest, counters, &at) && at.column == 0 &&
       at.row > 0)
-    await(nest->dp_shared, (position){at.row - 1, at.columns - 1, at.columns});
+    await_position(nest->dp_shared,
+                   (position){at.row - 1, at.columns - 1, at.columns});
 }
 
 void dp_doacross_post(const dp_doacross *nest, const dp_index *counters) {

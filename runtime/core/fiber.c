@@ -5,15 +5,15 @@
 
 #include <stdlib.h>
 
-typedef struct region {
+typedef struct fiber_region {
   dp_team *team;
   void (*body)(void *);
   void *data;
-} region;
+} fiber_region;
 
 /// One thread's part of a region. Only that thread uses it.
 typedef struct dp_carrier {
-  region of;
+  fiber_region of;
   dp_frame *frame; ///< In the team of carriers.
   /// Its members are those from `first` up to `end`.
   int first, unstarted, end;
@@ -109,7 +109,7 @@ static void run_on_new_stack(void *argument) {
 }
 
 static void carry(void *argument) {
-  const region *whole = argument;
+  const fiber_region *whole = argument;
   dp_range mine = dp_static_range(0, whole->team->size);
   dp_fiber own = {.next = &own};
   carrier self = {.of = *whole,
@@ -191,7 +191,7 @@ bool dp_fork_fibers(const dp_task *task, void (*body)(void *), void *data,
       task->active_level > 0 || controls->max_active_levels == 0 ||
       controls->dynamic || !dp_can_switch_stacks())
     return false;
-  region whole = {team_of_fibers(task, size), body, data};
+  fiber_region whole = {team_of_fibers(task, size), body, data};
   dp_parallel(carry, &whole, (dp_launch)carriers);
   return true;
 }

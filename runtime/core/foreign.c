@@ -157,13 +157,13 @@ void dp_refuse_foreign_team(void) {
         "'depragma config --libs', or run it with 'depragma exec'");
 }
 
-typedef struct region {
+typedef struct foreign_region {
   void (*body)(void *);
   void *data;
-} region;
+} foreign_region;
 
 void dp_run_beside_foreign(void *argument) {
-  const region *wrapped = argument;
+  const foreign_region *wrapped = argument;
   if (dp_team_size() > 1)
     for (int i = 0; i < runtime_count; i++)
       runtimes[i].set_num_threads(1);
@@ -179,7 +179,7 @@ void dp_fork_beside_foreign(void (*body)(void *), void *data, dp_launch how) {
   int before[DP_LENGTH(runtimes)] = {0};
   for (int i = 0; i < runtime_count; i++)
     before[i] = runtimes[i].max_threads();
-  dp_fork(dp_run_beside_foreign, &(region){body, data}, how);
+  dp_fork(dp_run_beside_foreign, &(foreign_region){body, data}, how);
   for (int i = 0; i < runtime_count; i++)
     runtimes[i].set_num_threads(before[i]);
 }

@@ -20,8 +20,8 @@ static bool matches(const dp_partial_value *entry, const void *original,
 }
 
 /// The slot that holds this entry, or the empty one where it belongs.
-static uint32_t *slot_of(const dp_partials *list, const void *original,
-                         unsigned op, unsigned type) {
+static uint32_t *partial_slot(const dp_partials *list, const void *original,
+                              unsigned op, unsigned type) {
   uint32_t mask = 2 * list->capacity - 1;
   for (uint32_t at = dp_hash_address((uintptr_t)original);; at++) {
     uint32_t *slot = &list->index[at & mask];
@@ -30,10 +30,11 @@ static uint32_t *slot_of(const dp_partials *list, const void *original,
   }
 }
 
-static dp_partial_value *find(const dp_partials *list, const void *original,
-                              unsigned op, unsigned type) {
+static dp_partial_value *find_partial(const dp_partials *list,
+                                      const void *original, unsigned op,
+                                      unsigned type) {
   if (list->index) {
-    uint32_t found = *slot_of(list, original, op, type);
+    uint32_t found = *partial_slot(list, original, op, type);
     return found ? &list->entries[found - 1] : NULL;
   }
   for (uint32_t i = 0; i < list->count; i++)
@@ -44,10 +45,10 @@ static dp_partial_value *find(const dp_partials *list, const void *original,
 
 static void index_entry(dp_partials *list, uint32_t number) {
   const dp_partial_value *entry = &list->entries[number];
-  *slot_of(list, entry->original, entry->op, entry->type) = number + 1;
+  *partial_slot(list, entry->original, entry->op, entry->type) = number + 1;
 }
 
-static __attribute__((noinline)) void grow(dp_partials *list) {
+static __attribute__((noinline)) void grow_partials(dp_partials *list) {
   if (list->capacity > UINT32_MAX / 8)
     dp_fatal("too many reduction variables between two barriers");
   dp_partials old = *list;
@@ -62,15 +63,15 @@ static __attribute__((noinline)) void grow(dp_partials *list) {
   dp_partials_destroy(&old);
 }
 
-static inline void add(dp_partials *list, void *original, unsigned op,
-                       unsigned type, const void *value) {
-  dp_partial_value *entry = find(list, original, op, type);
+static inline void add_partial(dp_partials *list, void *original, unsigned op,
+                               unsigned type, const void *value) {
+  dp_partial_value *entry = find_partial(list, original, op, type);
   if (entry) {
     dp_combine_values(op, type, entry->value, value, 1);
     return;
   }
   if (list->count == list->capacity)
-    grow(list);
+    grow_partials(list);
   entry = &list->entries[list->count++];
   entry->original = original;
   entry->op = (uint8_t)op;
@@ -90,7 +91,7 @@ void dp_reduce_value(dp_operator op, dp_type type, void *original,
                      const void *value) {
   dp_member *self = dp_current->dp_member;
   if (self)
-    add(&self->partials, original, op, type, value);
+    add_partial(&self->partials, original, op, type, value);
   else
     dp_combine_values(op, type, original, value, 1);
 }
@@ -113,14 +114,14 @@ unsigned dp_partials_pack(const dp_partials *list, dp_packed_partials *packed) {
 void dp_partials_unpack(dp_partials *list, const dp_packed_partials *packed,
                         unsigned count) {
   for (unsigned i = 0; i < count; i++)
-    add(list, packed->original[i], packed->op[i], packed->type[i],
-        &packed->value[i]);
+    add_partial(list, packed->original[i], packed->op[i], packed->type[i],
+                &packed->value[i]);
 }
 
 void dp_partials_merge(dp_partials *list, const dp_partials *other) {
   for (uint32_t i = 0; i < other->count; i++) {
     const dp_partial_value *entry = &other->entries[i];
-    add(list, entry->original, entry->op, entry->type, entry->value);
+    add_partial(list, entry->original, entry->op, entry->type, entry->value);
   }
 }
 

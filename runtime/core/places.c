@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool append(dp_places *places, const dp_cpu_set *set) {
+static bool append_place(dp_places *places, const dp_cpu_set *set) {
   if (places->count == DP_MAX_CPUS)
     return false;
   if ((places->count & (places->count - 1)) == 0)
@@ -44,7 +44,7 @@ static bool scan_units(const char **text, dp_cpu_unit unit,
     dp_cpu_siblings(cpu, unit == DP_UNIT_THREAD ? DP_UNIT_CORE : unit, &group);
     dp_cpu_intersect(&group, &left);
     if (unit != DP_UNIT_THREAD)
-      append(places, &group);
+      append_place(places, &group);
     for (int other = cpu; other < DP_MAX_CPUS; other++) {
       if (!dp_cpu_in(&group, other))
         continue;
@@ -52,7 +52,7 @@ static bool scan_units(const char **text, dp_cpu_unit unit,
       if (unit == DP_UNIT_THREAD && places->count < most) {
         dp_cpu_set alone = {0};
         dp_cpu_add(&alone, other);
-        append(places, &alone);
+        append_place(places, &alone);
       }
     }
   }
@@ -108,7 +108,7 @@ static bool append_shifted(dp_places *places, const dp_cpu_set *set,
   for (int cpu = 0; cpu < DP_MAX_CPUS; cpu++)
     if (dp_cpu_in(set, cpu) && !add_cpu(&shifted, cpu + shift))
       return false;
-  return append(places, &shifted);
+  return append_place(places, &shifted);
 }
 
 static bool scan_list(const char **text, dp_places *places) {

@@ -48,7 +48,7 @@ static void forget_team(dp_team **slot) {
 
 /// The child of fork() has none of the workers, and makes new ones on demand.
 /// Regions that were running around the call cannot end there.
-static void after_fork(void) {
+static void forget_workers(void) {
   // Once for the lock, and again for the schedulers that the teams leave.
   dp_schedulers_after_fork();
   forget_team(dp_this_task()->inner);
@@ -60,7 +60,7 @@ static void after_fork(void) {
 static void prepare_process(void) {
   dp_warm_allocator();
   if (pthread_key_create(&root_key, retire_at_thread_exit) != 0 ||
-      pthread_atfork(NULL, NULL, after_fork) != 0)
+      pthread_atfork(NULL, NULL, forget_workers) != 0)
     dp_fatal("cannot register the handlers for thread exit and fork");
 }
 

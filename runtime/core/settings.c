@@ -134,7 +134,7 @@ static bool read_teams_limit(const char **text, draft *out) {
   return dp_scan_int(text, 1, INT_MAX, &out->settings.teams_thread_limit);
 }
 
-static bool read_device(const char **text, draft *out) {
+static bool read_default_device(const char **text, draft *out) {
   return dp_scan_int(text, omp_initial_device, INT_MAX,
                      &out->settings.initial.default_device);
 }
@@ -220,11 +220,11 @@ static bool read_vectors(const char **text, draft *out) {
 }
 
 /// Where two variables set the same thing, the later one here wins.
-static const struct variable {
+static const struct setting_variable {
   const char *name;
   bool (*read)(const char **text, draft *out);
   const char *expected;
-} variables[] = {
+} setting_variables[] = {
     {"OMP_NUM_THREADS", read_threads, "a list of positive integers"},
     {"OMP_PLACES", read_places,
      "threads, cores, ll_caches, numa_domains, sockets, or a list like "
@@ -244,7 +244,7 @@ static const struct variable {
     {"OMP_THREAD_LIMIT", read_limit, "a positive integer"},
     {"OMP_NUM_TEAMS", read_teams, "a positive integer"},
     {"OMP_TEAMS_THREAD_LIMIT", read_teams_limit, "a positive integer"},
-    {"OMP_DEFAULT_DEVICE", read_device, "the number of a device"},
+    {"OMP_DEFAULT_DEVICE", read_default_device, "the number of a device"},
     {"OMP_TARGET_OFFLOAD", read_offload, "mandatory, disabled or default"},
     {"OMP_STACKSIZE", read_stack_size, "a size like 512K, 16M or 1G"},
     {"GOMP_STACKSIZE", read_gomp_stack_size, "a size like 512K, 16M or 1G"},
@@ -255,17 +255,18 @@ static const struct variable {
     {"DEPRAGMA_TRACE", read_trace, "0 or 1"},
     {"DEPRAGMA_VECTORS", read_vectors, "none, avx2 or avx512"}};
 
-static void read_variable(const struct variable *variable, draft *current) {
-  const char *value = getenv(variable->name);
+static void read_variable(const struct setting_variable *setting_variable,
+                          draft *current) {
+  const char *value = getenv(setting_variable->name);
   if (!value || dp_scan_end(&value))
     return;
   draft changed = *current;
   const char *cursor = value;
-  if (variable->read(&cursor, &changed) && dp_scan_end(&cursor))
+  if (setting_variable->read(&cursor, &changed) && dp_scan_end(&cursor))
     *current = changed;
   else
-    dp_warn("ignoring %s='%.100s': expected %s", variable->name, value,
-            variable->expected);
+    dp_warn("ignoring %s='%.100s': expected %s", setting_variable->name, value,
+            setting_variable->expected);
 }
 
 static void set_defaults(draft *out) {
@@ -286,7 +287,7 @@ static void set_defaults(draft *out) {
                                 .bind = {1, {omp_proc_bind_false}}};
 }
 
-static void load(void) {
+static void load_settings(void) {
   int saved = errno;
   // Reading files must not make a directive a point of cancellation.
   int cancellation;
@@ -294,8 +295,8 @@ static void load(void) {
   // Too large for the small stack that an application's thread may have.
   static draft current;
   set_defaults(&current);
-  for (int i = 0; i < DP_LENGTH(variables); i++)
-    read_variable(&variables[i], &current);
+  for (int i = 0; i < DP_LENGTH(setting_variables); i++)
+    read_variable(&setting_variables[i], &current);
   dp_settings *settings = &current.settings;
   if (settings->places.count == 0 &&
       dp_bind_at(settings, 0) != omp_proc_bind_false)
@@ -315,5 +316,5 @@ static void load(void) {
 
 void dp_load_settings(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, load);
+  pthread_once(&once, load_settings);
 }

@@ -190,8 +190,8 @@ void omp_fulfill_event(omp_event_handle_t event) {
 }
 
 /// Runs a task as a call, on its creator's data.
-static void call(dp_scheduler *self, void (*body)(void *), void *data,
-                 dp_task_flags how) {
+static void call_task(dp_scheduler *self, void (*body)(void *), void *data,
+                      dp_task_flags how) {
   dp_task_gate *gate = &self->gate;
   bool turns_final = how & DP_FINAL && !gate->dp_in_final;
   if (turns_final)
@@ -217,8 +217,8 @@ static void throttle(dp_scheduler *self, dp_task_node *parent) {
     dp_work_until(self, parent, &parent->count, DP_CHILDREN, most / 2);
 }
 
-static void start(dp_scheduler *self, void (*body)(void *), void *data,
-                  dp_task_flags how, const dp_task_clauses *list) {
+static void start_task(dp_scheduler *self, void (*body)(void *), void *data,
+                       dp_task_flags how, const dp_task_clauses *list) {
   dp_task_node *node = list ? list->dp_detached : NULL;
   if (self->may_cancel && !node &&
       dp_is_cancelled(dp_nearest_node(self)->inner))
@@ -239,7 +239,7 @@ static void start(dp_scheduler *self, void (*body)(void *), void *data,
     dp_await_device_tasks();
   // A task that ends before its next sibling begins needs no dependences kept.
   if (now && !node && !(list && list->dp_build)) {
-    call(self, body, data, how);
+    call_task(self, body, data, how);
     return;
   }
 
@@ -262,7 +262,7 @@ static void start(dp_scheduler *self, void (*body)(void *), void *data,
 void dp_spawn_with(void (*body)(void *), void *data, dp_task_flags how,
                    dp_task_clauses *list) {
   dp_scheduler *self = dp_this_scheduler();
-  start(self, body, data, how, list);
+  start_task(self, body, data, how, list);
   dp_clauses_end(list);
   // Outside any region there may be no barrier to come.
   if (!self->member && self->gate.dp_running == (uintptr_t)&self->root)
@@ -270,10 +270,10 @@ void dp_spawn_with(void (*body)(void *), void *data, dp_task_flags how,
       continue;
 }
 
-static void do_nothing(void *data) { (void)data; }
+static void empty_task(void *data) { (void)data; }
 
 void dp_spawn_empty(dp_task_clauses *list) {
-  dp_spawn_with(do_nothing, NULL, DP_DEFERRABLE, list);
+  dp_spawn_with(empty_task, NULL, DP_DEFERRABLE, list);
 }
 
 void dp_await_children(void) {

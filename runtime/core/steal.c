@@ -32,7 +32,7 @@ static void set_length(dp_scheduler *owner, int length) {
   __atomic_store_n(&owner->gate.dp_queued, length, __ATOMIC_SEQ_CST);
 }
 
-static void grow(dp_scheduler *owner) {
+static void grow_queue(dp_scheduler *owner) {
   unsigned capacity = owner->capacity ? 2 * owner->capacity : FIRST_CAPACITY;
   dp_task_node **ring =
       (dp_task_node **)dp_allocate(capacity * sizeof(dp_task_node *));
@@ -46,12 +46,12 @@ static void grow(dp_scheduler *owner) {
 
 /// Queues nodes so that the owner takes the first of them first. Returns
 /// whether a thief had emptied the queue.
-static bool push(dp_scheduler *owner, dp_task_node *const *nodes,
-                 unsigned count) {
+static bool push_nodes(dp_scheduler *owner, dp_task_node *const *nodes,
+                       unsigned count) {
   dp_mutex_lock(&owner->lock);
   unsigned length = (unsigned)dp_queued(owner);
   while (length + count > owner->capacity)
-    grow(owner);
+    grow_queue(owner);
   while (count > 0)
     *slot(owner, length++) = nodes[--count];
   set_length(owner, (int)length);
@@ -123,7 +123,7 @@ void dp_enqueue(dp_scheduler *self, dp_task_node *node) {
   if (member && atomic_load(&member->team->task_phase) != node->phase)
     atomic_store(&member->team->task_phase, node->phase);
 
-  bool drained = push(owner, &node, 1);
+  bool drained = push_nodes(owner, &node, 1);
   if (self && drained && self->wanted < DP_LONGEST_QUEUE / 2) {
     self->wanted *= 2;
     dp_set_limit(self, dp_nearest_node(self));
@@ -227,7 +227,7 @@ static dp_task_node *steal(dp_scheduler *self, const dp_task_node *within,
     for (unsigned i = 0; i < taken.count; i++)
       dp_prefetch_node(taken.nodes[i]);
     if (taken.count > 1)
-      push(self, taken.nodes + 1, taken.count - 1);
+      push_nodes(self, taken.nodes + 1, taken.count - 1);
     if (taken.count > 0) {
       if (taken.left > 0)
         wake_one(own, size);

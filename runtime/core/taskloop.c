@@ -91,7 +91,7 @@ static void call_part(dp_scheduler *self, part what) {
 
 /// Claims up to `most` tasks from `*first` on, but only a small share of what
 /// is left, in case the remaining tasks take longer. Returns how many.
-static dp_count claim(shared_loop *loop, dp_count most, dp_count *first) {
+static dp_count claim_parts(shared_loop *loop, dp_count most, dp_count *first) {
   *first = atomic_load_explicit(&loop->claimed, memory_order_relaxed);
   while (*first < loop->split.parts) {
     dp_count share = 1 + (loop->split.parts - *first - 1) /
@@ -111,7 +111,7 @@ static void run_parts(void *data) {
   int64_t before = dp_nanoseconds();
   dp_count next =
       atomic_fetch_add_explicit(&loop->started, 1, memory_order_relaxed);
-  for (dp_count batch = 1; batch; batch = claim(loop, batch, &next)) {
+  for (dp_count batch = 1; batch; batch = claim_parts(loop, batch, &next)) {
     for (dp_count end = next + batch; next < end; next++) {
       if (self->may_cancel && dp_is_cancelled(dp_nearest_node(self)))
         return;

@@ -3,7 +3,9 @@
 
 #include "device/transfer.h"
 
-static dp_device *current(void) { return dp_acc_device_of(acc_device_current); }
+static dp_device *data_device(void) {
+  return dp_acc_device_of(acc_device_current);
+}
 
 /// Does what a directive with one clause would.
 static void act(const char *where,
@@ -79,21 +81,21 @@ void *acc_present_or_create(const void *data, size_t bytes) {
 
 void *acc_malloc(size_t bytes) {
   dp_set_location(__func__);
-  return dp_device_malloc(current(), bytes);
+  return dp_device_malloc(data_device(), bytes);
 }
 
-void acc_free(void *memory) { dp_device_free(current(), __func__, memory); }
+void acc_free(void *memory) { dp_device_free(data_device(), __func__, memory); }
 
 void *acc_deviceptr(const void *data) {
-  return dp_present_address(current(), data, 0);
+  return dp_present_address(data_device(), data, 0);
 }
 
 int acc_is_present(const void *data, size_t bytes) {
-  return dp_present_address(current(), data, bytes) != NULL;
+  return dp_present_address(data_device(), data, bytes) != NULL;
 }
 
 void *acc_hostptr(const void *memory) {
-  dp_device *device = current();
+  dp_device *device = data_device();
   dp_address address = (dp_address)memory;
   if (device == &dp_host_device || dp_is_always_present(device, address))
     return (void *)memory;
@@ -107,15 +109,15 @@ void *acc_hostptr(const void *memory) {
 void acc_map_data(const void *data, void *memory, size_t bytes) {
   if (!data || !memory || !bytes)
     dp_stop(__func__, "it needs two addresses and a size");
-  if (current() != &dp_host_device &&
-      !dp_associate(current(), (dp_address)data, (dp_address)memory, bytes))
+  if (data_device() != &dp_host_device &&
+      !dp_associate(data_device(), (dp_address)data, (dp_address)memory, bytes))
     dp_stop(__func__, "some of the %zu bytes at %p are present already", bytes,
             data);
 }
 
 void acc_unmap_data(const void *data) {
-  if (current() != &dp_host_device &&
-      !dp_disassociate(current(), (dp_address)data))
+  if (data_device() != &dp_host_device &&
+      !dp_disassociate(data_device(), (dp_address)data))
     dp_stop(__func__, "%p was not given to acc_map_data", data);
 }
 

@@ -58,7 +58,7 @@ dp_device *dp_start_accelerator(dp_device *accelerator, int preferred,
   return NULL;
 }
 
-static void start(dp_device *device) {
+static void start_accelerator(dp_device *device) {
   const char *where = dp_location();
   const char *missing = device->driver->start(device);
   if (!missing)
@@ -83,7 +83,7 @@ dp_device *dp_device_at(int number) {
   if (device->state == DP_UNSTARTED && !dp_is_shut_down(device)) {
     dp_mutex_lock(&start_lock);
     if (device->state == DP_UNSTARTED)
-      start(device);
+      start_accelerator(device);
     dp_mutex_unlock(&start_lock);
   }
   return device->state == DP_READY ? device : &dp_host_device;

@@ -7,14 +7,15 @@
 #include <string.h>
 #include <unistd.h>
 
-static dp_address allocate(const dp_device *device DP_UNUSED, size_t bytes) {
+static dp_address allocate_on_cpu(const dp_device *device DP_UNUSED,
+                                  size_t bytes) {
   void *memory;
   return posix_memalign(&memory, DP_OWN_LINES, bytes) ? 0 : (dp_address)memory;
 }
 
-static void release(dp_address memory) { free((void *)memory); }
+static void release_on_cpu(dp_address memory) { free((void *)memory); }
 
-static size_t capacity(const dp_device *device DP_UNUSED) {
+static size_t capacity_of_cpu(const dp_device *device DP_UNUSED) {
   return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
 }
 
@@ -25,14 +26,15 @@ static void fill(const dp_device *device DP_UNUSED, dp_address to, int byte,
 
 /// All ones is a NaN in every floating-point type, and no valid pointer.
 static dp_address allocate_poisoned(const dp_device *device, size_t bytes) {
-  dp_address memory = allocate(device, bytes);
+  dp_address memory = allocate_on_cpu(device, bytes);
   if (memory)
     fill(device, memory, 0xff, bytes);
   return memory;
 }
 
-static void copy(const dp_device *device DP_UNUSED, dp_direction direction,
-                 dp_address to, dp_address from, size_t bytes) {
+static void copy_on_cpu(const dp_device *device DP_UNUSED,
+                        dp_direction direction, dp_address to, dp_address from,
+                        size_t bytes) {
   // Data that comes back unchanged may be in read-only memory.
   if (direction != DP_TO_HOST || memcmp((void *)to, (void *)from, bytes) != 0)
     memmove((void *)to, (void *)from, bytes);
@@ -49,14 +51,14 @@ static const char *describe(const dp_device *device,
 
 #define CPU_DRIVER(allocator)                                                  \
   {.allocate = allocator,                                                      \
-   .release = release,                                                         \
-   .capacity = capacity,                                                       \
+   .release = release_on_cpu,                                                  \
+   .capacity = capacity_of_cpu,                                                \
    .fill = fill,                                                               \
-   .copy = copy,                                                               \
+   .copy = copy_on_cpu,                                                        \
    .run = dp_run_gangs,                                                        \
    .describe = describe}
 
-static const dp_driver shared = CPU_DRIVER(allocate);
+static const dp_driver shared = CPU_DRIVER(allocate_on_cpu);
 static const dp_driver separate = CPU_DRIVER(allocate_poisoned);
 
 dp_device dp_host_device = {

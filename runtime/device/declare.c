@@ -34,7 +34,7 @@ static bool is_zero(const char *bytes, size_t count) {
   return count == 0 || (!bytes[0] && memcmp(bytes, bytes + 1, count - 1) == 0);
 }
 
-static void *copy_of(const dp_piece *piece) {
+static void *copy_of_piece(const dp_piece *piece) {
   const char *bytes = (const char *)piece->begin;
   size_t count = piece->end - piece->begin;
   if (!(piece->kind & DP_TO) || is_zero(bytes, count))
@@ -49,7 +49,7 @@ static void save(const char *where, const dp_map *variable) {
     if (piece->kind & DP_PAST_END && piece->begin)
       piece->end += sizeof(void *);
     piece->is_declared = true;
-    piece->first_value = copy_of(piece);
+    piece->first_value = copy_of_piece(piece);
   }
   *end = made;
   end = &made->next;
@@ -110,7 +110,7 @@ void dp_replay_declarations(dp_device *device) {
   dp_mutex_unlock(&lock);
 }
 
-static void add(const char *where, const dp_map *variable) {
+static void add_declared(const char *where, const dp_map *variable) {
   save(where, variable);
   for (dp_device *device = started; device; device = device->next_started)
     if (!dp_is_shut_down(device))
@@ -129,7 +129,7 @@ int dp_declare(const char *where, const dp_map *variable, int *done) {
     dp_get_device_settings();
   dp_mutex_lock(&lock);
   if (!has_only_host && !(done && *done)) {
-    add(where, variable);
+    add_declared(where, variable);
     if (may_be_unset(variable)) {
       unset_variable *made = dp_allocate(sizeof *made);
       *made = (unset_variable){dp_unset_variables, where, *variable};
@@ -148,7 +148,7 @@ void dp_redeclare_unset(void) {
   for (unset_variable *each = dp_unset_variables, *next; each; each = next) {
     next = each->next;
     if (!has_only_host)
-      add(each->where, &each->variable);
+      add_declared(each->where, &each->variable);
     free(each);
   }
   dp_unset_variables = NULL;

@@ -10,7 +10,8 @@
 /// What the program has set, or 0. Relaxed: they guard no data.
 static atomic_int chosen_teams, chosen_thread_limit;
 
-static void choose(const char *routine, atomic_int *variable, int value) {
+static void choose_number(const char *routine, atomic_int *variable,
+                          int value) {
   if (value > 0)
     atomic_store_explicit(variable, value, memory_order_relaxed);
   else
@@ -22,14 +23,16 @@ static int chosen_or(atomic_int *variable, int initial) {
   return value ? value : initial;
 }
 
-void omp_set_num_teams(int teams) { choose(__func__, &chosen_teams, teams); }
+void omp_set_num_teams(int teams) {
+  choose_number(__func__, &chosen_teams, teams);
+}
 
 int omp_get_max_teams(void) {
   return chosen_or(&chosen_teams, dp_get_settings()->teams);
 }
 
 void omp_set_teams_thread_limit(int limit) {
-  choose(__func__, &chosen_thread_limit, limit);
+  choose_number(__func__, &chosen_thread_limit, limit);
 }
 
 int omp_get_teams_thread_limit(void) {
@@ -120,13 +123,13 @@ void *omp_target_memset(void *memory, int byte, dp_size bytes, int number) {
   return memory;
 }
 
-typedef struct route {
+typedef struct memcpy_route {
   dp_offload on;
   dp_direction direction;
-} route;
+} memcpy_route;
 
 static bool find_route(const char *where, int to_number, int from_number,
-                       route *found) {
+                       memcpy_route *found) {
   dp_device *to = numbered(where, to_number);
   dp_device *from = numbered(where, from_number);
   dp_device *memory = to == &dp_host_device ? from : to;
@@ -141,7 +144,7 @@ static bool find_route(const char *where, int to_number, int from_number,
 int omp_target_memcpy(void *to, const void *from, dp_size bytes,
                       dp_size to_offset, dp_size from_offset, int to_number,
                       int from_number) {
-  route way;
+  memcpy_route way;
   if (!find_route(__func__, to_number, from_number, &way) ||
       (bytes && (!to || !from)))
     return EINVAL;
@@ -165,17 +168,17 @@ static side step_into(side outer, size_t index, size_t element, int rank) {
                 outer.offsets + 1, outer.extents + 1};
 }
 
-static void copy_rectangle(const route *way, side to, side from, size_t element,
-                           const dp_size *volume, int rank) {
+static void memcpy_rectangle(const memcpy_route *way, side to, side from,
+                             size_t element, const dp_size *volume, int rank) {
   if (rank == 1) {
     dp_transfer(&way->on, way->direction, step_into(to, 0, element, 1).start,
                 step_into(from, 0, element, 1).start, volume[0] * element);
     return;
   }
   for (size_t i = 0; i < volume[0]; i++)
-    copy_rectangle(way, step_into(to, i, element, rank),
-                   step_into(from, i, element, rank), element, volume + 1,
-                   rank - 1);
+    memcpy_rectangle(way, step_into(to, i, element, rank),
+                     step_into(from, i, element, rank), element, volume + 1,
+                     rank - 1);
 }
 
 int omp_target_memcpy_rect(void *to, const void *from, dp_size element,
@@ -185,16 +188,16 @@ int omp_target_memcpy_rect(void *to, const void *from, dp_size element,
                            const dp_size *to_extents,
                            const dp_size *from_extents, int to_number,
                            int from_number) {
-  route way;
+  memcpy_route way;
   bool valid = find_route(__func__, to_number, from_number, &way);
   // Two null pointers ask how many dimensions are supported.
   if (!to && !from)
     return valid ? INT_MAX : 0;
   if (!valid || !to || !from || rank < 1)
     return EINVAL;
-  copy_rectangle(&way, (side){to, to_offsets, to_extents},
-                 (side){(char *)from, from_offsets, from_extents}, element,
-                 volume, rank);
+  memcpy_rectangle(&way, (side){to, to_offsets, to_extents},
+                   (side){(char *)from, from_offsets, from_extents}, element,
+                   volume, rank);
   return 0;
 }
 

@@ -23,7 +23,7 @@ static _Thread_local DP_FAST_TLS int chosen_number = -1;
 static _Thread_local DP_FAST_TLS dp_index default_queue;
 
 /// Null if the variable is unset or blank.
-static const char *variable(const char *name) {
+static const char *environment_value(const char *name) {
   const char *value = getenv(name);
   return value && !dp_scan_end(&value) ? value : NULL;
 }
@@ -35,7 +35,7 @@ static bool is_word(const char *text, const char *word) {
 /// Gives `least - 1` if the variable has no valid value.
 static int read_number(const char *name, int least, int most,
                        const char *expected) {
-  const char *value = variable(name), *cursor = value;
+  const char *value = environment_value(name), *cursor = value;
   int number = least - 1;
   if (!value ||
       (dp_scan_int(&cursor, least, most, &number) && dp_scan_end(&cursor)))
@@ -65,7 +65,7 @@ acc_device_t dp_acc_type_named(const char *word) {
 
 /// The name of the device's type if ACC_DEVICE_TYPE asks for it, or null.
 static const char *required_type(const dp_device *device) {
-  const char *value = variable("ACC_DEVICE_TYPE");
+  const char *value = environment_value("ACC_DEVICE_TYPE");
   for (int i = 0; value && i < DP_LENGTH(acc_types); i++)
     if (acc_types[i].type == device->type &&
         dp_acc_type_named(value) == device->type)
@@ -96,7 +96,7 @@ static dp_device *start(dp_device *accelerator, bool is_named) {
 
 /// A bad value is fatal: running elsewhere would hide what was to be tested.
 static dp_device *read_device(void) {
-  const char *name = "DEPRAGMA_DEVICE", *value = variable(name);
+  const char *name = "DEPRAGMA_DEVICE", *value = environment_value(name);
   dp_device *linked = dp_linked_accelerator();
   if (linked && (!value || is_word(value, linked->name)))
     return start(linked, value);
@@ -167,7 +167,7 @@ static void load(void) {
             settings.acc_number, settings.count);
     settings.acc_number = -1;
   }
-  const char *type = variable("ACC_DEVICE_TYPE");
+  const char *type = environment_value("ACC_DEVICE_TYPE");
   dp_device *named = type ? device_of_type(dp_acc_type_named(type)) : NULL;
   if (named)
     settings.acc_device = named;

@@ -37,7 +37,7 @@ static void send_copy(dp_job *job) {
       copy->from ? copy->from : (dp_address)&copy->value, copy->bytes);
 }
 
-static void start(const dp_offload *on, queued_copy copy) {
+static void start_transfer(const dp_offload *on, queued_copy copy) {
   copy.where = on->dp_where;
   copy.device = dp_device_of(on);
   const dp_stream_hooks *streams = copy.device->caps.streams;
@@ -75,10 +75,10 @@ void dp_transfer(const dp_offload *on, dp_direction direction, void *to,
   if (!to || !from)
     dp_stop(on->dp_where, "cannot copy %s a null pointer", to ? "from" : "to");
   dp_trace(on, "copy %zu bytes %s", bytes, direction_names[direction]);
-  start(on, (queued_copy){.direction = direction,
-                          .to = (dp_address)to,
-                          .from = (dp_address)from,
-                          .bytes = bytes});
+  start_transfer(on, (queued_copy){.direction = direction,
+                                   .to = (dp_address)to,
+                                   .from = (dp_address)from,
+                                   .bytes = bytes});
 }
 
 typedef struct route {
@@ -94,7 +94,8 @@ static void copy_run(route *way, dp_address begin, dp_address end) {
     const dp_attachment *gap = dp_attachment_in(way->on->dp_memory, begin, end);
     dp_address stop = gap ? gap->node.key : end;
     if (begin < stop) {
-      start(way->on, (queued_copy){.direction = way->direction,
+      start_transfer(way->on,
+                     (queued_copy){.direction = way->direction,
                                    .to = out ? begin : begin + way->shift,
                                    .from = out ? begin + way->shift : begin,
                                    .bytes = stop - begin});
@@ -136,10 +137,10 @@ void dp_transfer_piece(const dp_offload *on, dp_direction direction,
 static void set_pointer(const dp_offload *on, const dp_entry *holder,
                         dp_address pointer, dp_address value) {
   DP_ASSERT(dp_entry_holds(holder, pointer, pointer + sizeof value));
-  start(on, (queued_copy){.direction = DP_TO_DEVICE,
-                          .to = pointer + holder->shift,
-                          .bytes = sizeof value,
-                          .value = value});
+  start_transfer(on, (queued_copy){.direction = DP_TO_DEVICE,
+                                   .to = pointer + holder->shift,
+                                   .bytes = sizeof value,
+                                   .value = value});
 }
 
 static dp_attachment *attachment_of(const dp_device *device,

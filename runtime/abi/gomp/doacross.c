@@ -25,7 +25,7 @@ static void begin_nest(unsigned depth, const dp_index *trips,
   dp_gomp_begin_loop(&plan, extras)->nest = nest;
 }
 
-static void widen(dp_index *to, const long *from, unsigned count) {
+static void widen_counters(dp_index *to, const long *from, unsigned count) {
   for (unsigned i = 0; i < count; i++)
     to[i] = from[i];
 }
@@ -35,7 +35,7 @@ DP_EXPORT bool GOMP_loop_doacross_start(unsigned depth, const long *trips,
                                         long *end, uintptr_t *reductions,
                                         void **memory) {
   dp_index wide[depth];
-  widen(wide, trips, depth);
+  widen_counters(wide, trips, depth);
   begin_nest(depth, wide, dp_gomp_schedule(schedule),
              chunk > 0 ? (dp_count)chunk : 0,
              (dp_gomp_extras){reductions, memory});
@@ -73,7 +73,7 @@ NESTS(GOMP_loop_ull_doacross, dp_count)
 DP_EXPORT void GOMP_doacross_post(const long *counters) {
   const dp_doacross *nest = &dp_gomp_current_loop->nest;
   dp_index wide[nest->dp_depth];
-  widen(wide, counters, (unsigned)nest->dp_depth);
+  widen_counters(wide, counters, (unsigned)nest->dp_depth);
   dp_doacross_post(nest, wide);
 }
 

@@ -28,7 +28,7 @@ void dp_gomp_warn_of_device(void) {
 }
 
 /// The body gets an array with an address or a value for each variable.
-typedef struct region {
+typedef struct target_region {
   dp_gomp_body *body;
   int thread_limit; ///< 0 if not given.
   size_t count;
@@ -36,20 +36,20 @@ typedef struct region {
   const size_t *sizes;
   /// The low byte has the kind, and the high one the alignment's logarithm.
   const unsigned short *kinds;
-} region;
+} target_region;
 
-enum { KIND_MASK = 0xff, FIRSTPRIVATE = 12, ATTACH = 80 };
+enum { MAP_KIND_MASK = 0xff, FIRSTPRIVATE = 12, ATTACH = 80 };
 
-static bool needs_copy(const region *from, size_t i) {
-  return (from->kinds[i] & KIND_MASK) == FIRSTPRIVATE && from->addresses[i];
+static bool needs_copy(const target_region *from, size_t i) {
+  return (from->kinds[i] & MAP_KIND_MASK) == FIRSTPRIVATE && from->addresses[i];
 }
 
-static size_t alignment_of(const region *from, size_t i) {
+static size_t alignment_of(const target_region *from, size_t i) {
   return (size_t)1 << (from->kinds[i] >> CHAR_BIT);
 }
 
 /// A task's data is the region, its array, and its firstprivate variables.
-static size_t task_bytes(const region *from) {
+static size_t task_bytes(const target_region *from) {
   size_t bytes = sizeof *from + from->count * sizeof(void *);
   for (size_t i = 0; i < from->count; i++)
     if (needs_copy(from, i))
@@ -58,11 +58,11 @@ static size_t task_bytes(const region *from) {
 }
 
 static void build_task(void *room, void *argument) {
-  const region *from = argument;
-  region *own = room;
-  *own = (region){.body = from->body,
-                  .thread_limit = from->thread_limit,
-                  .addresses = (void **)(own + 1)};
+  const target_region *from = argument;
+  target_region *own = room;
+  *own = (target_region){.body = from->body,
+                         .thread_limit = from->thread_limit,
+                         .addresses = (void **)(own + 1)};
   char *next = (char *)(own->addresses + from->count);
   for (size_t i = 0; i < from->count; i++) {
     own->addresses[i] = from->addresses[i];
@@ -70,7 +70,7 @@ static void build_task(void *room, void *argument) {
       next += -(uintptr_t)next & (alignment_of(from, i) - 1);
       own->addresses[i] = memcpy(next, from->addresses[i], from->sizes[i]);
       next += from->sizes[i];
-    } else if ((from->kinds[i] & KIND_MASK) == ATTACH && i > 0 &&
+    } else if ((from->kinds[i] & MAP_KIND_MASK) == ATTACH && i > 0 &&
                needs_copy(from, i - 1)) {
       // The copy of a Fortran descriptor must lead to the copy of its array.
       // The entry has the address of the descriptor's entry.
@@ -84,8 +84,8 @@ static void build_task(void *room, void *argument) {
   }
 }
 
-static void run_region(void *argument) {
-  const region *own = argument;
+static void run_target(void *argument) {
+  const target_region *own = argument;
   dp_offload on = dp_this_device(where);
   // The region starts from the initial settings, not from its caller's.
   if (!(on.dp_traits & DP_ON_DEVICE))
@@ -114,16 +114,17 @@ DP_EXPORT void GOMP_target_ext(int device DP_UNUSED, dp_gomp_body *body,
                                unsigned flags, void *const *depend,
                                void *const *arguments) {
   dp_gomp_warn_of_device();
-  region from = {body, thread_limit_in(arguments), count, addresses, sizes,
-                 kinds};
+  target_region from = {
+      body, thread_limit_in(arguments), count, addresses, sizes, kinds};
   dp_task_clauses list;
   dp_clauses_begin(&list);
   dp_gomp_add_dependences(&list, depend);
   list.dp_build = build_task;
-  dp_spawn_with(run_region, &from,
-                (flags & NOWAIT ? DP_DEFERRABLE : DP_UNDEFERRED) |
-                    dp_gomp_task_data(task_bytes(&from), _Alignof(region)),
-                &list);
+  dp_spawn_with(
+      run_target, &from,
+      (flags & NOWAIT ? DP_DEFERRABLE : DP_UNDEFERRED) |
+          dp_gomp_task_data(task_bytes(&from), _Alignof(target_region)),
+      &list);
 }
 
 void dp_gomp_empty_target_task(unsigned flags, void *const *depend) {
@@ -177,7 +178,7 @@ DP_EXPORT void GOMP_offload_unregister(const void *table, int type,
 DP_EXPORT void GOMP_target(int device, dp_gomp_body *body, const void *unused,
                            MAPS) {
   dp_gomp_warn_of_device();
-  run_region(&(region){.body = body, .addresses = addresses});
+  run_target(&(target_region){.body = body, .addresses = addresses});
 }
 
 DP_EXPORT void GOMP_target_data(int device, const void *unused, MAPS) {

@@ -8,7 +8,7 @@
 /// The bits of `flags` that matter. A task is never untied or merged, and its
 /// priority is only a hint.
 enum {
-  FINAL = 1 << 1,
+  IS_FINAL = 1 << 1,
   DEPEND = 1 << 3,
   RISES = 1 << 8,
   GRAINSIZE = 1 << 9,
@@ -60,21 +60,21 @@ void dp_gomp_add_dependences(dp_task_clauses *list, void *const *depend) {
       add_object(list, addresses[i]);
 }
 
-static void do_nothing(void *data) { (void)data; }
+static void empty_gomp_task(void *data) { (void)data; }
 
 void dp_gomp_spawn_built(dp_gomp_body *body, void *data, dp_task_flags how,
                          dp_task_clauses *list) {
   // Cancellation skips a body, but only this body can run the destructors.
   if (dp_get_settings()->cancellation) {
     list->dp_destroy = body;
-    body = do_nothing;
+    body = empty_gomp_task;
   }
   dp_spawn_with(body, data, how, list);
 }
 
 static dp_task_flags task_flags(unsigned flags, bool is_deferrable) {
   return (is_deferrable ? DP_DEFERRABLE : DP_UNDEFERRED) |
-         (flags & FINAL ? DP_FINAL : 0);
+         (flags & IS_FINAL ? DP_FINAL : 0);
 }
 
 static __attribute__((noinline)) void

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 
 /// What GCC's array of words holds.
-typedef struct description {
+typedef struct gomp_reductions {
   uintptr_t count;
   uintptr_t block_bytes;
   uintptr_t blocks; ///< Their alignment; lay_out puts their address here.
@@ -23,19 +23,19 @@ typedef struct description {
   struct {
     uintptr_t original, offset, unused;
   } items[];
-} description;
+} gomp_reductions;
 
 /// Its address marks the records whose `dp_partial` is a description.
 static char mark;
 
 /// The memory has a record for each thread, and then the blocks.
-static size_t memory_bytes(const description *reductions) {
+static size_t memory_bytes(const gomp_reductions *reductions) {
   return (size_t)dp_team_size() *
              (sizeof(dp_task_reduction) + reductions->block_bytes) +
          reductions->blocks;
 }
 
-static void lay_out(description *reductions, void *memory) {
+static void lay_out(gomp_reductions *reductions, void *memory) {
   size_t threads = (size_t)dp_team_size();
   uintptr_t start = (uintptr_t)memory + threads * sizeof(dp_task_reduction);
   reductions->memory = memory;
@@ -44,7 +44,7 @@ static void lay_out(description *reductions, void *memory) {
       reductions->blocks + threads * reductions->block_bytes;
 }
 
-static void enter(description *reductions) {
+static void enter_reductions(gomp_reductions *reductions) {
   dp_task_reduction *records = reductions->memory;
   dp_reduction_begin(&records[dp_thread_num()], &mark, &mark, NULL, reductions,
                      0);
@@ -53,7 +53,7 @@ static void enter(description *reductions) {
 // Translated tasks can take part too, with a record for each variable that has
 // them add straight to the original.
 void dp_gomp_begin_reductions(uintptr_t *words) {
-  description *reductions = (description *)words;
+  gomp_reductions *reductions = (gomp_reductions *)words;
   size_t records_bytes = reductions->count * sizeof(dp_task_reduction);
   dp_task_reduction *records =
       dp_allocate(records_bytes + memory_bytes(reductions));
@@ -62,7 +62,7 @@ void dp_gomp_begin_reductions(uintptr_t *words) {
     dp_reduction_begin(&records[i], original, original, original, original, 0);
   }
   lay_out(reductions, records + reductions->count);
-  enter(reductions);
+  enter_reductions(reductions);
 }
 
 DP_EXPORT void GOMP_taskgroup_reduction_register(uintptr_t *words) {
@@ -70,7 +70,8 @@ DP_EXPORT void GOMP_taskgroup_reduction_register(uintptr_t *words) {
 }
 
 /// Also follows a taskloop's reductions, and GOMP_parallel_reductions.
-DP_EXPORT void GOMP_taskgroup_reduction_unregister(description *reductions) {
+DP_EXPORT void
+GOMP_taskgroup_reduction_unregister(gomp_reductions *reductions) {
   const dp_scheduler *self = dp_this_task()->scheduler;
   dp_task_reduction *records = reductions->memory;
   // A parallel region's threads have ended their own records.
@@ -84,9 +85,9 @@ DP_EXPORT void GOMP_taskgroup_reduction_unregister(description *reductions) {
 
 // In a worksharing construct each thread has a description of its own.
 void dp_gomp_begin_team_reductions(uintptr_t *words) {
-  description *reductions = (description *)words;
+  gomp_reductions *reductions = (gomp_reductions *)words;
   lay_out(reductions, dp_gomp_team_memory(memory_bytes(reductions)));
-  enter(reductions);
+  enter_reductions(reductions);
 }
 
 DP_EXPORT void GOMP_scope_start(uintptr_t *words) {
@@ -97,7 +98,8 @@ DP_EXPORT void GOMP_scope_start(uintptr_t *words) {
 DP_EXPORT void GOMP_workshare_task_reduction_unregister(bool is_cancelled) {
   // Cancellation may have skipped the construct's barrier.
   dp_drain_tasks();
-  const description *reductions = dp_this_scheduler()->reductions->dp_partial;
+  const gomp_reductions *reductions =
+      dp_this_scheduler()->reductions->dp_partial;
   dp_reduction_end();
   dp_gomp_release_team_memory(reductions->memory);
   if (!is_cancelled)
@@ -106,19 +108,19 @@ DP_EXPORT void GOMP_workshare_task_reduction_unregister(bool is_cancelled) {
 
 typedef struct reducing_region {
   dp_gomp_body *body;
-  description **data; ///< The body's data starts with this pointer.
+  gomp_reductions **data; ///< The body's data starts with this pointer.
   unsigned threads;
 } reducing_region;
 
 static void run_reducing(void *argument) {
   reducing_region *region = argument;
-  description *reductions = *region->data;
+  gomp_reductions *reductions = *region->data;
   if (dp_thread_num() == 0) {
     lay_out(reductions, dp_allocate(memory_bytes(reductions)));
     region->threads = (unsigned)dp_team_size();
   }
   dp_barrier();
-  enter(reductions);
+  enter_reductions(reductions);
   region->body((void *)region->data);
   dp_reduction_end();
 }
@@ -126,14 +128,14 @@ static void run_reducing(void *argument) {
 /// Returns the size of the team, which is the number of blocks.
 DP_EXPORT unsigned GOMP_parallel_reductions(dp_gomp_body *body, void *data,
                                             unsigned threads, unsigned flags) {
-  reducing_region region = {body, (description **)data, 0};
+  reducing_region region = {body, (gomp_reductions **)data, 0};
   dp_gomp_parallel(run_reducing, &region, threads, flags);
   return region.threads;
 }
 
 /// Finds the item that `address` is the original of, or is any thread's copy
 /// of. Gives this thread's copy, or 0.
-static uintptr_t own_copy(const description *reductions, uintptr_t address,
+static uintptr_t own_copy(const gomp_reductions *reductions, uintptr_t address,
                           uintptr_t *original) {
   uintptr_t block =
       reductions->blocks + (uintptr_t)dp_thread_num() * reductions->block_bytes;

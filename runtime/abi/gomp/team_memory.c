@@ -5,12 +5,12 @@
 
 #include <stdlib.h>
 
-typedef struct header {
+typedef struct memory_header {
   _Alignas(DP_OWN_LINES) atomic_int users;
-} header;
+} memory_header;
 
-static header *allocate(size_t bytes) {
-  header *made = dp_allocate(sizeof *made + bytes);
+static memory_header *allocate_zeroed(size_t bytes) {
+  memory_header *made = dp_allocate(sizeof *made + bytes);
   atomic_init(&made->users, dp_team_size());
   return made;
 }
@@ -18,19 +18,19 @@ static header *allocate(size_t bytes) {
 void *dp_gomp_team_memory(size_t bytes) {
   dp_member *self = dp_current->dp_member;
   if (!self)
-    return allocate(bytes) + 1;
+    return allocate_zeroed(bytes) + 1;
   dp_share *share =
       dp_next_share(&self->team->loops, &self->loops, dp_team_size());
   dp_mutex_lock(&share->lock);
   if (!share->memory)
-    share->memory = allocate(bytes) + 1;
+    share->memory = allocate_zeroed(bytes) + 1;
   void *memory = share->memory;
   dp_mutex_unlock(&share->lock);
   return memory;
 }
 
 void dp_gomp_release_team_memory(void *memory) {
-  header *before = (header *)memory - 1;
+  memory_header *before = (memory_header *)memory - 1;
   // The last user sees that the others are done with the memory.
   if (atomic_fetch_sub_explicit(&before->users, 1, memory_order_acq_rel) == 1)
     free(before);

@@ -26,7 +26,7 @@ enum {
   RUNTIME_SIMD = 15,
   DISTRIBUTE_CHUNKED = 27,
   DISTRIBUTE = 28,
-  KIND_MASK = 31
+  SCHEDULE_MASK = 31
 };
 enum { ORDERED = 1 << 6, NONMONOTONIC = 1 << 30 };
 
@@ -51,14 +51,14 @@ typedef struct loop_state {
   int nest_depth;
 } loop_state;
 
-static _Thread_local DP_FAST_TLS loop_state *outermost, *latest;
+static _Thread_local DP_FAST_TLS loop_state *outermost_state, *latest;
 /// A doacross nest has been described, and its loop is yet to start.
 static _Thread_local DP_FAST_TLS bool nest_is_pending;
 
 static void free_states(void) {
-  while (outermost) {
-    loop_state *state = outermost;
-    outermost = state->deeper;
+  while (outermost_state) {
+    loop_state *state = outermost_state;
+    outermost_state = state->deeper;
     free(state);
   }
   latest = NULL;
@@ -66,7 +66,7 @@ static void free_states(void) {
 
 static __attribute__((noinline)) loop_state *find_state(void) {
   static _Thread_local kmp_exit_hook hook;
-  loop_state *state = NULL, **link = &outermost;
+  loop_state *state = NULL, **link = &outermost_state;
   for (const dp_frame *frame = dp_current; frame; frame = frame->dp_outer) {
     if (!*link) {
       dp_kmp_at_thread_exit(&hook, free_states);
@@ -147,7 +147,7 @@ static static_share deal_to_teams(dp_count total, dp_count chunk) {
 
 static inline static_share start_static(int32_t schedule, dp_count total,
                                         int64_t chunk) {
-  int kind = schedule & KIND_MASK;
+  int kind = schedule & SCHEDULE_MASK;
   bool has_chunk = kind != STATIC && kind != DISTRIBUTE;
   dp_count size = !has_chunk ? 0 : chunk > 0 ? (dp_count)chunk : 1;
   if (kind == DISTRIBUTE || kind == DISTRIBUTE_CHUNKED)
@@ -157,8 +157,8 @@ static inline static_share start_static(int32_t schedule, dp_count total,
   return deal(total, size, (dp_count)dp_thread_num(), (dp_count)dp_team_size());
 }
 
-static dp_schedule kind_of(int32_t schedule) {
-  switch (schedule & KIND_MASK) {
+static dp_schedule schedule_of(int32_t schedule) {
+  switch (schedule & SCHEDULE_MASK) {
   case STATIC_CHUNKED:
   case STATIC:
   case STATIC_SIMD:
@@ -179,8 +179,8 @@ static dp_schedule kind_of(int32_t schedule) {
 }
 
 static void start_dispatch(int32_t schedule, space loop, int64_t chunk) {
-  dp_schedule how = kind_of(schedule);
-  if ((schedule & KIND_MASK) == STATIC || how == DP_AUTO || chunk < 0)
+  dp_schedule how = schedule_of(schedule);
+  if ((schedule & SCHEDULE_MASK) == STATIC || how == DP_AUTO || chunk < 0)
     chunk = 0;
   if (schedule & ORDERED)
     how |= DP_ORDERED;

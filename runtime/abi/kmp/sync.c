@@ -102,7 +102,7 @@ DP_EXPORT void __kmpc_end_reduce(KMP_CALLER, void *lock) {
   __kmpc_end_reduce_nowait(where, thread, lock);
 }
 
-static dp_cancellable cancellable(int32_t kind) {
+static dp_cancellable cancel_kind(int32_t kind) {
   enum { PARALLEL = 1, LOOP, SECTIONS, TASKGROUP };
   if (kind == PARALLEL)
     return DP_CANCEL_PARALLEL;
@@ -110,11 +110,11 @@ static dp_cancellable cancellable(int32_t kind) {
 }
 
 DP_EXPORT int32_t __kmpc_cancel(KMP_CALLER, int32_t kind) {
-  return dp_cancel(cancellable(kind), true);
+  return dp_cancel(cancel_kind(kind), true);
 }
 
 DP_EXPORT int32_t __kmpc_cancellationpoint(KMP_CALLER, int32_t kind) {
-  return dp_cancellation_point(cancellable(kind));
+  return dp_cancellation_point(cancel_kind(kind));
 }
 
 DP_EXPORT int32_t __kmpc_cancel_barrier(KMP_CALLER) {

@@ -59,7 +59,7 @@ static _Thread_local DP_FAST_TLS struct {
 
 static header *header_of(kmp_task *task) { return (header *)task - 1; }
 
-static char *align_up(char *address, size_t alignment) {
+static char *rounded_up(char *address, size_t alignment) {
   return address + (-(uintptr_t)address & (alignment - 1));
 }
 
@@ -83,7 +83,7 @@ static kmp_task *new_task(int32_t flags, size_t own_bytes, size_t shared_bytes,
     at = node->room + start;
   } else {
     node->storage = dp_reallocate(NULL, sizeof(header) + alignment + bytes);
-    at = align_up((char *)node->storage + sizeof(header), alignment);
+    at = rounded_up((char *)node->storage + sizeof(header), alignment);
   }
   kmp_task *task = (kmp_task *)at;
   *header_of(task) = (header){.node = node,
@@ -151,7 +151,7 @@ static void spawn(kmp_task *task, dp_task_flags how, dp_task_clauses *list) {
   dp_spawn_with(run_body, task, how | flags_of(task), list);
 }
 
-static void start(kmp_task *task, dp_task_flags how) {
+static void start_kmp_task(kmp_task *task, dp_task_flags how) {
   dp_scheduler *self = dp_this_scheduler();
   if (may_call(self, task)) {
     call(self, task);
@@ -198,7 +198,7 @@ DP_EXPORT int32_t __kmpc_omp_task(KMP_CALLER, kmp_task *task) {
   if (DP_UNLIKELY(header_of(task)->has_started))
     header_of(task)->has_next_part = true;
   else
-    start(task, DP_DEFERRABLE);
+    start_kmp_task(task, DP_DEFERRABLE);
   return 0;
 }
 
@@ -393,7 +393,7 @@ DP_EXPORT void __kmpc_taskloop_5(KMP_CALLER, kmp_task *pattern,
     set_bound(task, pattern, upper, (dp_count)*lower + last * (dp_count)step);
     if (finish_copy)
       finish_copy(task, pattern, part + 1 == split.parts);
-    start(task, condition ? DP_DEFERRABLE : DP_UNDEFERRED);
+    start_kmp_task(task, condition ? DP_DEFERRABLE : DP_UNDEFERRED);
   }
   destroy_privates(pattern);
   discard(dp_this_scheduler(), pattern);

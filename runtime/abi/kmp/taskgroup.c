@@ -33,7 +33,7 @@ typedef struct description {
   uint32_t has_variable_length;
 } description;
 
-typedef struct variable {
+typedef struct reduced_variable {
   dp_task_reduction record; ///< Its alias is `marker`.
   description item;
   const dp_task_node *group;
@@ -42,13 +42,13 @@ typedef struct variable {
   size_t spacing;
   char *copies; ///< One for each thread, and the last for translated tasks.
   bool is_initialized[];
-} variable;
+} reduced_variable;
 
 /// A running task's use of a copy that its thread is to combine early.
 typedef struct dp_kmp_use {
   struct dp_kmp_use *outer;
   const void *task;
-  variable *of;
+  reduced_variable *of;
   bool has_lost_length; ///< Whether a later task has set another length.
 } use;
 
@@ -56,8 +56,9 @@ _Thread_local DP_FAST_TLS use *dp_kmp_uses;
 
 static char marker;
 
-static variable *as_variable(dp_task_reduction *record) {
-  return record && record->dp_alias == &marker ? (variable *)record : NULL;
+static reduced_variable *as_variable(dp_task_reduction *record) {
+  return record && record->dp_alias == &marker ? (reduced_variable *)record
+                                               : NULL;
 }
 
 /// A task that has another name for the array sets another thread-local length.
@@ -73,7 +74,7 @@ static void initialize_with_check(const description *item, char *copy) {
              "in_reduction to name the same variable, with a variable length");
 }
 
-static void *copy_for(variable *self, int number) {
+static void *copy_for(reduced_variable *self, int number) {
   void *copy = self->copies + (size_t)number * self->spacing;
   if (self->is_initialized[number])
     return copy;
@@ -85,7 +86,7 @@ static void *copy_for(variable *self, int number) {
   return copy;
 }
 
-static void combine_copy(variable *self, int number) {
+static void combine_copy(reduced_variable *self, int number) {
   void *copy = copy_for(self, number);
   self->item.combine(self->result, copy);
   if (self->item.destroy)
@@ -93,7 +94,7 @@ static void combine_copy(variable *self, int number) {
   self->is_initialized[number] = false;
 }
 
-static void begin_use(variable *self) {
+static void begin_use(reduced_variable *self) {
   for (use *each = dp_kmp_uses; each; each = each->outer)
     if (each->of->item.combine == self->item.combine)
       each->has_lost_length = each->of->item.bytes != self->item.bytes;
@@ -102,7 +103,7 @@ static void begin_use(variable *self) {
   dp_kmp_uses = added;
 }
 
-static bool is_in_use(const variable *self) {
+static bool is_in_use(const reduced_variable *self) {
   for (const use *each = dp_kmp_uses; each; each = each->outer)
     if (each->of == self)
       return true;
@@ -132,7 +133,7 @@ static const dp_task_node *current_group(const dp_scheduler *scheduler) {
 
 static void begin_reduction(const description *item, bool is_target_idle) {
   int threads = dp_team_size();
-  variable *self = dp_allocate(sizeof *self + (size_t)threads + 1);
+  reduced_variable *self = dp_allocate(sizeof *self + (size_t)threads + 1);
   self->item = *item;
   if (!item->original)
     self->item.original = item->target;
@@ -152,7 +153,7 @@ static void begin_reduction(const description *item, bool is_target_idle) {
                        copy_for(self, threads), item->bytes);
 }
 
-static void end_reduction(variable *self) {
+static void end_reduction(reduced_variable *self) {
   dp_reduction_end();
   if (self->result != self->item.target)
     dp_kmp_tasks_update_originals = true;
@@ -169,7 +170,7 @@ DP_EXPORT void __kmpc_end_taskgroup(KMP_CALLER) {
   dp_scheduler *scheduler = dp_this_scheduler();
   const dp_task_node *group = current_group(scheduler);
   dp_taskgroup_end();
-  for (variable *each;
+  for (reduced_variable *each;
        (each = as_variable(scheduler->reductions)) && each->group == group;)
     end_reduction(each);
 }
@@ -201,7 +202,7 @@ __kmpc_task_reduction_modifier_fini(KMP_CALLER,
 
 /// Where `address` is within the variable or one of its copies; or SIZE_MAX. A
 /// task that a participating task creates names its creator's copy.
-static size_t offset_in(const variable *self, const void *address) {
+static size_t offset_in(const reduced_variable *self, const void *address) {
   size_t offset = (uintptr_t)address - (uintptr_t)self->copies;
   if (offset < (size_t)self->threads * self->spacing)
     return offset % self->spacing;
@@ -218,7 +219,7 @@ DP_EXPORT void *__kmpc_task_reduction_get_th_data(KMP_THREAD, void *handle,
   for (dp_task_reduction *record = handle ? handle
                                           : dp_this_scheduler()->reductions;
        record; record = record->dp_outer) {
-    variable *each = as_variable(record);
+    reduced_variable *each = as_variable(record);
     size_t offset = each ? offset_in(each, address) : SIZE_MAX;
     if (offset == SIZE_MAX || each->threads != dp_team_size())
       continue;

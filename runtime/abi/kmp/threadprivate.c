@@ -16,9 +16,9 @@
 typedef struct variable {
   struct variable *next;
   void *original;
-  size_t number;                  ///< Its place in each thread's table.
-  void *(*construct)(void *copy); ///< These two may be null.
-  void (*destroy)(void *copy);
+  size_t number;                         ///< Its place in each thread's table.
+  void *(*construct)(void *thread_copy); ///< These two may be null.
+  void (*destroy)(void *thread_copy);
   size_t bytes;
   void *initial_value; ///< Null until its first use.
 } variable;
@@ -26,12 +26,12 @@ typedef struct variable {
 static dp_mutex lock; ///< Guards the list, and each variable's fields.
 static variable *variables;
 
-typedef struct copy {
+typedef struct thread_copy {
   void *address;
   const variable *of;
-} copy;
+} thread_copy;
 
-static _Thread_local DP_FAST_TLS copy *copies;
+static _Thread_local DP_FAST_TLS thread_copy *copies;
 static _Thread_local DP_FAST_TLS size_t capacity;
 
 static variable *find(void *original) {
@@ -74,7 +74,7 @@ static const variable *first_use(void *original, size_t bytes) {
 
 static void destroy_copies(void) {
   for (size_t i = capacity; i-- > 0;) {
-    copy each = copies[i];
+    thread_copy each = copies[i];
     if (!each.address || each.address == each.of->original)
       continue;
     if (each.of->destroy)
@@ -121,7 +121,7 @@ find_copy(void *original, size_t bytes, _Atomic(const variable *) *cache) {
     return copies[self->number].address;
   bool is_main = dp_thread_id() == getpid();
   void *address = is_main ? original : allocate_like(self);
-  copies[self->number] = (copy){address, self};
+  copies[self->number] = (thread_copy){address, self};
   if (!is_main && self->construct)
     self->construct(memset(address, 0, self->bytes));
   else if (!is_main)

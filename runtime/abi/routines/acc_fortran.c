@@ -21,7 +21,7 @@ typedef struct descriptor {
 } descriptor;
 
 /// The module asks for contiguous arrays.
-static size_t bytes_of(const descriptor *array) {
+static size_t array_bytes(const descriptor *array) {
   size_t bytes = array->element_bytes;
   for (int i = 0; i < array->rank; i++) {
     ptrdiff_t extent =
@@ -40,7 +40,7 @@ static size_t bytes_of(const descriptor *array) {
     name(data, (size_t)*bytes);                                                \
   }                                                                            \
   DP_FORTRAN void name##_array_h_(const descriptor *array) {                   \
-    name(array->start, bytes_of(array));                                       \
+    name(array->start, array_bytes(array));                                    \
   }
 
 #define DATA_AND_ASYNC(name)                                                   \
@@ -55,7 +55,7 @@ static size_t bytes_of(const descriptor *array) {
   }                                                                            \
   DP_FORTRAN void name##_async_array_h_(const descriptor *array,               \
                                         const int *queue) {                    \
-    name##_async(array->start, bytes_of(array), *queue);                       \
+    name##_async(array->start, array_bytes(array), *queue);                    \
   }
 
 DATA(acc_present_or_copyin)
@@ -78,23 +78,23 @@ DP_FORTRAN int acc_is_present_64_h_(const void *data, const int64_t *bytes) {
 }
 
 DP_FORTRAN int acc_is_present_array_h_(const descriptor *array) {
-  return acc_is_present(array->start, bytes_of(array)) != 0;
+  return acc_is_present(array->start, array_bytes(array)) != 0;
 }
 
-#define PROCEDURE(name, type)                                                  \
+#define FORTRAN_PROCEDURE(name, type)                                          \
   DP_FORTRAN void name##_h_(const type *value) { name(*value); }
-#define FUNCTION(name, type)                                                   \
+#define FORTRAN_FUNCTION(name, type)                                           \
   DP_FORTRAN int name##_h_(const type *value) { return name(*value); }
 
-PROCEDURE(acc_init, acc_device_t)
-PROCEDURE(acc_shutdown, acc_device_t)
-PROCEDURE(acc_set_device_type, acc_device_t)
-PROCEDURE(acc_wait, int)
-PROCEDURE(acc_wait_all_async, int)
-FUNCTION(acc_get_num_devices, acc_device_t)
-FUNCTION(acc_get_device_num, acc_device_t)
-FUNCTION(acc_on_device, acc_device_t)
-FUNCTION(acc_async_test, int)
+FORTRAN_PROCEDURE(acc_init, acc_device_t)
+FORTRAN_PROCEDURE(acc_shutdown, acc_device_t)
+FORTRAN_PROCEDURE(acc_set_device_type, acc_device_t)
+FORTRAN_PROCEDURE(acc_wait, int)
+FORTRAN_PROCEDURE(acc_wait_all_async, int)
+FORTRAN_FUNCTION(acc_get_num_devices, acc_device_t)
+FORTRAN_FUNCTION(acc_get_device_num, acc_device_t)
+FORTRAN_FUNCTION(acc_on_device, acc_device_t)
+FORTRAN_FUNCTION(acc_async_test, int)
 
 DP_FORTRAN int acc_get_device_type_h_(void) { return acc_get_device_type(); }
 DP_FORTRAN int acc_async_test_all_h_(void) { return acc_async_test_all(); }

@@ -19,12 +19,12 @@ static int narrow(int64_t value) {
   return value > INT_MAX ? INT_MAX : (int)value;
 }
 
-#define QUERY(name)                                                            \
+#define FORTRAN_QUERY(name)                                                    \
   DP_FORTRAN int name##_(void) { return (int)name(); }
 #define SETTER(name)                                                           \
   DP_FORTRAN void name##_(const int *value) { name(*value); }                  \
   DP_FORTRAN void name##_8_(const int64_t *value) { name(narrow(*value)); }
-#define FUNCTION(name)                                                         \
+#define FORTRAN_FUNCTION(name)                                                 \
   DP_FORTRAN int name##_(const int *value) { return name(*value); }            \
   DP_FORTRAN int name##_8_(const int64_t *value) {                             \
     return name(narrow(*value));                                               \
@@ -50,35 +50,35 @@ static int narrow(int64_t value) {
     return omp_test_##kind(it);                                                \
   }
 
-QUERY(omp_get_num_threads)
-QUERY(omp_get_max_threads)
-QUERY(omp_get_thread_num)
-QUERY(omp_get_num_procs)
-QUERY(omp_in_parallel)
-QUERY(omp_get_dynamic)
-QUERY(omp_get_thread_limit)
-QUERY(omp_get_cancellation)
-QUERY(omp_in_final)
-QUERY(omp_in_explicit_task)
-QUERY(omp_get_max_task_priority)
-QUERY(omp_get_nested)
-QUERY(omp_get_supported_active_levels)
-QUERY(omp_get_max_active_levels)
-QUERY(omp_get_level)
-QUERY(omp_get_active_level)
-QUERY(omp_get_proc_bind)
-QUERY(omp_get_num_places)
-QUERY(omp_get_place_num)
-QUERY(omp_get_partition_num_places)
-QUERY(omp_get_num_teams)
-QUERY(omp_get_team_num)
-QUERY(omp_get_max_teams)
-QUERY(omp_get_teams_thread_limit)
-QUERY(omp_get_num_devices)
-QUERY(omp_get_device_num)
-QUERY(omp_get_initial_device)
-QUERY(omp_is_initial_device)
-QUERY(omp_get_default_device)
+FORTRAN_QUERY(omp_get_num_threads)
+FORTRAN_QUERY(omp_get_max_threads)
+FORTRAN_QUERY(omp_get_thread_num)
+FORTRAN_QUERY(omp_get_num_procs)
+FORTRAN_QUERY(omp_in_parallel)
+FORTRAN_QUERY(omp_get_dynamic)
+FORTRAN_QUERY(omp_get_thread_limit)
+FORTRAN_QUERY(omp_get_cancellation)
+FORTRAN_QUERY(omp_in_final)
+FORTRAN_QUERY(omp_in_explicit_task)
+FORTRAN_QUERY(omp_get_max_task_priority)
+FORTRAN_QUERY(omp_get_nested)
+FORTRAN_QUERY(omp_get_supported_active_levels)
+FORTRAN_QUERY(omp_get_max_active_levels)
+FORTRAN_QUERY(omp_get_level)
+FORTRAN_QUERY(omp_get_active_level)
+FORTRAN_QUERY(omp_get_proc_bind)
+FORTRAN_QUERY(omp_get_num_places)
+FORTRAN_QUERY(omp_get_place_num)
+FORTRAN_QUERY(omp_get_partition_num_places)
+FORTRAN_QUERY(omp_get_num_teams)
+FORTRAN_QUERY(omp_get_team_num)
+FORTRAN_QUERY(omp_get_max_teams)
+FORTRAN_QUERY(omp_get_teams_thread_limit)
+FORTRAN_QUERY(omp_get_num_devices)
+FORTRAN_QUERY(omp_get_device_num)
+FORTRAN_QUERY(omp_get_initial_device)
+FORTRAN_QUERY(omp_is_initial_device)
+FORTRAN_QUERY(omp_get_default_device)
 SETTER(omp_set_num_threads)
 SETTER(omp_set_dynamic)
 SETTER(omp_set_nested)
@@ -87,9 +87,9 @@ SETTER(omp_set_num_teams)
 SETTER(omp_set_teams_thread_limit)
 SETTER(omp_set_default_device)
 SETTER(omp_display_env)
-FUNCTION(omp_get_ancestor_thread_num)
-FUNCTION(omp_get_team_size)
-FUNCTION(omp_get_place_num_procs)
+FORTRAN_FUNCTION(omp_get_ancestor_thread_num)
+FORTRAN_FUNCTION(omp_get_team_size)
+FORTRAN_FUNCTION(omp_get_place_num_procs)
 LOCK(lock)
 LOCK(nest_lock)
 
@@ -119,7 +119,7 @@ DP_FORTRAN void omp_get_schedule_8_(omp_sched_t *kind, int64_t *chunk) {
 
 /// Turns the `count` values of type int at the start of an array into its
 /// elements.
-static void widen(int64_t *array, int count) {
+static void widen_numbers(int64_t *array, int count) {
   for (int i = count - 1; i >= 0; i--)
     array[i] = ((const int *)array)[i];
 }
@@ -130,7 +130,7 @@ DP_FORTRAN void omp_get_place_proc_ids_(const int *place, int *ids) {
 
 DP_FORTRAN void omp_get_place_proc_ids_8_(const int64_t *place, int64_t *ids) {
   omp_get_place_proc_ids(narrow(*place), (int *)ids);
-  widen(ids, omp_get_place_num_procs(narrow(*place)));
+  widen_numbers(ids, omp_get_place_num_procs(narrow(*place)));
 }
 
 DP_FORTRAN void omp_get_partition_place_nums_(int *places) {
@@ -139,7 +139,7 @@ DP_FORTRAN void omp_get_partition_place_nums_(int *places) {
 
 DP_FORTRAN void omp_get_partition_place_nums_8_(int64_t *places) {
   omp_get_partition_place_nums((int *)places);
-  widen(places, omp_get_partition_num_places());
+  widen_numbers(places, omp_get_partition_num_places());
 }
 
 /// The event comes by value.
