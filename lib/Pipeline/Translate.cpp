@@ -197,7 +197,8 @@ private:
       Planned.add(File, Plans);
     buildNodes(Plans, File);
     runPasses(Plans, File);
-    if (Request.Optimizes)
+    // An optimised loop is printed as C99.
+    if (Request.Optimizes && (File.isCxx() || File.AST.getLangOpts().C99))
       optimizeLoops(Plans, Plans.Facts, *Request.Optimizes,
                     gpu::LoopInstances(File, Plans));
     finishModule(Plans, File);

@@ -139,18 +139,22 @@ Counter::Header Counter::header(const Text &Part, bool Canonical) const {
             Write("for ($declaration = $value; $name $test $end; $increment)",
                   declare(Name), valueAt(Begin), Name, Up ? "<" : ">",
                   Cx.nameFor(L.Counter, "end"), increment()),
-            {}};
+            {},
+            Name.str()};
   }
+  const Text K = Write("dp_k");
   // An iterator may not go past the end, even if it is not used there.
   if (Canonical || L.IsRangeBased || (isClassOrUnknown() && !Unit))
     return {
         {},
         Write("for (dp_index dp_k = $begin; dp_k < $end; dp_k++)", Begin, End),
-        declareAt(Write("dp_k"))};
+        declareAt(K),
+        K.str()};
   return {declareAt(Begin),
           Write("for (dp_index dp_k = $begin; dp_k < $end; dp_k++, $increment)",
                 Begin, End, increment()),
-          {}};
+          {},
+          K.str()};
 }
 
 Text Counter::ownRange() const {
@@ -180,7 +184,8 @@ Counter::Header Counter::ownHeader(const Text &Part) const {
           Cx.Write("for ($declaration = $cast$part.begin; $name < "
                    "$cast$part.end; $increment)",
                    declare(Name), Cast, Part, Name, Cx.text(L.Increment)),
-          {}};
+          {},
+          Name.str()};
 }
 
 static std::string sectionBoundName(const Context &Cx, size_t Index) {

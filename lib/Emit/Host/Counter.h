@@ -29,6 +29,8 @@ public:
     Text For;
     /// The body's first statement.
     Text Prefix;
+    /// The variable that `For` declares.
+    std::string Variable;
   };
   /// For the iterations in the `dp_range` called `Part`. `Canonical` asks for a
   /// loop that the real compiler's `omp simd` takes.

@@ -73,6 +73,11 @@ Text shareLoop(const Context &Cx, const Node &N, const PrivateCode &Private);
 Text linearValues(const Context &Cx, const Node &N);
 /// Loop.cpp: evaluates the steps for that.
 Text linearSteps(const Context &Cx, const Node &N);
+/// Loop.cpp: `Code`, a `for` statement that declares a variable, under its
+/// `Pragmas`. For C89 the declaration moves to a block around the loop, and
+/// only its initialiser stays if `Variable` gives its name.
+Text scopeLoop(const Context &Cx, const Text &Code, Text Pragmas = {},
+               llvm::StringRef Variable = "");
 /// Loop.cpp: puts `Prefix` first in the body of `L`.
 void prefixBody(const Context &Cx, const Loop &L, const Text &Prefix);
 

@@ -39,6 +39,26 @@ Text linearSteps(const Context &Cx, const Node &N) {
   return Code;
 }
 
+Text scopeLoop(const Context &Cx, const Text &Code, Text Pragmas,
+               StringRef Variable) {
+  if (Cx.isCxx() || Cx.File.AST.getLangOpts().C99)
+    return Pragmas.addLine(Code);
+  static constexpr StringRef Opening = "for (";
+  const std::string Plain = Code.str();
+  assert(Plain.starts_with(Opening) && "not a generated loop");
+  // `omp simd` needs the variable to be set in the loop's header.
+  const size_t End = Plain.find(Variable.empty() ? ";" : " = ");
+  return Cx.Write(
+      R"(
+    {
+      $declaration;
+      $pragmas
+      for ($variable$rest
+    })",
+      Text(Code.bytes().slice(Opening.size(), End - Opening.size()).vec()),
+      Pragmas, Variable, Text(Code.bytes().drop_front(End).vec()));
+}
+
 void prefixBody(const Context &Cx, const Loop &L, const Text &Prefix) {
   if (Prefix.empty())
     return;
@@ -165,7 +185,7 @@ private:
     Cx.Out.replace(L.Header, Header.For);
     prefixBody(Cx, L, Header.Prefix.addLine(linearValues(Cx, N)));
     Range Whole{L.Header.Begin, L.Body.End};
-    Text Code = Request.addLine(Cx.text(Whole));
+    Text Code = scopeLoop(Cx, Cx.text(Whole), Request, Header.Variable);
     if (isPerfect())
       return Header.Before.addLine(Code);
     Cx.Out.replace(Whole,
@@ -205,13 +225,14 @@ private:
                              counter(Loops[Loops.size() - 2]).trips(),
                              Rows.FirstRow));
     }
-    return Write(R"(
+    return scopeLoop(Cx,
+                     Write(R"(
       for (dp_rows dp_row = dp_rows_of(dp_mine, $trips); dp_next_row(&dp_row);) {
         $counters
         $loop
       })",
-                 counter(Loops.back()).trips(), Counters,
-                 unlessOptimised(Cx, N, Rows, innermost(Rows.Part)));
+                           counter(Loops.back()).trips(), Counters,
+                           unlessOptimised(Cx, N, Rows, innermost(Rows.Part))));
   }
 
   /// The first size is the innermost loop's. A loop with none has tiles of one.
@@ -245,19 +266,19 @@ private:
       Number += " / " + Count;
       std::string K = Cx.nameFor(L.Counter, "number");
       if (&L != &Loops.back())
-        Code = Write(R"(
+        Code = scopeLoop(Cx, Write(R"(
           for (dp_index $k = $part.begin; $k < $part.end; $k++) {
             $counter
             $inner
           })",
-                     K, Part, counter(L).declareAt(K), Code);
+                                   K, Part, counter(L).declareAt(K), Code));
     }
-    return Write(R"(
+    return scopeLoop(Cx, Write(R"(
       for (dp_index dp_tile_number = dp_mine.begin; dp_tile_number < dp_mine.end; dp_tile_number++) {
         $parts
         $code
       })",
-                 Parts, Code);
+                               Parts, Code));
   }
 
   /// Runs `Row` for each iteration of the loops from `Level` to the last but
@@ -272,17 +293,18 @@ private:
     if (Level + 1 == Loops.size())
       return Code.addLine(Row);
     std::string Number = Cx.nameFor(L.Counter, "number");
-    return Code.addLine(Write(R"(
+    return Code.addLine(
+        scopeLoop(Cx, Write(R"(
       for (dp_index $k = 0; $k < $trips; $k++) {
         $counter
         $mention
         $inner
       })",
-                              Number, Own.trips(), Own.declareAt(Number),
-                              NotesFinalValues && !L.IsRangeBased
-                                  ? "(void)" + Cx.name(L.Counter).str() + ";"
-                                  : "",
-                              eachRow(Level + 1, Row, NotesFinalValues)));
+                            Number, Own.trips(), Own.declareAt(Number),
+                            NotesFinalValues && !L.IsRangeBased
+                                ? "(void)" + Cx.name(L.Counter).str() + ";"
+                                : "",
+                            eachRow(Level + 1, Row, NotesFinalValues))));
   }
 
   bool needsFinalValue(const Loop &L) const {
@@ -302,12 +324,12 @@ private:
     std::string Trips = counter(Loops.back()).trips();
     Text Count = eachRow(0, Write("dp_total += $trips;", Trips),
                          /*NotesFinalValues=*/true);
-    Text Row = Write(R"(
-      dp_walk_row(&dp_path, $trips);
+    Text Row = Write("dp_walk_row(&dp_path, $trips);", Trips);
+    Row.addLine(scopeLoop(Cx, Write(R"(
       for (dp_range dp_row; dp_walk_next(&dp_path, &dp_row);) {
         $loop
       })",
-                     Trips, innermost(Write("dp_row")));
+                                    innermost(Write("dp_row")))));
     Text Finish = Write("dp_walk_finish(&dp_path)");
     Schedule Deal(Cx, N, Write("0, dp_total"));
     Text Last = ifLast(Deal.isLast(Finish));

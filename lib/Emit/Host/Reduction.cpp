@@ -368,10 +368,10 @@ private:
                    destination(First), Storage, Count));
     } else {
       auto ForEach = [&](StringRef Role, StringRef To, StringRef From) {
-        return Write(R"(
+        return scopeLoop(Cx, Write(R"(
           for (dp_size dp_k = 0; dp_k < $count; dp_k++)
             $function($to + dp_k, $from + dp_k);)",
-                     Count, declaredInC(Role), To, From);
+                                   Count, declaredInC(Role), To, From));
       };
       Out.addLine(ForEach("initialise", Storage, First));
       finish(Alone

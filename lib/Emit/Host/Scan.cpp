@@ -54,15 +54,17 @@ public:
         .addLine(Inclusive ? Store : Text());
     Code.BeforeOutput.addLine(Write("$x = $before;", X, Before))
         .addLine(combine(X, Sum.str()));
-    Code.BetweenPasses.addLine(Write(
-        R"(
-      dp_show(&$total);
+    const Text Earlier = Write(R"(
       for (int dp_peer = 0; dp_peer < dp_thread_num(); dp_peer++) {
         $type dp_theirs = *($type *)dp_shown_by(dp_peer);
         $combine
-      }
+      })",
+                               Type, combine(Before, Write("dp_theirs").str()));
+    Code.BetweenPasses.addLine(Write(R"(
+      dp_show(&$total);
+      $earlier
       dp_barrier();)",
-        Total, Type, combine(Before, Write("dp_theirs").str())));
+                                     Total, scopeLoop(Cx, Earlier)));
     Code.End.addLine(Write(R"(
       dp_private_free($sums);
       if (dp_thread_num() == dp_team_size() - 1) {
@@ -157,17 +159,16 @@ Text withScans(const Context &Cx, const Node &N, const Text &Loop) {
   ScanCode Code = scanCode(Cx, **Scan);
   if (!N.is<ir::Workshare>())
     return Code.Start.addLine(Loop).addLine(Code.End);
-  return Cx.Write(R"(
-    $start
+  const Text Passes = Cx.Write(R"(
     for (int dp_pass = 0; dp_pass < 2; dp_pass++) {
       dp_size dp_nth_sum = 0;
       $loop
       if (dp_pass == 0) {
         $between
       }
-    }
-    $end)",
-                  Code.Start, Loop, Code.BetweenPasses, Code.End);
+    })",
+                               Loop, Code.BetweenPasses);
+  return Code.Start.addLine(scopeLoop(Cx, Passes)).addLine(Code.End);
 }
 
 } // namespace depragma::host

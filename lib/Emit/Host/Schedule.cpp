@@ -72,20 +72,21 @@ Text Schedule::run(const Text &Code) const {
   Text Inner = Code;
   if (const auto &S = Share.Threads;
       S && !Walks && (!S->IsComputed || S->Chunk))
-    Inner = Cx.Write(R"(
+    Inner = scopeLoop(Cx, Cx.Write(R"(
       for (dp_range dp_mine; $next(&dp_work, &dp_mine);) {
         $code
       })",
-                     nextFunction(*S), Code);
+                                   nextFunction(*S), Code));
   if (!hasTeamChunks())
     return Inner;
-  return Cx.Write(R"(
+  return scopeLoop(Cx,
+                   Cx.Write(R"(
     for (dp_range $part; dp_gang_loop_next(&dp_chunks, &$part);) {
       $start
       $code
     })",
-                  Cx.Write(hasThreadLevel() ? "dp_ours" : "dp_mine"),
-                  hasThreadLevel() ? threadStart() : Text(), Inner);
+                            Cx.Write(hasThreadLevel() ? "dp_ours" : "dp_mine"),
+                            hasThreadLevel() ? threadStart() : Text(), Inner));
 }
 
 Text Schedule::isLast(const Text &InTeam) const {

@@ -23,6 +23,16 @@ Text iterate(const Context &Cx, const Node &N, ArrayRef<Iterator> All,
     auto Named = [&](StringRef Role) {
       return Cx.Free.get("dp_" + Each.name() + "_" + Role);
     };
+    Code = Cx.Write(
+        R"(
+      for ($alias $name = $first; $test; $name += $stride) {
+        $code
+      })",
+        Named("type"), Each.name(), Named("first"),
+        Cx.Write(Each.Step ? "$step > 0 ? $name < $end : $name > $end"
+                           : "$step$name < $end",
+                 Each.Step ? Named("step") : "", Each.name(), Named("bound")),
+        Each.Step ? Named("step") : "1", Code);
     // The iterator's name may hide one that its own bounds use.
     Code = Cx.Write(
         R"(
@@ -30,20 +40,14 @@ Text iterate(const Context &Cx, const Node &N, ArrayRef<Iterator> All,
         typedef __typeof__($type) $alias;
         const $alias $first = $begin, $bound = ($alias)$end;
         $step
-        for ($alias $name = $first; $test; $name += $stride) {
-          $code
-        }
+        $loop
       })",
         Type, Named("type"), Named("first"), Cx.clauseOutside(N, Each.Begin),
         Named("bound"), parenthesised(Cx.clauseOutside(N, Each.End)),
         Each.Step ? Cx.Write("const dp_index $step = $value;", Named("step"),
                              indexValue(Cx, N, Each.Step))
                   : Text(),
-        Each.name(),
-        Cx.Write(Each.Step ? "$step > 0 ? $name < $end : $name > $end"
-                           : "$step$name < $end",
-                 Each.Step ? Named("step") : "", Each.name(), Named("bound")),
-        Each.Step ? Named("step") : "1", Code);
+        scopeLoop(Cx, Code));
   }
   return Code;
 }

@@ -47,17 +47,23 @@ static Text shareSections(const Context &Cx, const Node &N,
       $stores
     })",
                                                     Private.LastValues);
-  return Cx.Write(R"(
-    dp_loop dp_work = dp_loop_start(0, $count, DP_DYNAMIC | DP_MONOTONIC, 1);
-    for (dp_range dp_mine; dp_loop_next(&dp_work, &dp_mine);) {
-      for (dp_index dp_k = dp_mine.begin; dp_k < dp_mine.end; dp_k++) {
-        switch (dp_k) {
-          $cases
-        }
+  const Text Mine = Cx.Write(R"(
+    for (dp_index dp_k = dp_mine.begin; dp_k < dp_mine.end; dp_k++) {
+      switch (dp_k) {
+        $cases
       }
+    })",
+                             Cases);
+  const Text All = Cx.Write(R"(
+    for (dp_range dp_mine; dp_loop_next(&dp_work, &dp_mine);) {
+      $mine
       $last
     })",
-                  std::to_string(Count), Cases, Last);
+                            scopeLoop(Cx, Mine), Last);
+  return Cx.Write(R"(
+    dp_loop dp_work = dp_loop_start(0, $count, DP_DYNAMIC | DP_MONOTONIC, 1);
+    $all)",
+                  std::to_string(Count), scopeLoop(Cx, All));
 }
 
 static Text single(const Context &Cx, const Node &N,

@@ -4,6 +4,16 @@
 #ifndef DP_RT_BASE_H
 #define DP_RT_BASE_H
 
+/* In C89, generated code uses what GCC and Clang take over from C99, such as a
+ * declaration after a statement. */
+#if !defined(__cplusplus) &&                                                   \
+    (!defined(__STDC_VERSION__) || __STDC_VERSION__ < 199901L)
+#pragma GCC diagnostic ignored "-Wpedantic"
+#pragma GCC diagnostic ignored "-Wdeclaration-after-statement"
+#pragma GCC diagnostic ignored "-Wlong-long"
+#pragma GCC diagnostic ignored "-Wvariadic-macros"
+#endif
+
 #include "frame.h"
 
 #ifdef __cplusplus
