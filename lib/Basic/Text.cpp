@@ -90,8 +90,8 @@ void Text::traceThrough(const Text &Earlier) {
     const Byte &Source =
         Earlier.Bytes[std::min<size_t>(B.Origin, Earlier.Bytes.size() - 1)];
     B.Origin = Source.Origin;
+    B.KeepsLine |= Source.KeepsLine && !B.Generated;
     B.Generated |= Source.Generated;
-    B.KeepsLine |= Source.KeepsLine;
   }
 }
 

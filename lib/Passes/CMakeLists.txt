@@ -9,6 +9,7 @@ depragma_library(Passes
     Nests/Branches.cpp
     Nests/Checks.cpp
     Nests/Costs.cpp
+    Nests/Folding.cpp
     Nests/Fusion.cpp
     Nests/Independence.cpp
     Nests/Optimize.cpp

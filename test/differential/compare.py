@@ -9,15 +9,15 @@ GCC's own OpenMP and OpenACC, whose faults are counted but fail nothing.
 Programs of one kind share a file, which is split up if it fails.
 """
 
-import argparse
 import os
 import subprocess
 import sys
 import tempfile
+from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Union
+from typing import Optional, Union
 
 from programs import Kind, kind_of, translation_unit
 
@@ -47,7 +47,7 @@ def execute(command: Command, **variables: str) -> str:
 
 
 class Comparison:
-    def __init__(self, options: argparse.Namespace, folder: Path) -> None:
+    def __init__(self, options: Namespace, folder: Path) -> None:
         self.options, self.folder = options, folder
         self.counts: Counter[str] = Counter()
         self.first = 0
@@ -128,18 +128,24 @@ class Comparison:
                 del alike[: self.options.per_file]
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def seed_parser(description: Optional[str], printed: str) -> ArgumentParser:
+    """The arguments that every comparison of generated programs takes."""
+    parser = ArgumentParser(description=description)
     parser.add_argument("first", type=int, help="the first seed")
     parser.add_argument("count", type=int, nargs="?", default=1)
     parser.add_argument("--depragma", default="depragma")
     parser.add_argument("--clang", default="clang-22")
+    parser.add_argument(
+        "--print", action="store_true", help=f"only print {printed}"
+    )
+    return parser
+
+
+def main() -> int:
+    parser = seed_parser(__doc__, "the first program")
     parser.add_argument("--per-file", type=int, default=16)
     parser.add_argument(
         "--without", action="append", default=[], choices=["GCC", "simulator"]
-    )
-    parser.add_argument(
-        "--print", action="store_true", help="only print the first program"
     )
     options = parser.parse_args()
     if options.print:

@@ -17,7 +17,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from compare import Failure, execute
+from compare import Failure, execute, seed_parser
 from nest_programs import translation_unit
 
 PER_FILE = 25
@@ -108,15 +108,7 @@ class Comparison:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("first", type=int, help="the first seed")
-    parser.add_argument("count", type=int, nargs="?", default=1)
-    parser.add_argument("--depragma", default="depragma")
-    parser.add_argument("--clang", default="clang-22")
-    parser.add_argument(
-        "--print", action="store_true", help="only print the programs"
-    )
-    options = parser.parse_args()
+    options = seed_parser(__doc__, "the programs").parse_args()
     seeds = range(options.first, options.first + options.count)
     if options.print:
         print(translation_unit(seeds, build_of(seeds[0]).is_cxx), end="")

@@ -176,6 +176,8 @@ static std::string summarise(const Draft &D) {
           !llvm::is_contained(Parts, Words))
         Parts.push_back(Words);
   });
+  if (D.IsInterchanged && !Parts.empty())
+    Parts.insert(Parts.begin(), "its inner loops are interchanged");
   return llvm::join(Parts, ", ");
 }
 

@@ -94,22 +94,21 @@ static bool suitsAnyThread(const Draft &D, const ir::Module &M) {
 
 static std::optional<Nest> fused(const ir::Module &M, const FileFacts &Facts,
                                  const Optimization &How,
+                                 const VariableSet &ConstantStatics,
                                  llvm::ArrayRef<const ir::Node *> Regions) {
   ir::Node Site;
   Site.Function = Regions.back()->Function;
   Site.OuterFunction = Regions.back()->OuterFunction;
   Site.Site = Regions.back()->Site;
   Site.Loops.emplace();
-  const Subject From{M, Site, Facts, nullptr, false, Regions};
+  const auto Arrange = [&](Draft &Joint) {
+    chooseStrips(Joint);
+    return suitsAnyThread(Joint, M) ? "" : "it does not suit every thread";
+  };
   Draft D;
-  D.Truth = Facts.File.AST.IntTy;
-  if (!read(From, D).empty())
-    return std::nullopt;
-  removeUnused(D);
-  if (!fuse(D) || !limitRounding(D, From, How).empty())
-    return std::nullopt;
-  chooseStrips(D);
-  if (!suitsAnyThread(D, M) || !addChecks(D, From).empty())
+  if (!optimize({M, Site, Facts, ConstantStatics, nullptr, false, Regions}, How,
+                D, Arrange)
+           .empty())
     return std::nullopt;
   // It saves the start of a team, however little work there is.
   D.LeastWork = 0;
@@ -128,7 +127,7 @@ static void noteFusion(llvm::ArrayRef<ir::Node *> Regions) {
 }
 
 void fuseRegions(ir::Module &M, const FileFacts &Facts, const Optimization &How,
-                 const NodeSet &Free) {
+                 const NodeSet &Free, const VariableSet &ConstantStatics) {
   std::vector<ir::Node *> Outermost;
   llvm::copy_if(M.Nodes, std::back_inserter(Outermost),
                 [](const ir::Node *N) { return !N->Parent; });
@@ -141,7 +140,8 @@ void fuseRegions(ir::Module &M, const FileFacts &Facts, const Optimization &How,
     ir::Node &First = *Rest.front();
     const size_t Fewest = First.Children.size() > 1 ? 1 : 2;
     for (; Count >= Fewest && !First.Fused; Count -= First.Fused ? 0 : 1)
-      First.Fused = fused(M, Facts, How, Rest.take_front(Count));
+      First.Fused =
+          fused(M, Facts, How, ConstantStatics, Rest.take_front(Count));
     if (First.Fused) {
       First.LastFused = Rest[Count - 1];
       noteFusion(Rest.take_front(Count));

@@ -13,6 +13,26 @@ static constexpr double LeastGain = 1.3;
 /// A thread's share of fewer cycles than this could never pay for its checks.
 static constexpr double LeastShare = 100;
 
+/// Whether a pragma applies to the end of the file, or to all its functions.
+/// The reader refuses the operators that any other pragma applies to.
+static bool hasLastingPragma(const ParsedFile &File) {
+  int Pushed = 0;
+  for (const TokenLog::Entry &Each : File.Log.entries()) {
+    const llvm::StringRef Pragma = Each.Pragma;
+    if (Pragma.starts_with("clang attribute") ||
+        (!File.Enabled.OpenMP && Pragma.starts_with("omp")))
+      return true;
+    if (!File.isHeader() || !isBlockScoped(Pragma))
+      continue;
+    const bool Pushes = Pragma.contains("push"), Pops = Pragma.contains("pop");
+    if (!Pushes && !Pops)
+      return true;
+    Pushed += Pushes - Pops;
+  }
+  return Pushed != 0 || File.Unit.Attributes.hasOptionPragma() ||
+         File.Semantics.CurFPFeatureOverrides().requiresTrailingStorage();
+}
+
 /// What keeps every loop of the file as it is, or nothing.
 static llvm::StringRef obstacleInFile(const ParsedFile &File,
                                       const FileFacts &Facts) {
@@ -24,24 +44,7 @@ static llvm::StringRef obstacleInFile(const ParsedFile &File,
   if (File.Unit.ChangesTypes ||
       File.AST.Idents.find("scalar_storage_order") != File.AST.Idents.end())
     return "the compiler may give its types another meaning";
-  int Pushed = 0;
-  const auto IsPaired = [&](llvm::StringRef Pragma) {
-    Pushed += Pragma.contains("push") - Pragma.contains("pop");
-    return Pragma.contains("push") || Pragma.contains("pop");
-  };
-  // The reader refuses an operator that a pragma applies to, and none may apply
-  // to the end of the file.
-  if (File.Unit.Attributes.hasOptionPragma() ||
-      File.Semantics.CurFPFeatureOverrides().requiresTrailingStorage() ||
-      llvm::any_of(File.Log.entries(),
-                   [&](const TokenLog::Entry &Each) {
-                     const llvm::StringRef Pragma = Each.Pragma;
-                     return (File.isHeader() && isBlockScoped(Pragma) &&
-                             !IsPaired(Pragma)) ||
-                            Pragma.starts_with("clang attribute") ||
-                            (!File.Enabled.OpenMP && Pragma.starts_with("omp"));
-                   }) ||
-      Pushed != 0)
+  if (hasLastingPragma(File))
     return "a pragma changes how the file is compiled";
   for (const char *Word :
        {"char", "const", "double", "else", "float", "for", "if", "int", "long",
@@ -100,38 +103,27 @@ static std::optional<int64_t> chunkOf(const ir::Node &N,
   return Size ? Size->tryExtValue() : std::nullopt;
 }
 
-/// Fills in `Best`, or returns what prevents that.
-static std::string optimize(const nest::Subject &From, const Optimization &How,
-                            nest::Draft &Best) {
-  const ParsedFile &File = From.file();
-  nest::Draft Written;
-  Written.Truth = File.AST.IntTy;
-  Written.Chunk = chunkOf(From.N, File);
-  Written.Depth = From.N.Loops->Loops.size() > 1 && !Written.Chunk ? 2 : 1;
-  if (const Loop &L = From.N.Loops->Loops.back();
-      Written.Depth == 1 && L.First && L.Bound)
-    if (const auto First = constantValue(L.First.Value, File.AST),
-        Bound = constantValue(L.Bound.Value, File.AST);
-        First && Bound && nest::isSmall(*First) && nest::isSmall(*Bound))
-      Written.Chunk =
-          std::min(Written.Chunk.value_or(INT64_MAX),
-                   std::abs(Bound->getExtValue() - First->getExtValue()) + 1);
-  if (From.isKept())
-    if (std::string Why = nest::findUnsettled(From, From.N.Body.Where);
-        !Why.empty())
-      return Why;
-  if (std::string Why = nest::read(From, Written); !Why.empty())
+std::string nest::optimize(const Subject &From, const Optimization &How,
+                           Draft &D,
+                           llvm::function_ref<std::string(Draft &)> Arrange) {
+  D.Truth = From.file().AST.IntTy;
+  if (std::string Why = read(From, D); !Why.empty())
     return Why;
-  nest::removeUnused(Written);
-  if (Written.Code.empty())
+  removeUnused(D);
+  if (D.Code.empty())
     return "it does nothing";
-
-  if (std::string Why = nest::limitRounding(Written, From, How); !Why.empty())
+  if (!From.Regions.empty() && !fuse(D))
+    return "its loops cannot be fused";
+  if (std::string Why = limitRounding(D, From, How); !Why.empty())
     return Why;
+  if (std::string Why = Arrange(D); !Why.empty())
+    return Why;
+  return addChecks(D, From);
+}
 
-  nest::Draft Swapped = Written;
-  const bool MaySwap = Written.Interior.empty() && nest::interchange(Swapped);
-  Best = std::move(Written);
+/// Turns `Best` into the cheapest way to run it, or says why none is worth it.
+static std::string arrangeCheapest(nest::Draft &Best) {
+  std::optional<nest::Draft> Swapped = nest::interchanged(Best);
   // The compiler must reload each of two sums, since they could be the same.
   const double Reloads = nest::keepInVariables(Best) > 1 ? 2 : 1;
   const double Plain = Reloads * nest::Costs(Best).plain(Best.Code.front(), {},
@@ -141,28 +133,43 @@ static std::string optimize(const nest::Subject &From, const Optimization &How,
   nest::branchOnExtrema(Best.Code);
   nest::splitAtPivots(Best, Best.Code);
   double Cost = nest::chooseStrips(Best);
-  bool IsSwapped = false;
-  if (MaySwap) {
-    nest::removeUnused(Swapped);
-    nest::keepInVariables(Swapped);
-    if (const double Other = nest::chooseStrips(Swapped); Other < 0.8 * Cost) {
-      Best = std::move(Swapped);
+  if (Swapped) {
+    nest::removeUnused(*Swapped);
+    nest::keepInVariables(*Swapped);
+    if (const double Other = nest::chooseStrips(*Swapped); Other < 0.8 * Cost) {
+      Best = std::move(*Swapped);
+      Best.IsInterchanged = true;
       Cost = Other;
-      IsSwapped = true;
     }
   }
   if (Plain < LeastGain * Cost || (Best.Chunk && Plain < LeastShare))
-    return nest::Prover(Best).isIndependent(Best.Code.front().Body,
-                                            Best.Code.front().Counter, {})
-               ? "it would gain too little"
-               : "its iterations are not proved independent";
-  if (std::string Why = nest::addChecks(Best, From); !Why.empty())
-    return Why;
-  if (Best.Summary.empty())
-    return "no loop in it is proved independent";
-  Best.Summary =
-      (IsSwapped ? "its inner loops are interchanged, " : "") + Best.Summary;
+    return Best.LacksProof ? "its iterations are not proved independent"
+                           : "it would gain too little";
   return {};
+}
+
+/// Fills in `Best`, or returns what prevents that.
+static std::string optimizeShare(const nest::Subject &From,
+                                 const Optimization &How, nest::Draft &Best) {
+  const ParsedFile &File = From.file();
+  Best.Chunk = chunkOf(From.N, File);
+  Best.Depth = From.N.Loops->Loops.size() > 1 && !Best.Chunk ? 2 : 1;
+  if (const Loop &L = From.N.Loops->Loops.back();
+      Best.Depth == 1 && L.First && L.Bound)
+    if (const auto First = constantValue(L.First.Value, File.AST),
+        Bound = constantValue(L.Bound.Value, File.AST);
+        First && Bound && nest::isSmall(*First) && nest::isSmall(*Bound))
+      Best.Chunk =
+          std::min(Best.Chunk.value_or(INT64_MAX),
+                   std::abs(Bound->getExtValue() - First->getExtValue()) + 1);
+  if (From.isKept())
+    if (std::string Why = nest::findUnsettled(From, From.N.Body.Where);
+        !Why.empty())
+      return Why;
+  if (std::string Why = nest::optimize(From, How, Best, arrangeCheapest);
+      !Why.empty())
+    return Why;
+  return Best.Summary.empty() ? "no loop in it is proved independent" : "";
 }
 
 void optimizeLoops(ir::Module &M, const FileFacts &Facts,
@@ -170,11 +177,14 @@ void optimizeLoops(ir::Module &M, const FileFacts &Facts,
   const ParsedFile &File = Facts.File;
   std::optional<llvm::StringRef> InFile;
   llvm::DenseSet<const ir::Node *> Free;
+  VariableSet ConstantStatics;
   for (ir::Node *N : M.Nodes) {
     if (!N->is<ir::Workshare>() || !N->Loops)
       continue;
-    if (!InFile)
+    if (!InFile) {
       InFile = obstacleInFile(File, Facts);
+      ConstantStatics = nest::findConstantStatics(File);
+    }
     std::string Why =
         (InFile->empty() ? obstacleInNode(*N, File) : *InFile).str();
     if (File.isHeader() && How.SharesHeaders)
@@ -182,15 +192,16 @@ void optimizeLoops(ir::Module &M, const FileFacts &Facts,
     const bool IsTemplate = N->Function->isDependentContext();
     if (IsTemplate && !File.Unit.IsForCompiler)
       Why = "a kept template may get other arguments";
-    if (Why.empty())
-      Free.insert(N);
     std::vector<ir::LoopInstance> All;
-    if (Why.empty())
+    if (Why.empty()) {
+      Free.insert(N);
       All = IsTemplate ? Instances(*N)
                        : std::vector<ir::LoopInstance>{{N->Body.Root, {}}};
+    }
     for (const ir::LoopInstance &Each : All) {
       nest::Draft Best;
-      Why = optimize({M, *N, Facts, Each.Code, IsTemplate}, How, Best);
+      Why = optimizeShare(
+          {M, *N, Facts, ConstantStatics, Each.Code, IsTemplate}, How, Best);
       Best.Key = Each.Key;
       if (Why.empty())
         N->Nests.push_back(std::move(Best));
@@ -201,7 +212,7 @@ void optimizeLoops(ir::Module &M, const FileFacts &Facts,
                       : "not optimised, since " + Why;
   }
   if (How.MayFuse && File.Unit.IsForCompiler)
-    nest::fuseRegions(M, Facts, How, Free);
+    nest::fuseRegions(M, Facts, How, Free, ConstantStatics);
 }
 
 } // namespace depragma

@@ -205,6 +205,11 @@ static const clang::Expr *adjustedBy(const clang::Stmt *S,
   return Else && namedVariable(Else) == namedVariable(Then) ? Then : nullptr;
 }
 
+Value Reader::alternative(const clang::Expr *E) {
+  // `?:` would convert it to the type of the other side first.
+  return convert(value(E), E->getType(), /*IsWritten=*/true);
+}
+
 Value Reader::adjusted(const clang::Stmt *S, const Value &Old) {
   if (!S)
     return Old;
@@ -214,7 +219,7 @@ Value Reader::adjusted(const clang::Stmt *S, const Value &Old) {
         [&] { return adjusted(If->getThen(), Old); },
         [&] { return adjusted(If->getElse(), Old); });
   const auto *Set = llvm::cast<clang::BinaryOperator>(alone(S));
-  const Value Right = value(Set->getRHS());
+  const Value Right = alternative(Set->getRHS());
   return Set->isCompoundAssignmentOp()
              ? arithmetic(clang::BinaryOperator::getOpForCompoundAssignment(
                               Set->getOpcode()),
@@ -252,7 +257,7 @@ bool onlyReturns(ArrayRef<const clang::Stmt *> All) {
 Value Reader::returned(ArrayRef<const clang::Stmt *> All, QualType T) {
   const auto *If = dyn_cast<clang::IfStmt>(alone(All.front()));
   if (!If)
-    return value(
+    return alternative(
         llvm::cast<clang::ReturnStmt>(alone(All.front()))->getRetValue());
   return choose(
       T, condition(If->getCond()), [&] { return returned(If->getThen(), T); },

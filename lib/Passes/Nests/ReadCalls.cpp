@@ -58,7 +58,7 @@ void Reader::copy(const Place &To, const Place &Source, QualType T) {
 
 void Reader::clear(const Place &P, QualType T) {
   forEachScalar(P, P, T, [&](const Place &Into, const Place &, QualType Type) {
-    store(Into, Type, {zero(Type).Code, {}, Foldable::ToZero});
+    store(Into, Type, {zero(Type).Code});
   });
 }
 

@@ -44,11 +44,7 @@ Value Reader::literal(QualType T, const clang::APValue &Number) {
   } else {
     fail("it has a constant that is no plain number");
   }
-  const bool IsZero = Number.isInt()
-                          ? Number.getInt().isZero()
-                          : Number.isFloat() && Number.getFloat().isZero();
-  return {make({Expr::Kind::Constant, T, Text}), Known,
-          IsZero ? Foldable::ToZero : Foldable::ToAnything};
+  return {make({Expr::Kind::Constant, T, Text}), Known};
 }
 
 Value Reader::zero(QualType T) {
@@ -65,7 +61,7 @@ Value Reader::integer(QualType T, const Polynomial &P) {
   // An unsigned 64-bit input is held as a signed one.
   const bool Wraps = T->isUnsignedIntegerType() && AST.getIntWidth(T) == 64;
   return {make({.Is = Expr::Kind::Integer, .Type = T, .Value = P}),
-          Form{P, Wraps}, foldable(P)};
+          Form{P, Wraps}};
 }
 
 /// Whether the constant `E` can be evaluated as the real compiler would, which

@@ -150,6 +150,8 @@ Place Reader::outerVariable(const clang::ValueDecl *Variable) {
       (How != depragma::Access::Copy && How != depragma::Access::Loaded &&
        !(IsPrivate && !Copy->Escapes) && !From.N.Loops->hasCounter(Planned) &&
        !Variable->getType().isConstQualified() &&
+       !From.ConstantStatics.contains(
+           llvm::cast<clang::ValueDecl>(Variable->getCanonicalDecl())) &&
        (From.IsInstance || Function.isExposed(Planned)));
   Place Result{.In = Own, .Lvalue = Lvalue, .Name = Variable->getName().str()};
   if (T->isArrayType()) {

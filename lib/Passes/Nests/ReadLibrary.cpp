@@ -2,7 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // The parse skips the bodies in system headers, so the functions of <math.h>,
-// `std::min` and its kin, `std::vector` and `std::array` are known by name.
+// `std::min` and its kin, `std::vector`, `std::array` and `std::span` are known
+// by name.
 //
 //===----------------------------------------------------------------------===//
 
@@ -37,6 +38,15 @@ static constexpr MathFunction MathFunctions[] = {
     {"sin", true, false},          {"cos", true, false},
     {"asin", true, false}};
 
+static const MathFunction *findMathFunction(StringRef Name) {
+  const auto *Found = find_if(MathFunctions, [&](const MathFunction &Each) {
+    return Name == Each.Name || Name == (Each.Name + "f").str();
+  });
+  return Found == std::end(MathFunctions) ? nullptr : Found;
+}
+
+bool isExactFunction(StringRef Name) { return findMathFunction(Name)->IsExact; }
+
 /// The name of the library's own function that `E` calls, or nothing.
 static StringRef libraryName(const clang::CallExpr *E, const ParsedFile &File) {
   const clang::FunctionDecl *Callee = E->getDirectCallee();
@@ -61,12 +71,9 @@ Value Reader::operand(const Value &V) {
 
 std::optional<Value> Reader::mathematics(const clang::CallExpr *E) {
   const StringRef Name = libraryName(E, File);
-  const auto *Function = find_if(MathFunctions, [&](const MathFunction &Each) {
-    return Name == Each.Name || Name == (Each.Name + "f").str() ||
-           (Name == "abs" && Each.Name == "fabs");
-  });
-  if (Function == std::end(MathFunctions) || E->getNumArgs() > 2 ||
-      !E->getType()->isRealFloatingType())
+  const MathFunction *Function =
+      findMathFunction(Name == "abs" ? "fabs" : Name);
+  if (!Function || E->getNumArgs() > 2 || !E->getType()->isRealFloatingType())
     return std::nullopt;
   const QualType T = number(E->getType());
   SetsDomainError |= Function->MaySetDomainError;
@@ -77,26 +84,22 @@ std::optional<Value> Reader::mathematics(const clang::CallExpr *E) {
     return Each->isEvaluatable(AST);
   });
   const bool IsExtremum = Function->Name == "fmin" || Function->Name == "fmax";
-  Foldable Folds = IsExtremum ? Foldable::Never : Foldable::ToAnything;
   for (const clang::Expr *Argument : E->arguments()) {
     const Value Given = convert(value(Argument), T, /*IsWritten=*/true);
-    Folds = IsExtremum ? std::min(Folds, Given.Folds)
-                       : std::max(Folds, Given.Folds);
-    Call.Operands.push_back(IsExtremum ? operand(Given).Code : Given.Code);
+    // A literal stays in the call, since it fixes the order of the operands.
+    Call.Operands.push_back(IsExtremum && !isLiteral(Given.Code)
+                                ? operand(Given).Code
+                                : Given.Code);
   }
-  if (!Function->IsExact && Folds == Foldable::ToZero)
-    Folds = Foldable::ToAnything;
-  else if (!Function->IsExact && Folds == Foldable::ToAnything)
-    fail("the compiler may fold " + describe(E));
   if (Function->Name == "fabs" || IsExtremum)
-    return Value{make(Call), {}, Folds};
+    return Value{make(Call)};
   // The call is a statement of its own, so that the others can be vectorised.
   if (Function->Name != "sqrt")
-    return named({make(Call), {}, Folds}, Function->Name.str() + "_value");
+    return named({make(Call)}, Function->Name.str() + "_value");
   const ExprRef Root = named({Call.Operands[0]}, "root").Code;
   Call.Operands = {Root};
   Out->push_back({Stmt::Kind::Assign, Root, make(Call)});
-  return Value{Root, {}, Folds};
+  return Value{Root};
 }
 
 /// The specialisation of the standard library's `Name` that `T` is, or null.
@@ -127,6 +130,30 @@ static clang::QualType vectorElement(clang::QualType T,
   return Element->isBooleanType() ? clang::QualType() : Element;
 }
 
+/// The member of a `std::span` that is its pointer, or else its size. One with
+/// a fixed size has no bytes for that.
+static const clang::FieldDecl *spanField(clang::QualType T, bool IsPointer,
+                                         const ParsedFile &File) {
+  const auto *Span = asStandard(T, "span", File);
+  if (!Span || Span->getNumFields() != 2)
+    return nullptr;
+  const auto Found = find_if(Span->fields(), [&](const clang::FieldDecl *Each) {
+    return Each->getType()->isPointerType() == IsPointer;
+  });
+  return Found == Span->field_end() ? nullptr : *Found;
+}
+
+Place Reader::partOfContainer(const Place &Container, QualType T,
+                              QualType Stored, int64_t Offset,
+                              StringRef Method) {
+  Place Part = part(Container, T, Stored, Offset);
+  if (From.isKept() && !Container.Lvalue.empty())
+    Part.Lvalue = Container.Lvalue.in("@." + Method + "()");
+  else if (From.isKept())
+    fail("a kept copy would depend on the layout of " + quoted(T));
+  return Part;
+}
+
 std::optional<Place> Reader::elementsOf(const Place &Container, QualType T) {
   if (T->isConstantArrayType() && !From.isKept())
     return firstElement(Container);
@@ -137,15 +164,14 @@ std::optional<Place> Reader::elementsOf(const Place &Container, QualType T) {
     return firstElement(Elements);
   }
   const QualType Element = vectorElement(T, File);
-  if (Element.isNull())
+  const clang::FieldDecl *Start = spanField(T, /*IsPointer=*/true, File);
+  if (Element.isNull() && !Start)
     return std::nullopt;
-  const QualType Pointer = AST.getPointerType(Element);
-  Place Start = part(Container, T, Pointer, 0);
-  if (From.isKept() && !Container.Lvalue.empty())
-    Start.Lvalue = Container.Lvalue.in("@.data()");
-  else if (From.isKept())
-    fail("a kept copy would depend on the layout of " + quoted(T));
-  return loadPointer(Start, Pointer);
+  const QualType Pointer =
+      Start ? Start->getType() : AST.getPointerType(Element);
+  return loadPointer(partOfContainer(Container, T, Pointer,
+                                     Start ? offsetOf(Start) : 0, "data"),
+                     Pointer);
 }
 
 Polynomial Reader::lengthOf(const Place &Container, QualType T) {
@@ -153,6 +179,22 @@ Polynomial Reader::lengthOf(const Place &Container, QualType T) {
     return Array->getSExtSize();
   if (const auto *Array = asStandard(T, "array", File); Array && !From.isKept())
     return Array->getTemplateArgs()[1].getAsIntegral().getExtValue();
+  const auto Varies = [&] {
+    fail("the size of '" + Container.Name + "' may differ by iteration");
+    return 0;
+  };
+  if (const clang::FieldDecl *Size = spanField(T, /*IsPointer=*/false, File)) {
+    if (Size->isZeroSize(AST) && !From.isKept())
+      return asStandard(T, "span", File)
+          ->getTemplateArgs()[1]
+          .getAsIntegral()
+          .getExtValue();
+    const QualType Count = AST.getSizeType().getCanonicalType();
+    Place Stored = partOfContainer(Container, T, Count, offsetOf(Size), "size");
+    Stored.Name += "_size";
+    const std::optional<Polynomial> Length = exactly(load(Stored, Count));
+    return Length ? *Length : Varies();
+  }
   const QualType Element = vectorElement(T, File);
   std::optional<SiteCode> Ends[2];
   for (const int Which : {0, 1})
@@ -161,8 +203,7 @@ Polynomial Reader::lengthOf(const Place &Container, QualType T) {
           part(Container, T, AST.VoidPtrTy, Which * sizeOf(AST.VoidPtrTy)),
           AST.VoidPtrTy);
   if (!Ends[0] || !Ends[1] || (From.isKept() && Container.Lvalue.empty()))
-    return fail("the size of '" + Container.Name + "' may differ by iteration"),
-           0;
+    return Varies();
   const SiteCode Size =
       From.isKept()
           ? Container.Lvalue.in("@.size()")
@@ -181,7 +222,8 @@ static clang::QualType containerOf(const clang::CallExpr *E,
   if (!Method)
     return {};
   const clang::QualType T = File.AST.getCanonicalTagType(Method->getParent());
-  return asStandard(T, "array", File) || !vectorElement(T, File).isNull()
+  return asStandard(T, "array", File) || asStandard(T, "span", File) ||
+                 !vectorElement(T, File).isNull()
              ? T
              : clang::QualType();
 }
@@ -214,7 +256,7 @@ std::optional<Value> Reader::libraryValue(const clang::CallExpr *E) {
     const Value Less = arithmetic(clang::BO_LT, AST.IntTy, A, B);
     return Value{
         operation(number(E->getType()), "?", {Less.Code, Then.Code, Else.Code}),
-        chosen(Less, Then, Else), std::min(Then.Folds, Else.Folds)};
+        chosen(Less, Then, Else)};
   };
   if (is_contained({"abs", "labs", "llabs"}, Name) &&
       E->getType()->isIntegerType()) {

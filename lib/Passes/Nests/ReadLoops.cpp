@@ -142,7 +142,8 @@ bool Reader::countedLoop(const clang::ForStmt *For) {
   const bool IsFree = !Old || (Old->Scope == Scope && !Old->Counts);
   if (anyNode(Test->getRHS(),
               [&](const clang::Stmt *S) { return variableAt(S) == Counter; }) ||
-      !IsFree || Own.Offset != 0 || Own.Index != 0)
+      !IsFree || Own.In->Is != Object::Kind::Local || Own.Offset != 0 ||
+      Own.Index != 0)
     learn(For, Lesson::IsNotCounted, "a loop's counter is not its own");
   const std::optional<Polynomial> Bound = exactly(value(Test->getRHS()));
   if (!First || !Bound || !isAffine(*First) || !isAffine(*Bound) ||

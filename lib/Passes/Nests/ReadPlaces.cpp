@@ -134,8 +134,7 @@ Place Reader::member(Place Whole, const clang::FieldDecl *Field) {
   const clang::RecordDecl *Record = Field->getParent();
   if (Record->isUnion() || Field->isBitField() ||
       Field->isAnonymousStructOrUnion() || Record->isInvalidDecl() ||
-      Record->hasAttr<clang::MayAliasAttr>() ||
-      Field->hasAttr<clang::NoUniqueAddressAttr>())
+      Record->hasAttr<clang::MayAliasAttr>())
     return fail("it uses a union, a bit-field or the like"), Whole;
   const QualType T = Field->getType();
   const std::string Name =
@@ -155,10 +154,8 @@ Place Reader::member(Place Whole, const clang::FieldDecl *Field) {
   }
   const QualType Stored =
       T->isReferenceType() ? AST.getPointerType(T.getNonReferenceType()) : T;
-  Place Result = part(
-      std::move(Whole), AST.getCanonicalTagType(Record), Stored,
-      AST.toCharUnitsFromBits(static_cast<int64_t>(AST.getFieldOffset(Field)))
-          .getQuantity());
+  Place Result = part(std::move(Whole), AST.getCanonicalTagType(Record), Stored,
+                      offsetOf(Field));
   Result.Name = Name;
   return T->isReferenceType() ? loadPointer(Result, Stored) : Result;
 }
@@ -318,9 +315,7 @@ Value Reader::load(const Place &P, QualType Written) {
       return input(*Code, P.Name, T);
   const Access Element = accessTo(P, T);
   D.Arrays[Element.Array].IsReadAtSite = false;
-  return {make({.Is = Expr::Kind::Load, .Type = T, .Element = Element}),
-          {},
-          std::max(foldable(P.Index), foldable(P.Row))};
+  return {make({.Is = Expr::Kind::Load, .Type = T, .Element = Element})};
 }
 
 Place Reader::loadPointer(const Place &P, QualType T) {
@@ -399,8 +394,6 @@ void Reader::store(const Place &P, QualType Written, const Value &V) {
   if (Slot *Old = slotToAssign(P, T)) {
     if (Old->Number.Code->Type != T)
       fail("it uses '" + P.Name + "' as two types");
-    // A sum that starts from 0 is 0 or unknown, whichever statements have run.
-    Old->Number.Folds = std::min(Old->Number.Folds, V.Folds);
     Out->push_back({Stmt::Kind::Assign, Old->Number.Code, V.Code});
     return;
   }
@@ -409,7 +402,7 @@ void Reader::store(const Place &P, QualType Written, const Value &V) {
                             .Type = T,
                             .Variable = addVariable(P.Name, T)});
   Out->push_back({Stmt::Kind::Assign, Own, V.Code, true});
-  P.In->Slots[byteOf(P, T)] = {{Own, Changes ? std::nullopt : V.Known, V.Folds},
+  P.In->Slots[byteOf(P, T)] = {{Own, Changes ? std::nullopt : V.Known},
                                {},
                                Scope,
                                static_cast<unsigned>(Frames.size())};

@@ -328,9 +328,11 @@ void Reader::branch(const clang::IfStmt *If,
     if (P.In->Is == Object::Kind::Local &&
         Name->getType()->isArithmeticType() &&
         !slotAt(P, Name->getType(), /*MustExist=*/false) &&
-        From.Facts.setsBeforeUse({If}, Name->getDecl()))
-      store(P, Name->getType(),
-            {zero(Name->getType()).Code, {}, Foldable::Never});
+        From.Facts.setsBeforeUse({If}, Name->getDecl())) {
+      store(P, Name->getType(), {zero(Name->getType()).Code});
+      if (!failed())
+        D.Unset.insert(load(P, Name->getType()).Code->Variable);
+    }
   }
   addIf(
       Condition.Code, [&] { statement(If->getThen()); },

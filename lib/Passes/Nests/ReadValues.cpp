@@ -83,17 +83,6 @@ unsigned Reader::addVariable(const std::string &Name, QualType T) {
   return D.Variables.size() - 1;
 }
 
-Foldable Reader::foldable(const Polynomial &P) const {
-  constexpr int64_t NeverUnrolled = 1024;
-  return any_of(P.symbols(),
-                [&](SymbolId S) {
-                  return D.isCounter(S) && D.trips(S).asConstant().value_or(
-                                               NeverUnrolled) >= NeverUnrolled;
-                })
-             ? Foldable::Never
-             : Foldable::ToAnything;
-}
-
 bool Reader::isAffine(const Polynomial &P) const {
   return !P.isLost() && all_of(P.terms(), [&](const auto &Term) {
     return count_if(Term.first, [&](SymbolId S) { return D.isCounter(S); }) < 2;
@@ -192,8 +181,6 @@ Value Reader::unary(const clang::UnaryOperator *E) {
   else if (Kind != clang::UO_Plus)
     V.Known.reset();
   V.Tested.reset();
-  if (V.Folds == Foldable::ToZero && Kind != clang::UO_Minus)
-    V.Folds = Foldable::ToAnything;
   V.Code = operation(T, clang::UnaryOperator::getOpcodeStr(Kind), {V.Code});
   return V;
 }
@@ -213,14 +200,8 @@ Polynomial Reader::quotient(const Polynomial &A, const Polynomial &B) {
 Value Reader::arithmetic(clang::BinaryOperatorKind Kind, QualType T,
                          const Value &A, const Value &B) {
   T = number(T);
-  Value Result{
-      operation(T, clang::BinaryOperator::getOpcodeStr(Kind), {A.Code, B.Code}),
-      {},
-      std::max(A.Folds, B.Folds)};
-  if (Result.Folds == Foldable::ToZero && A.Folds != B.Folds &&
-      Kind != clang::BO_Mul &&
-      (Kind != clang::BO_Div || A.Folds != Foldable::ToZero))
-    Result.Folds = Foldable::ToAnything;
+  Value Result{operation(T, clang::BinaryOperator::getOpcodeStr(Kind),
+                         {A.Code, B.Code})};
   D.Multiplies |= T->isRealFloatingType() &&
                   (Kind == clang::BO_Mul || Kind == clang::BO_Div);
   if (!A.Known || !B.Known)
@@ -292,7 +273,7 @@ Value Reader::named(const Value &V, StringRef Name) {
                             .Type = T,
                             .Variable = addVariable(Name.str(), T)});
   Out->push_back({Stmt::Kind::Assign, Own, V.Code, true});
-  return {Own, V.Known, V.Folds};
+  return {Own, V.Known};
 }
 
 Value Reader::choose(QualType T, const Value &Condition,
@@ -304,15 +285,15 @@ Value Reader::choose(QualType T, const Value &Condition,
       [&] { Second = convert(Else(), T); });
   Stmt If = std::move(Out->back());
   Out->pop_back();
-  const Foldable Folds = std::min(First.Folds, Second.Folds);
   if (If.Body.empty() && If.Else.empty())
     return {operation(T, "?", {Condition.Code, First.Code, Second.Code}),
-            chosen(Condition, First, Second), Folds};
+            chosen(Condition, First, Second)};
   const ExprRef Chosen = named(zero(T), "chosen").Code;
+  D.Unset.insert(Chosen->Variable);
   If.Body.push_back({Stmt::Kind::Assign, Chosen, First.Code});
   If.Else.push_back({Stmt::Kind::Assign, Chosen, Second.Code});
   Out->push_back(std::move(If));
-  return {Chosen, chosen(Condition, First, Second), Folds};
+  return {Chosen, chosen(Condition, First, Second)};
 }
 
 Value Reader::condition(const clang::Expr *E) {

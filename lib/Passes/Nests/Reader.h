@@ -29,14 +29,9 @@ struct Form {
   std::vector<Polynomial> Assumed = {};
 };
 
-/// What a compiler could find a value to be on some path. It may then fold a
-/// call of the library, to another result unless the argument is 0.
-enum class Foldable { ToAnything, ToZero, Never };
-
 struct Value {
   ExprRef Code;
   std::optional<Form> Known = {};
-  Foldable Folds = Foldable::ToAnything;
   std::optional<Comparison> Tested = {};
 };
 
@@ -198,7 +193,6 @@ private:
   std::optional<Polynomial> exactly(const Value &V, bool IsSubscript = false);
   void assumeFits(Form &F, QualType T) const;
   Polynomial quotient(const Polynomial &A, const Polynomial &B);
-  Foldable foldable(const Polynomial &P) const;
   bool isAffine(const Polynomial &P) const;
   QualType number(QualType T);
   /// A name for the nest that is no macro or keyword.
@@ -230,6 +224,8 @@ private:
   /// Reads an `if` that only adjusts one integer as an assignment of a choice.
   bool adjustment(const clang::IfStmt *If);
   Value adjusted(const clang::Stmt *S, const Value &Old);
+  /// `E` as one side of a choice that the user wrote as an `if`.
+  Value alternative(const clang::Expr *E);
   /// The value of statements that do nothing but choose what to return.
   Value returned(llvm::ArrayRef<const clang::Stmt *> All, QualType T);
 
@@ -255,6 +251,9 @@ private:
   void checkAccess(QualType T);
   int64_t sizeOf(QualType T) const {
     return AST.getTypeSizeInChars(T).getQuantity();
+  }
+  int64_t offsetOf(const clang::FieldDecl *Field) const {
+    return static_cast<int64_t>(AST.getFieldOffset(Field) / AST.getCharWidth());
   }
 
   // ReadInputs.cpp
@@ -298,8 +297,11 @@ private:
   Value operand(const Value &V);
   std::optional<Value> mathematics(const clang::CallExpr *E);
   std::optional<Place> libraryPlace(const clang::CallExpr *E);
-  /// The first element of an array, a `std::array` or a `std::vector`.
+  /// The first element of an array, or of a container that is known.
   std::optional<Place> elementsOf(const Place &Container, QualType T);
+  /// Where a container keeps the `Stored` that its `Method` returns.
+  Place partOfContainer(const Place &Container, QualType T, QualType Stored,
+                        int64_t Offset, llvm::StringRef Method);
   Polynomial lengthOf(const Place &Container, QualType T);
   Place objectOf(const clang::CallExpr *E);
 

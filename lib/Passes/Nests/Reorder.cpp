@@ -155,13 +155,25 @@ static bool isRepeatable(const Draft &D, const Stmt &S,
          });
 }
 
+/// Whether `Outer` ends with a loop that writes the same row in each of its
+/// iterations.
+static bool gainsBySwap(const Stmt &Outer) {
+  if (Outer.Is != Stmt::Kind::For || Outer.Body.empty())
+    return false;
+  const Stmt &Inner = Outer.Body.back();
+  return Inner.Is == Stmt::Kind::For &&
+         llvm::any_of(accessesIn(Inner.Body), [&](const auto &Each) {
+           return Each.second && !dependsOn(Each.first, Outer.Counter) &&
+                  Costs::isAdjacent(Each.first, Inner.Counter);
+         });
+}
+
 /// If the last statement in `Outer` is a loop that can go around it, and gains
 /// by that, returns the loops that replace it. The values that `Outer` declares
 /// move inside, and its other statements get a loop of their own.
 static Block swapped(Draft &D, const Stmt &Outer,
                      llvm::ArrayRef<SymbolId> Around) {
-  if (Outer.Is != Stmt::Kind::For || Around.empty() || Outer.Body.empty() ||
-      Outer.Body.back().Is != Stmt::Kind::For)
+  if (Around.empty() || !gainsBySwap(Outer))
     return {};
   const Stmt &Inner = Outer.Body.back();
   Block Values, Rest, Changing;
@@ -186,12 +198,6 @@ static Block swapped(Draft &D, const Stmt &Outer,
                      return Use.names(V) && !Use.Declared.contains(V);
                    }) ||
       isBuiltOn(D, Outer.Counter) ||
-      llvm::none_of(Elements,
-                    [&](const auto &Each) {
-                      return Each.second &&
-                             !dependsOn(Each.first, Outer.Counter) &&
-                             Costs::isAdjacent(Each.first, Inner.Counter);
-                    }) ||
       !Proof.isIndependent(Inner.Body, Inner.Counter, Around))
     return {};
   D.Conditions.merge(Proof.Conditions);
@@ -227,6 +233,16 @@ static bool interchange(Draft &D, Block &Code,
   return Changed;
 }
 
-bool interchange(Draft &D) { return interchange(D, D.Code, {}); }
+std::optional<Draft> interchanged(const Draft &D) {
+  bool MayGain = false;
+  forEachStmt(D.Code.front().Body,
+              [&](const Stmt &S) { MayGain |= gainsBySwap(S); });
+  if (!MayGain || !D.Interior.empty())
+    return std::nullopt;
+  Draft Swapped = D;
+  if (!interchange(Swapped, Swapped.Code, {}))
+    return std::nullopt;
+  return Swapped;
+}
 
 } // namespace depragma::nest

@@ -2,7 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // A nest has the user's operations, but a compiler may fuse a product with a
-// sum. It must do that in the nest exactly where it does in the user's loop.
+// sum, or work out a constant by other means than the processor's. It must do
+// that in the nest exactly where it does in the user's loop.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,33 +23,125 @@ static bool storesNeighbours(const Nest &Of) {
   return false;
 }
 
-/// Whether a floating-point number may become an integer and then one again.
-static bool truncatesAndReturns(const Nest &Of) {
-  std::set<std::pair<Expr::Kind, unsigned>> Truncated;
-  const auto Home = [](const Expr &E) {
-    return std::pair(E.Is,
-                     E.Is == Expr::Kind::Load ? E.Element.Array : E.Variable);
-  };
-  const auto Converts = [](const Expr &E, bool ToInteger) {
-    return E.Is == Expr::Kind::Cast && E.Type->isIntegerType() == ToInteger &&
-           E.Operands[0]->Type->isIntegerType() != ToInteger;
-  };
-  const auto IsTruncated = [&](const ExprRef &Whole) {
-    bool Found = false;
-    forEachExpr(Whole, [&](const Expr &E) {
-      Found |= Converts(E, true) || Truncated.contains(Home(E));
-    });
-    return Found;
-  };
+static bool anyExpr(const Nest &Of,
+                    llvm::function_ref<bool(const Expr &)> Test) {
   bool Result = false;
-  forEachStmt(Of.Code, [&](const Stmt &S) {
-    forEachExpr(S.Value, [&](const Expr &E) {
-      Result |= Converts(E, false) && IsTruncated(E.Operands[0]);
-    });
-    if (S.Target && S.Target->Type->isIntegerType() && IsTruncated(S.Value))
-      Truncated.insert(Home(*S.Target));
-  });
+  forEachExpr(Of.Code, [&](const Expr &E, bool) { Result |= Test(E); });
   return Result;
+}
+
+static bool isPlace(const Expr &E) {
+  return E.Is == Expr::Kind::Variable || E.Is == Expr::Kind::Load;
+}
+
+static bool converts(const Expr &E, bool ToInteger) {
+  return E.Is == Expr::Kind::Cast && E.Type->isIntegerType() == ToInteger &&
+         E.Operands[0]->Type->isIntegerType() != ToInteger;
+}
+
+static bool isTruncated(const Expr &E, const Holdings<bool> &Held) {
+  return converts(E, /*ToInteger=*/true) || (isPlace(E) && Held.of(E)) ||
+         llvm::any_of(E.Operands, [&](const ExprRef &Operand) {
+           return isTruncated(*Operand, Held);
+         });
+}
+
+/// Whether a floating-point number may become an integer and then one again.
+static bool truncatesAndReturns(const Draft &D) {
+  Holdings<bool> Held;
+  Held.settle(D, [&](const Expr &E) {
+    return E.Type->isIntegerType() && isTruncated(E, Held);
+  });
+  return anyExpr(D, [&](const Expr &E) {
+    return converts(E, /*ToInteger=*/false) &&
+           isTruncated(*E.Operands[0], Held);
+  });
+}
+
+static bool isExtremum(const Expr &E) {
+  return E.Is == Expr::Kind::Call && E.Text.starts_with("fm");
+}
+
+static bool mayBeMinusZero(const Expr &E, const Holdings<bool> &Held) {
+  const auto May = [&](const ExprRef &Operand) {
+    return mayBeMinusZero(*Operand, Held);
+  };
+  if (E.Type->isIntegerType() || E.Text.starts_with("fabs"))
+    return false;
+  if (E.Is == Expr::Kind::Constant)
+    return E.Text.starts_with("-0");
+  if (E.Is == Expr::Kind::Variable)
+    return Held.of(E);
+  if (E.Is == Expr::Kind::Cast)
+    // A negative double may be too small for a float.
+    return May(E.Operands[0]) || (E.Type != E.Operands[0]->Type &&
+                                  E.Operands[0]->Type->isSpecificBuiltinType(
+                                      clang::BuiltinType::Double));
+  if (E.Text == "+")
+    return llvm::all_of(E.Operands, May);
+  if (E.Text == "-" && E.Operands.size() == 2)
+    return May(E.Operands[0]);
+  if (E.Text == "?")
+    return llvm::any_of(llvm::drop_begin(E.Operands), May);
+  return !(isExtremum(E) || E.Text.starts_with("sqrt")) ||
+         llvm::any_of(E.Operands, May);
+}
+
+/// Whether `fmin` or `fmax` may get 0 and -0. The result then depends on the
+/// order of the operands, which a compiler picks unless it knows just one.
+static bool mayCompareZeros(const Draft &D, const Subject &From,
+                            const Folding &Folds) {
+  Holdings<bool> Held;
+  for (const auto [Number, V] : llvm::enumerate(D.Variables))
+    // A reduction starts from its operator's identity.
+    if (!V.Value.empty() && (!V.IsReturned || !From.N.findPrivate(V.Value.Root)
+                                                   ->Reduces.value_or(Reducer())
+                                                   .Declared.empty()))
+      Held.raise({.Is = Expr::Kind::Variable,
+                  .Type = V.Type,
+                  .Variable = static_cast<unsigned>(Number)},
+                 true);
+  const auto May = [&](const Expr &E) { return mayBeMinusZero(E, Held); };
+  Held.settle(D, May);
+  return anyExpr(D, [&](const Expr &E) {
+    return isExtremum(E) && May(E) &&
+           llvm::none_of(llvm::seq(2), [&](int Side) {
+             return isLiteral(E.Operands[Side]) &&
+                    (Folds.of(*E.Operands[Side]) != Folding::Known::AsZero ||
+                     Folds.of(*E.Operands[1 - Side]) == Folding::Known::Never);
+           });
+  });
+}
+
+/// Whether Clang may know both factors of a product that it would fuse with the
+/// sum `E`. With FMA it then rounds the product. Without, it fuses the two only
+/// if it knows the other term too.
+static bool mayFoldProduct(const Expr &E, const Folding &Folds, bool HasFma) {
+  if (!E.Type->isRealFloatingType() || E.Operands.size() != 2 ||
+      (E.Text != "+" && E.Text != "-"))
+    return false;
+  return llvm::any_of(llvm::seq(2), [&](int Side) {
+    ExprRef Term = E.Operands[Side];
+    while (Term->Is == Expr::Kind::Operator && Term->Operands.size() == 1)
+      Term = Term->Operands[0];
+    return Term->Text == "*" && !isLiteral(Term) &&
+           llvm::all_of(Term->Operands,
+                        [&](const ExprRef &Factor) {
+                          return Folds.of(*Factor) ==
+                                 Folding::Known::AsAnything;
+                        }) &&
+           (HasFma || Folds.of(*E.Operands[1 - Side]) != Folding::Known::Never);
+  });
+}
+
+/// Whether a compiler may work out the call `E`, and get another result than
+/// the library's.
+static bool mayFoldCall(const Expr &E, const Folding &Folds) {
+  return E.Is == Expr::Kind::Call && !isExactFunction(E.Text) &&
+         Folds.of(E) != Folding::Known::Never &&
+         llvm::any_of(E.Operands, [&](const ExprRef &Argument) {
+           return Folds.of(*Argument) == Folding::Known::AsAnything;
+         });
 }
 
 std::string limitRounding(Draft &D, const Subject &From,
@@ -61,6 +154,11 @@ std::string limitRounding(Draft &D, const Subject &From,
   // -0.0.
   if (!IsClang && truncatesAndReturns(D))
     return "GCC could drop a conversion to an integer and back";
+  const Folding Folds(D, From);
+  if (mayCompareZeros(D, From, Folds))
+    return "the compiler decides the sign of 'fmin' or 'fmax' of 0 and -0";
+  if (anyExpr(D, [&](const Expr &E) { return mayFoldCall(E, Folds); }))
+    return "the compiler may fold one of its calls of <math.h>";
   if (!D.Multiplies)
     return {};
   const clang::LangOptions &Language = File.AST.getLangOpts();
@@ -73,6 +171,11 @@ std::string limitRounding(Draft &D, const Subject &From,
                                     (Language.GNUMode || Language.CPlusPlus));
   if (HasFma && (FusesFreely || (D.HasFoldedParts && How.Contraction != "off")))
     return "the compiler could fuse other multiplications and additions; "
+           "-ffp-contract=off would allow it";
+  if ((IsClang || From.isKept()) && !FusesFreely && How.Contraction != "off" &&
+      anyExpr(D,
+              [&](const Expr &E) { return mayFoldProduct(E, Folds, HasFma); }))
+    return "Clang rounds a product of constants in its own way; "
            "-ffp-contract=off would allow it";
   // GCC 12.2 fuses a complex product even under -ffp-contract=off. It finds one
   // by the stores of its two parts.

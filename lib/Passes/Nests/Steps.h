@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //   1. Read the loop into a `Nest`                    Read*.cpp
+//      and rule out what a compiler may round anew    Rounding.cpp, Folding.cpp
 //   2. Drop what is unused, keep sums in variables,   Simplify.cpp
 //      reshape branches,                              Branches.cpp
 //      and try the loops in another order             Reorder.cpp
@@ -34,6 +35,7 @@ struct Subject {
   const ir::Module &M;
   const ir::Node &N;
   const FileFacts &Facts;
+  const VariableSet &ConstantStatics;
   const clang::Stmt *Code;
   bool IsInstance;
   /// Regions to read one after the other, in the place of `Code`. `N` then only
@@ -73,6 +75,11 @@ struct Draft : Nest {
   /// Whether Clang folds a part of an expression that the nest has as
   /// variables.
   bool HasFoldedParts = false;
+  /// The variables whose declared value is never read.
+  std::set<unsigned> Unset;
+  /// Whether a proof was sought for the divided loop, and none was found.
+  bool LacksProof = false;
+  bool IsInterchanged = false;
   std::set<std::string> Names;
   /// The type of a condition, `int`.
   clang::QualType Truth;
@@ -96,6 +103,73 @@ std::string read(const Subject &From, Draft &Into);
 std::string findUnsettled(const Subject &From, Range Where);
 std::string findUnsettled(const Subject &From, const clang::NamedDecl *D);
 
+/// ReadLibrary.cpp: whether a compiler that folds a call of this function gets
+/// the library's very result.
+bool isExactFunction(llvm::StringRef Name);
+
+/// Optimize.cpp: reads the loop, lets `Arrange` choose how it runs, and adds
+/// the checks. Both return what prevents them, or nothing.
+std::string optimize(const Subject &From, const Optimization &How, Draft &D,
+                     llvm::function_ref<std::string(Draft &)> Arrange);
+
+/// For each variable and array, the highest `Rank` of a value that it may hold.
+template <class Rank> class Holdings {
+public:
+  Rank of(const Expr &Place) const {
+    const auto Found = Ranks.find(homeOf(Place));
+    return Found == Ranks.end() ? Rank() : Found->second;
+  }
+  bool raise(const Expr &Place, Rank To) {
+    Rank &Old = Ranks[homeOf(Place)];
+    return std::exchange(Old, std::max(Old, To)) < To;
+  }
+  /// Follows the assignments in `D` until they raise nothing more.
+  void settle(const Draft &D, llvm::function_ref<Rank(const Expr &)> RankOf) {
+    for (bool Raised = true; std::exchange(Raised, false);)
+      forEachStmt(D.Code, [&](const Stmt &S) {
+        if (S.Target && !(S.Declares && D.Unset.contains(S.Target->Variable)))
+          Raised |= raise(*S.Target, RankOf(*S.Value));
+      });
+  }
+
+private:
+  static std::pair<Expr::Kind, unsigned> homeOf(const Expr &E) {
+    return {E.Is, E.Is == Expr::Kind::Load ? E.Element.Array : E.Variable};
+  }
+
+  std::map<std::pair<Expr::Kind, unsigned>, Rank> Ranks;
+};
+
+/// Folding.cpp: what a compiler could find a value to be, on some path.
+class Folding {
+public:
+  enum class Known { Never, AsZero, AsAnything };
+
+  Folding(const Draft &D, const Subject &From);
+  Known of(const Expr &E) const;
+
+private:
+  bool isHidden(const SiteCode &Input) const;
+  bool isHidden(const Polynomial &P) const;
+  bool isLong(SymbolId Counter) const;
+  Known ofOperator(const Expr &E) const;
+  void reveal(const Polynomial &P);
+  void noteEqual(const ExprRef &E, Known Other);
+  void noteTests(const Expr &E);
+
+  const Draft &D;
+  const Subject &From;
+  Holdings<Known> Held;
+  /// The inputs and counters that a compiler may know in a part of the loop.
+  std::set<SymbolId> Revealed;
+};
+
+/// The static scalars that the unit does nothing with but read. A compiler
+/// takes them for constants everywhere, unless a check needs their addresses.
+VariableSet findConstantStatics(const ParsedFile &File);
+/// Whether `E` has nothing but literals and operators.
+bool isLiteral(const ExprRef &E);
+
 /// Rounding.cpp: says what could change a bit of the results, or rules out the
 /// instructions that could.
 std::string limitRounding(Draft &D, const Subject &From,
@@ -104,7 +178,8 @@ std::string limitRounding(Draft &D, const Subject &From,
 /// Fusion.cpp: gives neighbouring regions over one range a single loop. Only
 /// the nodes in `Free` may take part.
 void fuseRegions(ir::Module &M, const FileFacts &Facts, const Optimization &How,
-                 const llvm::DenseSet<const ir::Node *> &Free);
+                 const llvm::DenseSet<const ir::Node *> &Free,
+                 const VariableSet &ConstantStatics);
 
 /// Simplify.cpp
 void removeUnused(Draft &D);
@@ -127,8 +202,8 @@ bool fuse(Draft &D);
 /// Takes out of an inner loop the one iteration that the others depend on.
 void splitAtPivots(Draft &D, Block &Code);
 /// Moves each innermost loop that adds to an array outside the loop around it.
-/// Returns whether there was one.
-bool interchange(Draft &D);
+/// Returns the result, if there was one.
+std::optional<Draft> interchanged(const Draft &D);
 
 /// Independence.cpp: proofs, which may add conditions for run time.
 class Prover {

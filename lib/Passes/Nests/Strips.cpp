@@ -34,6 +34,8 @@ public:
 
   double run() {
     const double Total = block(D.Code, {});
+    const auto Root = Proofs.find(D.Code.front().Counter);
+    D.LacksProof = Root != Proofs.end() && !Root->second;
     finish(D.Code, {});
     return Total;
   }

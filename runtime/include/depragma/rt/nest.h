@@ -44,7 +44,6 @@ DP_API int dp_take_float_roots(float *dp_values, dp_index dp_length);
 }
 #endif
 
-#define DP_INDEX(value) DP_CAST(dp_index, value)
 #define DP_NEW_PACK(type, count)                                               \
   DP_CAST(type *, dp_pack_new((count) * sizeof(type)))
 #define DP_ELEMENTS_IN(array)                                                  \
@@ -57,8 +56,11 @@ DP_API int dp_take_float_roots(float *dp_values, dp_index dp_length);
     *DP_AT(dp_field_type, pointer, offset);                                    \
   }))
 #ifdef __cplusplus
+/* GCC warns of a useless cast, except in a template. */
+#define DP_INDEX(value) ::depragma::dp_as_index(value)
 #define DP_SAME_TYPE(name, type) __is_same(const ::name, const type)
 #else
+#define DP_INDEX(value) DP_CAST(dp_index, value)
 #define DP_SAME_TYPE(name, type) __builtin_types_compatible_p(name, type)
 #endif
 
@@ -128,6 +130,9 @@ DP_INLINE void dp_skip_rows(dp_rows *dp_self, dp_index dp_skipped) {
 /* In a template, the call must also compile for other instantiations. */
 extern "C++" {
 namespace depragma {
+template <class From> DP_CXX_INLINE dp_index dp_as_index(From dp_from) {
+  return static_cast<dp_index>(dp_from);
+}
 template <class From> DP_CXX_INLINE void *dp_address_of(const From &dp_from) {
   return reinterpret_cast<void *>(
       reinterpret_cast<__UINTPTR_TYPE__>(__builtin_addressof(dp_from)));
