@@ -75,6 +75,7 @@ set(device_sources
   device/gang.c
   device/index.c
   device/launch.c
+  device/layout.c
   device/map.c
   device/omp_device.c
   device/omp_extras.c

@@ -33,6 +33,9 @@ enum class Owner { Both, First, Second };
 struct Line {
   Text Whole;
   std::string Code;
+  /// The code without the notes of what its lambdas capture. Those do no harm
+  /// to a reading in which no device calls the lambda.
+  std::string Unnoted;
   unsigned Origin = 0;
   Owner Of = Owner::Both;
   /// Whether it does no harm to a reading that has no use for it.
@@ -77,9 +80,12 @@ public:
         Take(A, Owner::First);
       } else if (IsOwned(B) || isExtra(B, A)) {
         Take(B, Owner::Second);
-      } else if (!A.empty() && !B.empty() && A.front().Code == B.front().Code) {
+      } else if (serves(A, B)) {
         Take(A, Owner::First);
         B.consume_front();
+      } else if (serves(B, A)) {
+        Take(B, Owner::Second);
+        A.consume_front();
       } else {
         return (A.empty() ? B : A).front().Origin;
       }
@@ -88,6 +94,29 @@ public:
   }
 
 private:
+  /// Whether the first line of `Rest` can stand for that of `Other`.
+  static bool serves(ArrayRef<Line> Rest, ArrayRef<Line> Other) {
+    return !Rest.empty() && !Other.empty() &&
+           (Rest.front().Code == Other.front().Code ||
+            Rest.front().Unnoted == Other.front().Code);
+  }
+
+  /// Any other generated `)` has a `(` that makes its own line differ.
+  static std::string withoutNotes(ArrayRef<Text::Byte> Rest) {
+    std::string Code;
+    while (!Rest.empty()) {
+      const bool IsGenerated = Rest.front().Generated;
+      const ArrayRef<Text::Byte> Run = Rest.take_while(
+          [&](const Text::Byte &B) { return B.Generated == IsGenerated; });
+      const std::string Part = Text(Run.vec()).str();
+      if (!IsGenerated ||
+          (Part != ")" && !Part.starts_with("(depragma::captures(")))
+        Code += Part;
+      Rest = Rest.drop_front(Run.size());
+    }
+    return StringRef(Code).trim().str();
+  }
+
   /// Whether `Rest` starts with an optional line that `Other` lacks here.
   static bool isExtra(ArrayRef<Line> Rest, ArrayRef<Line> Other) {
     if (Rest.empty() || !Rest.front().IsOptional)
@@ -123,6 +152,7 @@ private:
                          [](const Text::Byte &B) { return !isSpace(B.Value); });
       Line &New = Lines.emplace_back(Text(Bytes.vec()));
       New.Code = StringRef(New.Whole.str()).trim();
+      New.Unnoted = withoutNotes(Bytes);
       New.Origin = Leader->Origin;
       New.Of = ownerOf(New.Origin);
       New.IsOptional =

@@ -200,6 +200,11 @@ private:
       fields(Each.IsDeviceNumber ? "devnum" : "wait", Each.Queue);
     ++Depth;
     for (const DataItem &Item : M.Data) {
+      if (Item.Flags & MapLayout) {
+        flag("layout=(" +
+             cast<clang::StringLiteral>(Item.Owner)->getString().str() + ")");
+        continue;
+      }
       line("Data").flag(Item.Item       ? File.Log.spell(Item.Item->Base)
                         : Item.Variable ? Item.Variable->getNameAsString()
                                         : "this");

@@ -109,7 +109,7 @@ public:
       return Record.Log.expansionRange(End).has_value();
     });
     const bool HasCaptures =
-        Request.IsForCompiler &&
+        Main.isCxx() &&
         llvm::any_of(reachOfUnit(Main).Closures, [&](const Decl *Closure) {
           return Record.Log.expansionRange(Closure->getLocation()).has_value();
         });

@@ -15,6 +15,7 @@ depragma_library(Plan
     HeldPointers.cpp
     ImplicitData.cpp
     ImpliedClauses.cpp
+    Layouts.cpp
     LengthItems.cpp
     Levels.cpp
     LocalNames.cpp

@@ -6,15 +6,13 @@
 // OpenMP 5.2, section 13.8, has a lambda's pointers lead to the device's data.
 // Programs that were written for managed memory expect that of any struct. No
 // clause can name such a pointer, so the map of its holder is marked, and the
-// runtime finds the pointer by its value. The rest of this file tells the
-// runtime what a value cannot: the sizes of referents, and which words are not
-// what they seem.
+// runtime finds the pointer by the holder's layout. The rest of this file tells
+// the runtime what references lead to.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Steps.h"
 #include "depragma/Facts/Expressions.h"
-#include "clang/AST/RecordLayout.h"
 
 using namespace clang;
 
@@ -52,49 +50,13 @@ static bool isClosureLike(QualType T) {
          anyPart(T, [](QualType Part) { return Part->isReferenceType(); });
 }
 
-/// Calls `Found` for each word of a struct whose value would mislead: an
-/// address in an integer, or a vector's end, which may be past what is present.
-static void findWords(const ASTContext &AST, QualType T, uint64_t Start,
-                      llvm::function_ref<void(uint64_t, MapFlag)> Found) {
-  static constexpr uint64_t MostElements = 16;
-  if (T->isIntegralOrEnumerationType() &&
-      AST.getTypeSize(T) == AST.getTypeSize(AST.VoidPtrTy))
-    return Found(Start, MapNoPointer);
-  if (const ConstantArrayType *Array = AST.getAsConstantArrayType(T);
-      Array && Array->getZExtSize() <= MostElements)
-    for (uint64_t I = 0; I < Array->getZExtSize(); ++I)
-      findWords(AST, Array->getElementType(),
-                Start + I * AST.getTypeSize(Array->getElementType()) / 8,
-                Found);
-  const RecordDecl *Record = T->getAsRecordDecl();
-  if (!Record || !Record->isCompleteDefinition() || Record->isUnion())
-    return;
-  if (Record->isInStdNamespace() && Record->getName() == "vector" &&
-      AST.getTypeSize(T) == 3 * AST.getTypeSize(AST.VoidPtrTy))
-    return Found(Start, MapRange);
-  const ASTRecordLayout &Layout = AST.getASTRecordLayout(Record);
-  if (const auto *Class = dyn_cast<CXXRecordDecl>(Record))
-    for (const CXXBaseSpecifier &Base : Class->bases())
-      if (!Base.isVirtual())
-        findWords(
-            AST, Base.getType(),
-            Start +
-                Layout.getBaseClassOffset(Base.getType()->getAsCXXRecordDecl())
-                    .getQuantity(),
-            Found);
-  for (const FieldDecl *Field : Record->fields())
-    if (!Field->isBitField())
-      findWords(AST, Field->getType(),
-                Start + AST.getFieldOffset(Field) / AST.getCharWidth(), Found);
-}
-
 /// The kind of copy that a referent gets, if it needs one.
 static unsigned referentFlags(QualType T) {
   return (isReadOnly(T) ? 0U : MapFrom) |
          (mayHoldPointers(T) ? MapHoldsPointers : 0U);
 }
 
-static bool hasFixedSize(QualType T) {
+bool hasFixedSize(QualType T) {
   return !T->isIncompleteType() && !T->isFunctionType() &&
          !T->isVariablyModifiedType() && !T->isDependentType();
 }
@@ -106,12 +68,17 @@ public:
   HolderMarker(Analysis &A, Plan &P) : A(A), P(P), C(*P.Of) {}
 
   void run() {
-    for (DataItem &Item : P.Data) {
+    for (DataItem Item : std::exchange(P.Data, {})) {
       markDeclared(Item);
-      if (!C.is(Leaf::Update) && !C.is(Leaf::ExitData))
-        mark(Item);
+      const bool IsHolder =
+          !C.is(Leaf::Update) && !C.is(Leaf::ExitData) && mark(Item);
+      P.Data.push_back(Item);
+      if (!IsHolder)
+        continue;
+      addLayout(typesOf(Item));
+      if (isWhole(Item) && Item.Iterators.empty())
+        addReferents(Item, objectType(Item));
     }
-    llvm::append_range(P.Data, Added);
   }
 
 private:
@@ -149,48 +116,98 @@ private:
       return {};
     if (!Item.Item)
       return typeOf(Item.Variable);
-    QualType T = C[Item.Item->Base]->getType();
-    for (size_t I = 0; I < Item.Item->Subscripts.size(); ++I) {
-      if (!hasOneElement(C, *Item.Item) ||
-          !(T->isPointerType() || T->isArrayType()))
+    return hasOneElement(C, *Item.Item)
+               ? elementOf(C[Item.Item->Base]->getType(),
+                           Item.Item->Subscripts.size())
+               : QualType();
+  }
+
+  /// What that many subscripts make of a `T`, or null.
+  static QualType elementOf(QualType T, size_t Subscripts) {
+    for (size_t I = 0; I < Subscripts; ++I) {
+      if (!T->isPointerType() && !T->isArrayType())
         return {};
       T = QualType(T->getPointeeOrArrayElementType(), 0);
     }
     return T;
   }
 
-  void mark(DataItem &Item) {
+  static bool isWhole(const DataItem &Item) {
+    return Item.Is != Form::OwnerObject &&
+           (!Item.Item || Item.Item->Subscripts.empty());
+  }
+
+  /// `objectType` in each instantiation.
+  ObjectTypes typesOf(const DataItem &Item) const {
+    const QualType Written = objectType(Item);
+    ObjectTypes Types{.AreInstances = Written->isDependentType(),
+                      .Repeats = !isWhole(Item)};
+    if (!Types.AreInstances) {
+      Types.Each = {Written};
+      return Types;
+    }
+    if (Item.Is != Form::This && Item.Is != Form::OwnerObject && !Item.Item) {
+      for (const Use &U : A.Facts.usesInInstances(C, Item.Variable))
+        Types.Each.push_back(U.Ref->getType());
+      return Types;
+    }
+    const Expr *Pattern = Item.Is == Form::This          ? nullptr
+                          : Item.Is == Form::OwnerObject ? Item.Owner
+                                                         : C[Item.Item->Base];
+    const size_t Subscripts = Pattern && Item.Is != Form::OwnerObject
+                                  ? Item.Item->Subscripts.size()
+                                  : 1;
+    for (const IfStmt *Marker : markersOf(*C.Dir, A.File))
+      anyNode(Marker, [&](const Stmt *S) {
+        const auto *E = dyn_cast<Expr>(S);
+        if (E && (Pattern ? E->getSourceRange() == Pattern->getSourceRange() &&
+                                !isa<ImplicitCastExpr>(E)
+                          : isa<CXXThisExpr>(E)))
+          if (QualType T = elementOf(E->getType(), Subscripts); !T.isNull())
+            Types.Each.push_back(T);
+        return false;
+      });
+    return Types;
+  }
+
+  /// Returns whether a compute region may look for pointers in the item.
+  bool mark(DataItem &Item) const {
     const QualType T = objectType(Item);
-    const bool IsWhole = Item.Is != Form::OwnerObject &&
-                         (!Item.Item || Item.Item->Subscripts.empty());
     const bool IsUnknown =
         !T.isNull() &&
         isOfUnknownKind(QualType(T->getBaseElementTypeUnsafe(), 0)) &&
         Item.Is != Form::This;
     if (T.isNull() || T->isPointerType() || !mayHoldPointers(T) ||
-        (IsUnknown && (!IsWhole || T->isArrayType())))
-      return;
+        (IsUnknown && (!isWhole(Item) || T->isArrayType())))
+      return false;
     // Between regions, the program may set the pointers of any other struct.
     if (!C.is(Leaf::Target)) {
       Item.Flags |= !(Item.Flags & MapTo) ? 0U
                     : IsUnknown           ? MapIfClosure
                     : isClosureLike(T)    ? MapHoldsPointers
                                           : 0U;
-      return;
+      return false;
     }
     // In OpenACC, a firstprivate pointer too leads to the device's data.
     if (IsUnknown && (Item.Flags & MapSnapshot))
       Item.Flags |= MapIfAdapted | (C.Dir->isOpenACC() ? MapIfPointer : 0U);
     else if (Item.Is != Form::ByType && Item.Is != Form::UnlessPointer)
       Item.Flags |= IsUnknown ? MapIfHolder : MapHoldsPointers;
-    if (!IsWhole || !Item.Iterators.empty())
-      return;
-    addReferents(Item, T);
-    addWords(Item, T);
+    return true;
   }
 
-  DataItem &addPart(const DataItem &Whole, Form Is, unsigned Flags) {
-    return Added.emplace_back(DataItem{Is, Flags, Whole.Item, Whole.Variable});
+  /// Describes the last item.
+  void addLayout(const ObjectTypes &Types) {
+    const std::string Text = layoutOf(A, Types);
+    if (Text.empty())
+      return;
+    const ASTContext &AST = A.File.AST;
+    P.Data.push_back(
+        {Form::String, MapLayout, nullptr, nullptr,
+         clang::StringLiteral::Create(
+             AST, Text, StringLiteralKind::Ordinary, /*Pascal=*/false,
+             AST.getStringLiteralArrayType(AST.CharTy, Text.size()),
+             C.Dir->Location)});
   }
 
   /// OpenMP 5.2, section 5.8.3: a reference member brings its referent along.
@@ -198,87 +215,119 @@ private:
     const CXXRecordDecl *Class = T->getAsCXXRecordDecl();
     if (!Class || !Class->hasDefinition() || Class->isLambda())
       return;
-    for (const FieldDecl *Field : Class->fields())
-      if (Field->getType()->isReferenceType() && hasFixedSize(typeOf(Field)) &&
-          (Field->getAccess() == AS_public || Item.Is == Form::This))
-        addPart(Item, Form::Referent, MapTo | referentFlags(typeOf(Field)))
-            .Member = Field;
-  }
-
-  void addWords(const DataItem &Item, QualType T) {
-    std::vector<QualType> Types{T};
-    if (T->isDependentType() && Item.Variable && A.maySeeInstances())
-      for (const Use &U : A.Facts.usesInInstances(C, Item.Variable))
-        Types.push_back(U.Ref->getType());
-    std::set<std::tuple<uint64_t, uint64_t, MapFlag>> Words;
-    for (QualType Each : Types)
-      if (hasFixedSize(Each) && Each->isRecordType() && mayHoldPointers(Each))
-        findWords(A.File.AST, Each, 0, [&](uint64_t Offset, MapFlag Is) {
-          Words.emplace(A.File.AST.getTypeSizeInChars(Each).getQuantity(),
-                        Offset, Is);
-        });
-    for (auto [Bytes, Offset, Is] : Words)
-      addPart(Item, Form::Word, Is).Place = {Bytes, Offset};
+    for (const FieldDecl *Field : Class->fields()) {
+      if (!Field->getType()->isReferenceType() ||
+          !hasFixedSize(typeOf(Field)) ||
+          (Field->getAccess() != AS_public && Item.Is != Form::This))
+        continue;
+      P.Data.push_back({Form::Referent, MapTo | referentFlags(typeOf(Field)),
+                        Item.Item, Item.Variable});
+      P.Data.back().Member = Field;
+      if (mayHoldPointers(typeOf(Field)))
+        addLayout({{typeOf(Field)}});
+    }
   }
 
   Analysis &A;
   Plan &P;
   const Construct &C;
-  std::vector<DataItem> Added;
 };
 
 } // namespace
 
 void markHolders(Analysis &A, Plan &P) { HolderMarker(A, P).run(); }
 
-/// What one instantiation of a lambda captures by reference.
-static void addCaptured(const CXXRecordDecl *Closure, CapturingLambda &Note) {
+/// How the code around a lambda names what the lambda captures by reference.
+/// Empty if that has no name.
+static std::string nameOfReferent(const LambdaCapture &Captured) {
+  if (Captured.capturesThis())
+    return "*this";
+  const ValueDecl *Variable = Captured.getCapturedVar();
+  if (Variable->isInitCapture())
+    Variable = namedVariable(cast<VarDecl>(Variable)->getInit());
+  if (!Variable || (Variable != Captured.getCapturedVar() &&
+                    (!isa<VarDecl>(Variable) || !isLocal(Variable))))
+    return "";
+  // The elements of a pack share its name.
+  const FunctionDecl *Pattern =
+      isa<ParmVarDecl>(Variable)
+          ? cast<FunctionDecl>(Variable->getDeclContext())
+                ->getTemplateInstantiationPattern()
+          : nullptr;
+  const bool IsInPack =
+      Pattern && llvm::any_of(Pattern->parameters(), [&](const auto *Each) {
+        return Each->isParameterPack() &&
+               Each->getDeclName() == Variable->getDeclName();
+      });
+  return Variable->getName().str() + (IsInPack ? "..." : "");
+}
+
+static bool isInInstance(const DeclContext *Scope) {
+  const auto *Function = dyn_cast_if_present<FunctionDecl>(Scope);
+  return Scope && ((Function && Function->isTemplateInstantiation()) ||
+                   isa<ClassTemplateSpecializationDecl>(Scope) ||
+                   isInInstance(Scope->getParent()));
+}
+
+/// The types of what a lambda captures by reference, by name.
+using Referents = std::map<std::string, ObjectTypes>;
+
+/// Adds those of one instantiation. It is an error if a device would follow a
+/// pointer in one that cannot be noted.
+static void addReferents(Analysis &A, const CXXRecordDecl *Closure,
+                         Referents &To) {
+  const bool IsOutside = !A.File.hasRecord(Closure->getLocation());
   for (auto [Field, Captured] :
        llvm::zip(Closure->fields(), Closure->captures())) {
     const QualType T = Field->getType()->getPointeeType();
-    const ValueDecl *Variable =
-        Captured.capturesVariable() ? Captured.getCapturedVar() : nullptr;
     if (T.isNull() || !hasFixedSize(T) ||
-        (Variable ? !Field->getType()->isReferenceType() ||
-                        !isa<VarDecl>(Variable) || Variable->isInitCapture()
-                  : !Captured.capturesThis()))
+        !(Captured.capturesThis() || Field->getType()->isReferenceType()))
       continue;
-    // The elements of a pack share its name.
-    if (const auto *Parameter = dyn_cast_if_present<ParmVarDecl>(Variable))
-      if (const FunctionDecl *Pattern =
-              cast<FunctionDecl>(Parameter->getDeclContext())
-                  ->getTemplateInstantiationPattern();
-          Pattern && llvm::any_of(Pattern->parameters(), [&](const auto *Each) {
-            return Each->isParameterPack() &&
-                   Each->getDeclName() == Parameter->getDeclName();
-          }))
-        continue;
-    Note.Captured[Variable ? Variable->getName().str() : "*this"] |=
-        referentFlags(T);
+    const std::string Name = nameOfReferent(Captured);
+    if (!IsOutside && !Name.empty()) {
+      To[Name].Each.push_back(T);
+      To[Name].AreInstances = isInInstance(Closure);
+    } else if (mayHoldPointers(T)) {
+      A.File.Report.error(
+          Captured.getLocation(),
+          Twine("a device calls this lambda, which reaches a pointer through "
+                "a reference; ") +
+              (IsOutside ? "translate this header too, or capture by copy"
+                         : "capture a local variable"));
+      return;
+    }
   }
 }
 
 void planCapturingLambdas(Analysis &A, const DeviceReach &Reach) {
-  if (!A.maySeeInstances())
-    return;
-  std::map<SourceLocation, CapturingLambda> ByPlace;
+  std::map<SourceLocation, std::pair<SourceLocation, Referents>> ByPlace;
   for (const CXXRecordDecl *Closure : Reach.Closures) {
-    const auto *Maker = dyn_cast<FunctionDecl>(Closure->getDeclContext());
-    const FunctionDecl *Call = Closure->getLambdaCallOperator();
-    if (!Maker || Maker->isConstexprSpecified() || Maker->isConsteval() ||
-        Closure->isDependentContext() ||
-        !A.File.Log.expansionRange(Closure->getLocation()))
+    const SourceLocation Start = Closure->getLocation();
+    // An editor's precompiled headers are translated when they are opened.
+    const bool IsLeftOut = !A.File.isHeader() && !A.Result.Tree.Only &&
+                           !A.File.hasRecord(Start) &&
+                           !A.File.SM.isLoadedSourceLocation(Start);
+    if (Closure->isDependentContext() ||
+        !(IsLeftOut || A.File.Log.expansionRange(Start)))
       continue;
-    CapturingLambda &Note = ByPlace[Closure->getLocation()];
-    addCaptured(Closure, Note);
-    if (Note.Captured.empty())
-      continue;
-    Note.First = A.Finder.tokens(Closure->getLocation());
-    Note.Last = A.Finder.tokens(Call->getEndLoc());
+    auto &[End, Found] = ByPlace[Start];
+    End = Closure->getLambdaCallOperator()->getEndLoc();
+    addReferents(A, Closure, Found);
   }
-  for (auto &[Place, Note] : ByPlace)
-    if (!Note.Captured.empty())
-      A.Result.CapturingLambdas.push_back(std::move(Note));
+  for (const auto &[Start, Rest] : ByPlace) {
+    const auto &[End, Found] = Rest;
+    if (Found.empty())
+      continue;
+    CapturingLambda Note{A.Finder.tokens(Start), A.Finder.tokens(End), {}};
+    for (const auto &[Name, Types] : Found) {
+      auto &[Flags, Layout] = Note.Captured[Name];
+      for (const QualType T : Types.Each)
+        Flags |= referentFlags(T);
+      if (Flags & MapHoldsPointers)
+        Layout = layoutOf(A, Types);
+    }
+    A.Result.CapturingLambdas.push_back(std::move(Note));
+  }
 }
 
 } // namespace depragma

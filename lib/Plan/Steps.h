@@ -52,6 +52,8 @@ struct Analysis {
   /// The declared constants that point to other constants. A kernel has its own
   /// copy of each, as it has of those in a function that it calls.
   VariableSet ConstantTables;
+  /// The declarations that get integers made from pointers, once needed.
+  std::optional<llvm::DenseSet<const clang::Decl *>> KeepAddresses;
 };
 
 /// Threadprivate.cpp: moves the variables of `C` to thread storage.
@@ -93,11 +95,25 @@ bool mayBeUnordered(const Analysis &A, const clang::VarDecl *Variable);
 
 /// HeldPointers.cpp: whether it is a pointer to data, or may have one in it.
 bool mayHoldPointers(clang::QualType T);
+/// HeldPointers.cpp: whether `sizeof(T)` is a known constant.
+bool hasFixedSize(clang::QualType T);
 /// HeldPointers.cpp: marks the maps of such objects. `P` must have all its
 /// maps.
 void markHolders(Analysis &A, Plan &P);
 /// HeldPointers.cpp: fills in `CapturingLambdas`.
 void planCapturingLambdas(Analysis &A, const DeviceReach &Reach);
+
+/// The types that one object in the source may have.
+struct ObjectTypes {
+  std::vector<clang::QualType> Each = {};
+  /// Whether they come from the instantiations of a template.
+  bool AreInstances = false;
+  /// Whether it may be several objects of its type in a row.
+  bool Repeats = false;
+};
+/// Layouts.cpp: tells the runtime where the object has pointers. Empty if the
+/// runtime is to take any word for one.
+std::string layoutOf(Analysis &A, const ObjectTypes &Types);
 
 /// DataClauses.cpp: reads the clauses that name data.
 bool readDataClauses(Analysis &A, Plan &P);

@@ -53,14 +53,16 @@ static void measure(const char *where, dp_piece *piece,
   piece->end = empty ? piece->base : begin + span;
   piece->shape = empty || bytes == span ? NULL : shape;
   piece->rank = rank;
+  piece->layout.begin = piece->begin;
+  piece->layout.bytes = piece->end - piece->begin;
   size_t element = shape[rank - 1].dp_element | begin | LARGEST_ALIGNMENT;
   piece->alignment = element & -element;
 }
 
 static void add(dp_region *region, const dp_piece *piece) {
   if (piece->kind & DP_REFERENT)
-    dp_note_capture(piece->begin, piece->end - piece->begin,
-                    piece->kind & ~DP_REFERENT);
+    dp_note_captured(piece->begin, piece->end - piece->begin,
+                     piece->kind & ~DP_REFERENT, piece->layout.text);
   else if (piece->kind & DP_REFERENCE_MEMBER)
     dp_expand_reference(region, *piece);
   else
@@ -123,6 +125,14 @@ static int compare(const void *left, const void *right) {
   return (one->end < other->end) - (one->end > other->end);
 }
 
+/// The first map after `map` that has another name, or `end`.
+static const dp_map *after_namesakes(const dp_map *map, const dp_map *end) {
+  const dp_map *next = map + 1;
+  while (next != end && strcmp(next->dp_name, map->dp_name) == 0)
+    next++;
+  return next;
+}
+
 dp_region *dp_region_make(const char *where, const dp_map *maps, int count) {
   size_t axes = 0;
   for (int i = 0; i < count; i++)
@@ -135,14 +145,22 @@ dp_region *dp_region_make(const char *where, const dp_map *maps, int count) {
 
   expansion into = {where, region};
   dp_dimension *shape = region->shapes;
+  const dp_map *next = maps;
   for (int i = 0; i < count; i++) {
     const dp_map *map = &maps[i];
+    if (map->dp_kind & DP_LAYOUT)
+      continue;
     dp_piece piece = {.name = map->dp_name,
                       .kind = map->dp_kind,
                       .base = map->dp_start,
                       .owner = map->dp_owner,
                       .owner_end = map->dp_owner + map->dp_owner_bytes,
                       .map = (unsigned)i};
+    if (map->dp_kind & DP_HOLDS_POINTERS) {
+      next = next > map ? next : after_namesakes(map, maps + count);
+      if (next != maps + count && next->dp_kind & DP_LAYOUT)
+        piece.layout.text = (const char *)next->dp_start;
+    }
     if (map->dp_kind & DP_THROUGH_POINTER) {
       piece.pointer = map->dp_start;
       piece.base = piece.pointer ? dp_read_pointer(piece.pointer) : 0;

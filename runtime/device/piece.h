@@ -4,6 +4,7 @@
 #ifndef DP_DEVICE_PIECE_H
 #define DP_DEVICE_PIECE_H
 
+#include "device/layout.h"
 #include "device/table.h"
 
 /// A map, or one row or array of pointers in it.
@@ -20,6 +21,7 @@ typedef struct dp_piece {
   unsigned rank;
   unsigned map;     ///< The index of its map in the directive.
   size_t alignment; ///< The most that its elements' type may need.
+  dp_object_layout layout;
   bool holds_rows;
   /// Set for a declared variable. It held `first_value` when it was declared,
   /// or zeros if that is null.
@@ -83,7 +85,8 @@ void dp_enter_late(const dp_offload *on, dp_piece *piece);
 /// Makes the variables that have been declared present, as the device starts.
 void dp_replay_declarations(dp_device *device);
 /// The variables that were declared before their initialisers had surely run.
-/// The next directive calls dp_redeclare_unset, which takes their values again.
+/// dp_redeclare_unset takes their values again, as `main` begins if the link
+/// shows that, and otherwise at the next directive.
 extern struct dp_unset_variable *_Atomic dp_unset_variables;
 void dp_redeclare_unset(void);
 

@@ -4,9 +4,10 @@
 // A lambda's captures, a reference member and the pointers in a template's
 // argument have no names by which translated code could take their addresses.
 // So the translator marks an object whose type may hold pointers, a holder, and
-// the runtime finds them by their values. They are attached for one region.
+// gives its layout. Those that lead to present data are attached for one
+// region.
 //
-// A value does not say how large an absent object is. So code that makes a
+// A pointer does not say how large an absent object is. So code that makes a
 // lambda for a device also records what the lambda captures by reference.
 
 #include "device/pointers.h"
@@ -32,6 +33,7 @@ typedef struct capture {
   dp_node node; ///< Its key is the variable's address.
   size_t bytes;
   unsigned kind;
+  const char *layout;
 } capture;
 
 /// Taken after a device's lock.
@@ -39,6 +41,11 @@ static dp_mutex captures_lock;
 static dp_tree captures;
 
 void dp_note_capture(dp_address place, dp_size bytes, unsigned kind) {
+  dp_note_captured(place, bytes, kind, NULL);
+}
+
+void dp_note_captured(dp_address place, dp_size bytes, unsigned kind,
+                      const char *layout) {
   if (!dp_linked_accelerator() &&
       dp_get_device_settings()->device == &dp_host_device)
     return;
@@ -50,6 +57,7 @@ void dp_note_capture(dp_address place, dp_size bytes, unsigned kind) {
   }
   noted->bytes = bytes;
   noted->kind = kind;
+  noted->layout = layout;
   dp_mutex_unlock(&captures_lock);
 }
 
@@ -63,6 +71,8 @@ static dp_piece captured_at(dp_address place) {
                        .end = place + (noted ? noted->bytes : 0),
                        .base = place,
                        .alignment = DP_OWN_LINES};
+  if (noted)
+    variable.layout = (dp_object_layout){noted->layout, place, noted->bytes};
   dp_mutex_unlock(&captures_lock);
   return variable;
 }
@@ -113,19 +123,25 @@ static bool points_into(const dp_piece *holder, const dp_entry *entry) {
   return false;
 }
 
-/// The word whose value says what the word at `at` belongs to. It is 0 if that
-/// is an integer, or a pointer that a clause has attached.
-static dp_address deciding_word(const dp_region *region, dp_address at) {
+/// The word whose value says what the holder's word at `at` belongs to. It is 0
+/// if that is no pointer, or is one that a clause has attached.
+static dp_address deciding_word(const dp_region *region, const dp_piece *holder,
+                                dp_address at) {
   DP_EACH_PIECE(piece, region) {
     if (piece->is_held)
       break;
+    // Earlier releases described single words, and gave no layouts.
     if (piece->pointer == at ||
         (piece->kind & DP_NO_POINTER && piece->base == at))
       return 0;
     if (piece->kind & DP_RANGE && at - piece->base < 3 * sizeof(void *))
       return piece->base;
   }
-  return at;
+  const unsigned roles = dp_word_roles(&holder->layout, at);
+  return roles & DP_POINTER_WORD    ? at
+         : roles & DP_END_WORD      ? at - sizeof(void *)
+         : roles & DP_CAPACITY_WORD ? at - 2 * sizeof(void *)
+                                    : 0;
 }
 
 static void attach_all(const dp_offload *on, dp_piece holder, dp_user user);
@@ -145,13 +161,10 @@ static void map_captured(const dp_offload *on, dp_piece variable,
     attach_all(on, variable, user);
 }
 
-/// The entry that the holder's word at `at` leads to, or null.
-static dp_entry *target_of(const dp_offload *on, const dp_piece *holder,
-                           dp_address at, dp_user user) {
+/// The entry that the holder's pointer at `at` leads to, or null.
+static dp_entry *pointee_of(const dp_offload *on, const dp_piece *holder,
+                            dp_address at, dp_user user) {
   const dp_device *device = on->dp_memory;
-  at = may_be_address(dp_read_pointer(at)) ? deciding_word(on->dp_open, at) : 0;
-  if (!at)
-    return NULL;
   dp_address value = dp_read_pointer(at);
   dp_entry *entry = dp_table_resolve(device, value, false);
   if (entry)
@@ -164,6 +177,25 @@ static dp_entry *target_of(const dp_offload *on, const dp_piece *holder,
   // What follows an array may be another object, unless this ends a range.
   entry = dp_table_resolve(device, value, true);
   return entry && points_into(holder, entry) ? entry : NULL;
+}
+
+/// The entry that the holder's word at `at` belongs with, or null.
+static dp_entry *target_of(const dp_offload *on, const dp_piece *holder,
+                           dp_address at, dp_user user) {
+  const dp_address pointer = may_be_address(dp_read_pointer(at))
+                                 ? deciding_word(on->dp_open, holder, at)
+                                 : 0;
+  if (!pointer)
+    return NULL;
+  dp_entry *target = pointee_of(on, holder, pointer, user);
+  const unsigned roles = dp_word_roles(&holder->layout, at);
+  if (target && roles & (roles - 1))
+    dp_stop(on->dp_where,
+            "cannot tell whether '%s' has a pointer at offset %zu: another "
+            "instantiation of the same size, or another member of a union, "
+            "keeps an address there in another way",
+            holder->name, (size_t)(at - holder->layout.begin));
+  return target;
 }
 
 static void add_held(const dp_offload *on, const dp_piece *holder,
@@ -200,7 +232,8 @@ static void attach_all(const dp_offload *on, dp_piece holder, dp_user user) {
   EACH_WORD(at, holder.begin, holder.end) {
     dp_address value = dp_read_pointer(at);
     if (may_be_address(value) && dp_is_shared(device, value) &&
-        !dp_attachment_in(device, at, at + 1) && deciding_word(on->dp_open, at))
+        !dp_attachment_in(device, at, at + 1) &&
+        deciding_word(on->dp_open, &holder, at))
       add_held(on, &holder, at, NULL);
   }
 }
@@ -240,13 +273,28 @@ void dp_attach_held(const dp_offload *on, dp_address host, dp_user user) {
   }
 }
 
+/// The object at `host`, as a map or a lambda's note describes it.
+static dp_piece holder_at(const dp_region *region, dp_address host,
+                          size_t bytes) {
+  dp_piece holder = captured_at(host);
+  DP_EACH_PIECE(piece, region) {
+    if (piece->kind & DP_HOLDS_POINTERS && piece->begin == host &&
+        piece->end == host + bytes)
+      return *piece;
+  }
+  if (holder.end != host + bytes)
+    holder.layout.text = NULL;
+  holder.end = host + bytes;
+  return holder;
+}
+
 bool dp_adapt_copy(const dp_offload *on, dp_address host, size_t bytes,
                    dp_address copy, dp_user user) {
-  const dp_piece holder = {.begin = host, .end = host + bytes};
   dp_device *device = on->dp_memory;
   bool has_changed = false;
   if (!device || !on->dp_open)
     return false;
+  const dp_piece holder = holder_at(on->dp_open, host, bytes);
   EACH_WORD(at, holder.begin, holder.end) {
     dp_address value = dp_read_pointer(at);
     if (!may_be_address(value))

@@ -60,8 +60,10 @@ target_link_options(depragma-sim PRIVATE
   LINKER:--no-undefined)
 set_target_properties(depragma-sim PROPERTIES LINK_DEPENDS "${exports}")
 
-add_library(depragma-sim-no-driver MODULE NoDriver.cpp)
+# Programs open the driver as libcuda.so.1 or as libcuda.so, which the version
+# makes a link to the former.
+add_library(depragma-sim-no-driver SHARED NoDriver.cpp)
 target_link_libraries(depragma-sim-no-driver PRIVATE depragma-sim-report)
 set_target_properties(depragma-sim-no-driver PROPERTIES
-  OUTPUT_NAME cuda SUFFIX .so.1)
+  OUTPUT_NAME cuda SOVERSION 1)
 add_dependencies(depragma-sim depragma-sim-no-driver)

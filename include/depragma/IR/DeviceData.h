@@ -67,9 +67,9 @@ enum MapFlag : unsigned {
   MapIfClosure = 1 << 19,
   MapIfAdapted = 1 << 22,
   MapIfPointer = 1 << 23,
+  /// A `String` that is the layout of the item before it.
+  MapLayout = 1 << 24,
   /// What a `Word` is.
-  MapNoPointer = 1 << 24,
-  MapRange = 1 << 25,
   MapPastEnd = 1 << 26,
   /// The map also declares its variable, whose initialiser may run late.
   MapDeclares = 1 << 20,
@@ -94,8 +94,7 @@ inline constexpr std::pair<MapFlag, llvm::StringRef> MapFlagNames[] = {
     {MapMoves, "moves"},
     {MapHoldsPointers, "holds_pointers"},
     {MapReferenceMember, "reference_member"},
-    {MapNoPointer, "no_pointer"},
-    {MapRange, "range"},
+    {MapLayout, "layout"},
     {MapPastEnd, "past_end"}};
 
 /// The same for the flags whose macros take the object, and ask about its type.
@@ -134,7 +133,7 @@ struct DataItem {
     Referent,
     /// No data, but a description of one word of that object.
     Word,
-    /// The literal `Owner`, to which a declared variable points.
+    /// The literal `Owner`, to which a declared variable points, or a layout.
     String,
   };
 

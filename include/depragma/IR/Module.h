@@ -83,8 +83,13 @@ struct BoundCall {
 struct CapturingLambda {
   /// Its first and last tokens.
   Range First, Last;
-  /// What it captures by reference, with the flags for a copy of each.
-  std::map<std::string, unsigned> Captured;
+  struct Referent {
+    /// The flags for a copy of it.
+    unsigned Flags = 0;
+    std::string Layout;
+  };
+  /// What it captures by reference, by name. A pack's name ends with `...`.
+  std::map<std::string, Referent> Captured;
 };
 
 /// A function's static variable that devices have their own copies of.

@@ -110,10 +110,11 @@ void lowerUnnamedData(const Context &Cx) {
                                                 Variable->getName()));
   for (const auto &[First, Last, Captured] : Cx.IR.CapturingLambdas) {
     Text Notes;
-    for (const auto &[Name, Flags] : Captured)
-      Notes +=
-          Cx.Write("DP_CAPTURES($kind, $name),", kindOf(Flags | MapTo), Name) +
-          " ";
+    for (const auto &[Name, Each] : Captured)
+      Notes += Cx.Write("depragma::captures($kind, $layout, $name),",
+                        kindOf(Each.Flags | MapTo), stringLiteral(Each.Layout),
+                        Name) +
+               " ";
     Cx.Out.replace(First, "(" + Notes + Cx.text(First));
     Cx.Out.replace(Last, Cx.text(Last) + ")");
   }

@@ -62,8 +62,6 @@ public:
     checkCode();
     if (InTeam && !P.Refused)
       checkBarriers(P);
-    if (!P.Refused)
-      checkThreads(P);
     for (const ValueDecl *Variable : P.Inside.Used)
       if (Addresses.mayCastAndStore(Variable))
         P.Inside.Escaped.insert(Variable);
@@ -84,6 +82,8 @@ public:
         add({Variable, Own}, HasThis);
     }
     checkExit();
+    if (!P.Refused)
+      checkThreads(P);
     P.InRegion->Synchronises = synchronises(P, C.Body);
     P.InRegion->NeedsState = P.InRegion->LogBytes > 0 ||
                              llvm::any_of(P.Gathered, [](const Carried &Each) {

@@ -29,7 +29,8 @@ static bool callsAny(const Stmt *S,
 }
 
 /// Whether the program may read an `errno` that the loop is sure to have set.
-/// Unless the schedule is static, it must ask each thread for that.
+/// Unless the schedule is static, it must ask each thread for that. Code in
+/// another source may do either.
 static bool mayReadErrno(Planning &P, const ReachedCode &Code) {
   const Construct &C = *P.Root;
   auto Sets = [&](const FunctionDecl *Callee) {
@@ -39,26 +40,38 @@ static bool mayReadErrno(Planning &P, const ReachedCode &Code) {
   auto Reads = [](const FunctionDecl *Callee) {
     return Callee->getIdentifier() && Callee->getName() == ErrnoFunction;
   };
-  if (!refersToAny(P.All.File.AST, ErrnoFunction) ||
+  auto MayRead = [&](const FunctionDecl *Callee) {
+    return Reads(Callee) ||
+           (!Callee->hasBody() && !Callee->isImplicit() &&
+            !Callee->getBuiltinID() &&
+            !P.All.File.SM.isInSystemHeader(Callee->getLocation()) &&
+            !(Callee->getIdentifier() &&
+              Callee->getName().starts_with("omp_")));
+  };
+  if (!P.ast().getLangOpts().MathErrno ||
       !Code.any([&](const Stmt *S) { return callsAny(S, Sets); }))
     return false;
   if (hasStaticSchedule(P.Plans[C]) ||
       (!C.is(Leaf::Parallel) && !C.enclosingRegion()))
     return true;
   return ReachedCode(C.is(Leaf::Parallel) ? nullptr : C.enclosingRegion()->Body)
-             .any([&](const Stmt *S) { return callsAny(S, Reads); }) ||
+             .any([&](const Stmt *S) { return callsAny(S, MayRead); }) ||
          anyNode(C.Function->getBody(), [&](const Stmt *S) {
            return callsAny(S, Reads) && P.All.File.SM.isBeforeInTranslationUnit(
                                             C.Dir->Location, S->getBeginLoc());
          });
 }
 
+/// C17, section 7.6.1: another source may test them only under `FENV_ACCESS`.
 static bool mayTestExceptions(Planning &P, const ReachedCode &Code) {
-  return refersToAny(P.All.File.AST, {"fetestexcept", "fegetexceptflag"}) &&
-         Code.any([](const Stmt *S) {
-           const auto *E = dyn_cast<Expr>(S);
-           return E && !E->getType().isNull() && E->getType()->isFloatingType();
-         });
+  const bool Tests =
+      refersToAny(P.All.File.AST, {"fetestexcept", "fegetexceptflag"});
+  return Code.any([&](const Stmt *S) {
+    const auto *E = dyn_cast<Expr>(S);
+    return E && !E->getType().isNull() && E->getType()->isFloatingType() &&
+           (Tests || E->getFPFeaturesInEffect(P.ast().getLangOpts())
+                         .getAllowFEnvAccess());
+  });
 }
 
 /// One of the user's functions that may call itself, or null. The library's
@@ -73,15 +86,21 @@ static const FunctionDecl *findRecursion(Planning &P, const ReachedCode &Code) {
 }
 
 /// Whether an iteration may rely on being run by the same thread as another
-/// that is not in its chunk.
+/// that is not in its chunk. Any program can learn the number of threads, if
+/// only from its environment.
 static bool mayKnowItsThread(Planning &P) {
   const Construct &C = *P.Root;
+  // The proof takes each scalar that the loop sets to be private.
+  auto IsShared = [&](const ScalarRole &Role) {
+    return !P.Inside.Declared.contains(Role.Variable) &&
+           !P.Plans[C].findPrivate(Role.Variable) &&
+           (C.is(Leaf::Parallel) || !isThreadsOwn(P.Plans, C, Role.Variable));
+  };
   return hasStaticSchedule(P.Plans[C]) &&
-         refersToAny(P.All.File.AST,
-                     {"omp_get_max_threads", "omp_get_num_threads",
-                      "omp_get_team_size", "omp_set_num_threads"}) &&
          llvm::any_of(P.Plans[C].Loops->Loops, [&](const Loop &L) {
-           return !prove(P, L.Statement, C).isIndependent();
+           const Dependences &Proof = prove(P, L.Statement, C);
+           return Proof.Is != Dependences::Verdict::Independent ||
+                  llvm::any_of(Proof.Scalars, IsShared);
          });
 }
 
@@ -103,7 +122,8 @@ void checkThreads(Planning &P) {
     P.Refused.add(P.Root->Dir->Location, Why);
   };
   if (mayReadErrno(P, Code))
-    Refuse("it may set 'errno', which the program reads");
+    Refuse("it may set 'errno', which the program may read; compile with "
+           "'-fno-math-errno'");
   if (mayTestExceptions(P, Code))
     Refuse("it may raise floating-point exceptions, which the program tests");
   if (const FunctionDecl *Function = findRecursion(P, Code))
@@ -111,8 +131,9 @@ void checkThreads(Planning &P) {
   if (mayWaitForIteration(P))
     Refuse("its schedule lets one iteration wait for another; name none");
   if (!P.Refused && mayKnowItsThread(P))
-    Refuse("its schedule and the number of threads tell it which iterations "
-           "run in order; name no schedule");
+    Refuse(
+        "its schedule and the number of threads tell it which iterations "
+        "run in order, and they are not proved independent; name no schedule");
 }
 
 } // namespace depragma::gpu

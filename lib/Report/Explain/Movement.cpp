@@ -99,7 +99,7 @@ std::vector<DataReport> dataMoved(const ParsedFile &File, const ir::Node &N) {
     return Reports;
   for (const DataItem &Item : N.get<ir::Map>()->Data) {
     // These only keep the pointers to another item right.
-    if ((Item.Flags & MapMoves) ||
+    if ((Item.Flags & (MapMoves | MapLayout)) ||
         llvm::is_contained({Form::OwnerObject, Form::BasePointer,
                             Form::Reattached, Form::Referent, Form::Word},
                            Item.Is))

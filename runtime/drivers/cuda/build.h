@@ -73,7 +73,8 @@ DP_API void dp_cuda_announce_bytes(const dp_cuda_build *build, size_t bytes);
 
 //--- The managed heap ---------------------------------------------------------
 
-/// Says that `main` has begun, and so CUDA may be called.
+/// Says that `main` has begun, so CUDA may be called, and every global has
+/// been initialised.
 DP_API void dp_heap_open(void);
 /// Gives null where the C library must serve instead. `alignment` is a power of
 /// two.

@@ -10,15 +10,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-void dp_gpu_check(const char *what, int status) {
-  enum { RUNTIME_UNLOADING = 4 };
-  static atomic_flag warned = ATOMIC_FLAG_INIT;
+void dp_gpu_require(const char *what, int status) {
   if (!status)
     return;
   dp_blame_kernels(status);
-  if (status != RUNTIME_UNLOADING)
-    dp_stop(dp_location(), "%s failed: %s (CUDA error %d)", what,
-            dp_gpu.api->cudaGetErrorString(status), status);
+  dp_stop(dp_location(), "%s failed: %s (CUDA error %d)", what,
+          dp_gpu.api->cudaGetErrorString(status), status);
+}
+
+void dp_gpu_check(const char *what, int status) {
+  enum { RUNTIME_UNLOADING = 4 };
+  static atomic_flag warned = ATOMIC_FLAG_INIT;
+  if (status != RUNTIME_UNLOADING) {
+    dp_gpu_require(what, status);
+    return;
+  }
   // A global's destructor must not turn a finished run into a crash. Relaxed:
   // the flag guards no data.
   if (!atomic_flag_test_and_set_explicit(&warned, memory_order_relaxed))

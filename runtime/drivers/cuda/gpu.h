@@ -86,6 +86,9 @@ static inline bool dp_is_gpu(const dp_device *device) {
 }
 
 /// Stops the program at dp_location() unless `status` is cudaSuccess.
+void dp_gpu_require(const char *what, int status);
+/// The same for a call that gives the host no result. That one may also find
+/// CUDA shut down at exit.
 void dp_gpu_check(const char *what, int status);
 #define DP_CUDA(name, ...) dp_gpu_check(#name, dp_gpu.api->name(__VA_ARGS__))
 

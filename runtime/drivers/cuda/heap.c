@@ -11,6 +11,7 @@
 // few live objects from each of its calls of malloc have slabs to themselves.
 
 #include "cuda/gpu.h"
+#include "device/piece.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -365,15 +366,20 @@ static void start(void) {
 /// Relaxed: it guards no data.
 static _Atomic uint64_t first_float_mode;
 
-void dp_heap_open(void) {
+static void allow_start(void) {
   atomic_store_explicit(&first_float_mode, dp_float_mode(),
                         memory_order_relaxed);
   atomic_store_explicit(&may_start, true, memory_order_relaxed);
 }
 
+void dp_heap_open(void) {
+  allow_start();
+  dp_redeclare_unset();
+}
+
 void dp_heap_open_early(void) {
   if (!atomic_load_explicit(&may_start, memory_order_relaxed))
-    dp_heap_open();
+    allow_start();
 }
 
 bool dp_has_first_float_mode(void) {

@@ -149,8 +149,10 @@ static void follow(dp_stream *stream, dp_stream *awaited) {
 void dp_stream_copy(dp_stream *stream, int kind, dp_address to, dp_address from,
                     size_t bytes) {
   DP_WITH_GPU(stream->device);
-  DP_CUDA(cudaMemcpyAsync, (void *)to, (const void *)from, bytes, kind,
-          stream->handle);
+  int status = dp_gpu.api->cudaMemcpyAsync((void *)to, (const void *)from,
+                                           bytes, kind, stream->handle);
+  (kind == DP_COPY_IN ? dp_gpu_check : dp_gpu_require)("cudaMemcpyAsync",
+                                                       status);
 }
 
 // A copy to pageable memory waits for the GPU too, and is slower.

@@ -159,7 +159,7 @@ void *dp_cuda_scratch(dp_cuda_stream *stream, dp_size bytes) {
 
 void dp_cuda_check(dp_cuda_stream *stream, int status) {
   dp_set_location(work_of(stream)->where);
-  dp_gpu_check("a kernel's launch", status);
+  dp_gpu_require("a kernel's launch", status);
 }
 
 void dp_cuda_launched(dp_cuda_stream *stream) {

@@ -24,6 +24,7 @@
 #include "rt/cuda.h"
 #include "rt/cxx.h"
 #include "rt/gang.h"
+#include "rt/layout.h"
 #include "rt/map.h"
 #include "rt/order.h"
 #include "rt/overlap.h"

@@ -7,6 +7,7 @@
 #include "cxx_parallel.h"
 #include "cxx_reduce.h"
 #include "gang.h"
+#include "layout.h"
 #include "map.h"
 
 /* Parts of a map's kind, for an x whose type depends on a template parameter.
@@ -161,7 +162,38 @@ void gang_reduce(Type &dp_original, Mine &dp_mine, no) noexcept {
   dp_gang_unlock();
 }
 
+/* One kind serves all instantiations, so it may say too much for this one. */
+template <class Type>
+int note_captured(unsigned dp_kind, const char *dp_layout, Type &dp_object) {
+  typedef typename element<plain<Type>>::type dp_part;
+  if (!is_class<plain<dp_part>>::value && is_const<Type>::value)
+    dp_kind &= ~DP_FROM;
+  if (!(declared_kind<plain<Type>>() & DP_HOLDS_POINTERS))
+    dp_kind &= ~DP_HOLDS_POINTERS;
+  dp_note_captured(DP_PLACE_OF(dp_object), sizeof(Type), dp_kind, dp_layout);
+  return 0;
+}
+#if defined(__clang__) || __GNUC__ >= 9
+constexpr bool is_constant_evaluated() {
+  return __builtin_is_constant_evaluated();
+}
+#else
+constexpr bool is_constant_evaluated() { return false; }
+#endif
+template <class... Values> constexpr int ignore(Values...) { return 0; }
+
 } // namespace detail
+
+/* Goes before a lambda that a device may call, for a variable or a pack that
+ * the lambda captures by reference. The layout may be empty. */
+template <class... Types>
+constexpr int captures(unsigned dp_kind, const char *dp_layout,
+                       Types &...dp_objects) {
+  return detail::is_constant_evaluated()
+             ? ((void)dp_kind, (void)dp_layout, 0)
+             : detail::ignore(
+                   detail::note_captured(dp_kind, dp_layout, dp_objects)...);
+}
 
 /* These two convert to a reference to the launch's copy of an object. */
 template <class Type>
