@@ -224,7 +224,7 @@ Text Context::spell(const Node &N, const Expression &E, const Expr *Resolved,
 }
 
 Text Context::argument(const Operand &E) const {
-  if (E.IsBitField)
+  if (E.NeedsPromotion)
     return E.promoted(text(E.Where));
   return hasBareComma(llvm::map_range(File.Log.entries(E.Where),
                                       std::mem_fn(&TokenLog::Entry::Tok)))

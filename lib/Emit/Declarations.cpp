@@ -130,7 +130,7 @@ bool TypePrinter::hasOwnName(const Type *T) const {
            (File.isCxx() || (!isLocal(Name) && !MayBeHidden));
   }
   return !isa<ParenType, AttributedType, MacroQualifiedType, TypeOfExprType,
-              TypeOfType, AutoType, AdjustedType>(T) ||
+              TypeOfType, AutoType, AdjustedType, PredefinedSugarType>(T) ||
          T->getLocallyUnqualifiedSingleStepDesugaredType().getTypePtr() == T;
 }
 

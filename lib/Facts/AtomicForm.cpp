@@ -153,6 +153,10 @@ private:
         Form.Value.Value = Op.Right;
         return Op.Kind == Family && hasTypeOfResult(Op.Right);
       }
+      // Unlike a number, a pointer does not widen the terms that follow it.
+      if (Form.X.Value->getType()->isPointerType() &&
+          !hasTypeOfResult(Op.Right))
+        return false;
       Op = isa<ParenExpr>(Op.Left->IgnoreImplicit()) ? Operation()
                                                      : asOperation(Op.Left);
     }
@@ -169,7 +173,8 @@ private:
     if (AST.isPromotableIntegerType(Own))
       Own = AST.getPromotedIntegerType(Own);
     return Target->isPointerType()
-               ? Own->isSignedIntegerType()
+               ? Own->isSignedIntegerType() ||
+                     AST.getTypeSize(Own) == AST.getTypeSize(Target)
                : AST.hasSameUnqualifiedType(Own, First->getType());
   }
 
@@ -290,7 +295,7 @@ std::optional<AtomicForm> analyseAtomic(const Construct &C,
     if (*Part)
       Part->Where = Finder.expression(Part->Value);
   for (Operand *Part : {&Form.Value, &Form.Expected})
-    Part->IsBitField = *Part && isPromotedBitField(Part->Value, C, File);
+    Part->NeedsPromotion = *Part && isPromotedBitField(Part->Value, C, File);
   if (Form.Does == Action::Update && Reader.ValueEnd)
     Form.Value.Where.End = Finder.expression(Reader.ValueEnd).End;
   return Form;

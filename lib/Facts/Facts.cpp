@@ -60,7 +60,7 @@ ArrayRef<Use> FunctionFacts::usesOf(const NamedDecl *D) const {
 ArrayRef<Use> FunctionFacts::unseenUses(Range Where) const {
   auto From = [&](unsigned Offset) {
     return llvm::partition_point(ArrayRef(Unseen), [&](const Use &U) {
-      return File.SM.getFileOffset(U.Location) < Offset;
+      return File.offsetOf(U.Location) < Offset;
     });
   };
   return {From(Where.Begin), From(Where.End)};

@@ -165,6 +165,12 @@ private:
             Counter->getTypeSourceInfo()->getTypeLoc().getEndLoc();
         L.DeclaratorEnd = std::max(
             L.Name.End, File.Log.expansionRange(TypeEnd).value_or(L.Name).End);
+        // An attribute between the name and the `=` may change the type.
+        if (const TokenLog::Entry *Value =
+                File.Log.find(Counter->getInit()->getBeginLoc());
+            Value && Value[-1].Tok.is(tok::equal) &&
+            Value[-2].Where.End <= Value[-1].Where.Begin)
+          L.DeclaratorEnd = std::max(L.DeclaratorEnd, Value[-2].Where.End);
       }
     } else if (Operation Op = asOperation(Init); Op.isBinary(OO_Equal)) {
       L.Counter = namedVariable(Op.Left);
@@ -205,7 +211,13 @@ private:
           "the loop's bound must be an integer, not a floating-point number");
     L.Test = Op.Kind;
     L.Bound = operand(Op.Right);
-    L.Bound.IsBitField = isPromotedBitField(Op.Right, C, File);
+    // A template's bound may be an object that has no copy, as an atomic is.
+    L.Bound.NeedsPromotion =
+        isPromotedBitField(Op.Right, C, File) ||
+        (typeOf(L.Counter)->isIntegerType() && Op.Right->isTypeDependent() &&
+         holdsInAnInstance(Op.Right, C, File, [](const Expr *Bound) {
+           return Bound->getType()->isRecordType();
+         }));
     return true;
   }
 
@@ -333,6 +345,15 @@ private:
     for (Loop &L : llvm::drop_begin(Nest.Loops)) {
       if (!Inside.Declared.contains(L.Counter))
         continue;
+      // A declaration between the loops would hide the generated counter, and
+      // only its own text can give a deduced or dependent type.
+      if (!L.DeclaresCounter &&
+          (&L != &Nest.Loops.back() ||
+           (File.isCxx() && (L.Counter->getType()->isDependentType() ||
+                             L.Counter->getType()->getContainedDeducedType()))))
+        return Report.unsupported(L.Counter->getLocation(),
+                                  "declaring the counter " + quoted(L.Counter) +
+                                      " between the loops of one nest");
       for (const NamedDecl *Named : namesInType(cast<VarDecl>(L.Counter))) {
         if (!Inside.Declared.contains(Named))
           continue;

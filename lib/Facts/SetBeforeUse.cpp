@@ -186,7 +186,11 @@ bool FileFacts::setsBeforeUse(ArrayRef<const Stmt *> Code, Variable V) const {
 }
 
 bool FileFacts::setsBeforeUse(const Construct &C, Variable V) const {
-  return setsBeforeUse(C.Body, V) &&
+  return typeOf(V)->isScalarType() && assignsFirst(C, V);
+}
+
+bool FileFacts::assignsFirst(const Construct &C, Variable V) const {
+  return !assignments(C.Body).MayBeReadFirst.contains(V) &&
          !(of(C).OutsideGraph.contains(V) &&
            llvm::is_contained(llvm::map_range(of(C).unseenUses(C.Statement),
                                               std::mem_fn(&Use::Decl)),

@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "depragma/Facts/Expressions.h"
+#include "depragma/Facts/Scopes.h"
 #include "depragma/Facts/Uses.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/StmtCXX.h"
@@ -71,13 +72,16 @@ class UnseenReader {
 public:
   UnseenReader(const FunctionDecl *Function, Range Body, const ParsedFile &File,
                const SkippedMacros &Macros)
-      : File(File), Body(Body), Visible(Function, Body, File.Log),
-        OtherDefinitions(Macros) {}
+      : File(File), Function(Function), Body(Body),
+        Visible(Function, Body, File.Log), OtherDefinitions(Macros) {}
 
   std::vector<Use> run() {
     llvm::DenseSet<unsigned> Seen;
     for (const TokenLog::Entry &E : File.Log.entries(Body)) {
       Seen.insert(E.Where.Begin);
+      if (E.Tok.is(tok::kw___attribute) ||
+          (E.Tok.is(tok::l_square) && std::next(&E)->Tok.is(tok::l_square)))
+        readAttributes(&E + E.Tok.is(tok::kw___attribute));
       if (std::optional<Range> Written =
               File.Log.writtenAt(E.Tok.getLocation()))
         Seen.insert(Written->Begin);
@@ -86,14 +90,13 @@ public:
       if (T.Kind != tok::raw_identifier || T.InDirective)
         continue;
       readOtherDefinitions(T);
-      if (!File.isCxx() && Seen.contains(T.Where.Begin) &&
-          llvm::is_contained({"vector_size", "ext_vector_type", "cleanup"},
-                             spelling(T).trim('_')))
-        readAttribute(T);
       if (!Seen.contains(T.Where.Begin) &&
           File.Log.quoting(T.Where) == TokenLog::Quoting::None)
         read(T);
     }
+    llvm::sort(Result, [&](const Use &A, const Use &B) {
+      return File.offsetOf(A.Location) < File.offsetOf(B.Location);
+    });
     return std::move(Result);
   }
 
@@ -126,23 +129,48 @@ private:
     Result.back().Branch = Offset;
   }
 
-  /// The parser saw this attribute's argument, but the AST does not lead to it.
-  void readAttribute(const RawToken &Name) {
-    const TokenLog::Entry *Logged =
-        File.Log.find(File.location(Name.Where.Begin));
-    if (!Logged || Logged[-1].Tok.isNot(tok::l_paren) ||
-        Logged[-3].Tok.isNot(tok::kw___attribute))
-      return;
+  /// The parser saw the arguments of some attributes, but the AST does not lead
+  /// to them. `Open` is the first of the two brackets before the attributes.
+  void readAttributes(const TokenLog::Entry *Open) {
     int Depth = 0;
-    for (const RawToken *T = std::next(&Name);
-         (Depth += (T->Kind == tok::l_paren) - (T->Kind == tok::r_paren)) > 0;
-         ++T)
-      if (const NamedDecl *D =
-              T->Kind == tok::raw_identifier
-                  ? Visible.lookUp(spelling(*T), false, T->Where.Begin)
-                  : nullptr)
-        Result.push_back(
-            {D, UseKind::Type, UseSite::Code, File.location(T->Where.Begin)});
+    bool IsLost = false;
+    for (const TokenLog::Entry *E = Open; E == Open || Depth > 0; ++E) {
+      Depth += E->Tok.isOneOf(tok::l_paren, tok::l_square) -
+               E->Tok.isOneOf(tok::r_paren, tok::r_square);
+      if (E->Tok.isNot(tok::identifier))
+        continue;
+      if (Depth == 2)
+        IsLost =
+            llvm::is_contained({"vector_size", "ext_vector_type", "cleanup"},
+                               E->Tok.getIdentifierInfo()->getName().trim('_'));
+      else if (IsLost &&
+               !E[-1].Tok.isOneOf(tok::period, tok::arrow, tok::coloncolon))
+        readArgument(*E);
+    }
+  }
+
+  void readArgument(const TokenLog::Entry &Word) {
+    const IdentifierInfo *Name = Word.Tok.getIdentifierInfo();
+    const SourceLocation Where = Word.Tok.getLocation();
+    const NamedDecl *D =
+        Visible.lookUp(Name->getName(),
+                       std::prev(&Word)->Tok.isOneOf(
+                           tok::kw_struct, tok::kw_union, tok::kw_enum),
+                       Word.Where.Begin);
+    if (!D)
+      for (const NamedDecl *Outer :
+           scopes::lookUp(File, Name, {Where, Function, Function},
+                          /*SkipsBlocks=*/true))
+        if (isa<VarDecl, FieldDecl>(Outer))
+          D = cast<NamedDecl>(Outer->getCanonicalDecl());
+    if (!D)
+      return;
+    Use U{D, UseKind::Type, UseSite::Code, Where};
+    // Only a variable's size or constant value can matter here, and a region
+    // can name the original for those unless it is a local in C.
+    if (File.isCxx() || (isa<VarDecl>(D) && !isLocal(D)))
+      U.Pinned = Pin::DeclaredType;
+    Result.push_back(U);
   }
 
   /// Adds the names in the bodies that the macro at `T` has in skipped
@@ -238,6 +266,7 @@ private:
   }
 
   const ParsedFile &File;
+  const FunctionDecl *Function;
   Range Body;
   Scopes Visible;
   const SkippedMacros &OtherDefinitions;

@@ -70,20 +70,25 @@ std::vector<const Stmt *> instanceBodies(const Construct &C,
   return Bodies;
 }
 
-bool isPromotedBitField(const Expr *E, const Construct &C,
-                        const ParsedFile &File) {
-  auto Is = [&](const Expr *Value) {
-    return (Value->refersToBitField() || Value->getSourceBitField()) &&
-           Value->getType()->isIntegralType(File.AST);
-  };
+bool holdsInAnInstance(const Expr *E, const Construct &C,
+                       const ParsedFile &File,
+                       llvm::function_ref<bool(const Expr *)> Test) {
   E = asWritten(E);
   if (!E->isTypeDependent())
-    return Is(E);
+    return Test(E);
   return llvm::any_of(instanceBodies(C, File), [&](const Stmt *Body) {
     return anyNode(Body, [&](const Stmt *S) {
       return isa<Expr>(S) && S->getSourceRange() == E->getSourceRange() &&
-             Is(cast<Expr>(S));
+             Test(cast<Expr>(S));
     });
+  });
+}
+
+bool isPromotedBitField(const Expr *E, const Construct &C,
+                        const ParsedFile &File) {
+  return holdsInAnInstance(E, C, File, [&](const Expr *Value) {
+    return (Value->refersToBitField() || Value->getSourceBitField()) &&
+           Value->getType()->isIntegralType(File.AST);
   });
 }
 

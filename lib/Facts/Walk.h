@@ -36,6 +36,11 @@ std::vector<const clang::Stmt *> instanceBodies(const Construct &C,
 bool isPromotedBitField(const clang::Expr *E, const Construct &C,
                         const ParsedFile &File);
 
+/// Whether `Test` holds for `E`, which is in `C`, in some instantiation.
+bool holdsInAnInstance(const clang::Expr *E, const Construct &C,
+                       const ParsedFile &File,
+                       llvm::function_ref<bool(const clang::Expr *)> Test);
+
 } // namespace depragma
 
 #endif

@@ -104,6 +104,28 @@ Text underConditionsOf(const ParsedFile &File, Range From, Range Function,
   return Code;
 }
 
+const HashLine *findCountingLine(const ParsedFile &File, Range Where) {
+  for (const HashLine &Line : File.Source.hashLines(Where))
+    if (llvm::is_contained({"if", "elif"}, Line.word(0)) &&
+        llvm::is_contained(Line.Words, "__COUNTER__"))
+      return &Line;
+  return nullptr;
+}
+
+bool takesCounter(const ParsedFile &File, Range Where) {
+  if (findCountingLine(File, Where))
+    return true;
+  auto Takes = [&](const TokenLog::Entry &E) {
+    return File.Log.countersAt(E) > 0;
+  };
+  return llvm::any_of(File.Log.entries(Where), Takes) &&
+         llvm::any_of(File.Log.entries(), [&](const TokenLog::Entry &E) {
+           return E.Tok.isLiteral() && Takes(E) &&
+                  File.SM.isWrittenInScratchSpace(
+                      File.SM.getSpellingLoc(E.Tok.getLocation()));
+         });
+}
+
 Text macroEffects(const ParsedFile &File, Range Moved) {
   Text Result;
   for (const IdentifierInfo *Name : changedIn(File, Moved))

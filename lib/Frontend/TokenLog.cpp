@@ -59,6 +59,8 @@ void TokenLog::recordMacroUse(const Token &Name, const MacroInfo &Macro,
   if (Name.getIdentifierInfo()->isStr("_Pragma") ||
       !isInText(SM.getExpansionLoc(Name.getLocation())))
     return;
+  if (Name.getIdentifierInfo()->isStr("__COUNTER__"))
+    Counters.insert(SM.getFileOffset(SM.getExpansionLoc(Name.getLocation())));
   MacroUse Use{Name, std::nullopt};
   Use.ExpandsToItself =
       Macro.isObjectLike() && Macro.getNumTokens() == 1 &&

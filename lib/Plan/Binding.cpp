@@ -53,6 +53,20 @@ static bool staysSharedAsConst(const ValueDecl *Variable, const Clause &Default,
          (T->isIncompleteType() || T.isTriviallyCopyableType(AST));
 }
 
+/// Whether `Whole` may stand for the same object as its operand `Part`, or for
+/// a half of a complex one.
+static bool designates(const Stmt *Whole, const Stmt *Part) {
+  if (const auto *Unary = dyn_cast_if_present<UnaryOperator>(Whole))
+    return llvm::is_contained({UO_Real, UO_Imag, UO_Extension},
+                              Unary->getOpcode());
+  if (const auto *Pair = dyn_cast_if_present<BinaryOperator>(Whole))
+    return Pair->isCommaOp() && Pair->getRHS() == Part;
+  if (const auto *Choice = dyn_cast_if_present<ConditionalOperator>(Whole))
+    return Choice->getCond() != Part;
+  return isa_and_present<ParenExpr, CastExpr, GenericSelectionExpr, ChooseExpr>(
+      Whole);
+}
+
 namespace {
 
 class UseBinder {
@@ -374,10 +388,24 @@ private:
         (isAutomatic(Copy->Variable) && maySeeCopies(U.Within, C)))
       NeedsWholeArray.insert(U.Decl);
     if (Copy->Conditional && (C.is(Leaf::For) || C.is(Leaf::Sections)) &&
-        U.Kind == UseKind::Write && U.Site == UseSite::Code && !U.Outlined)
+        U.Site == UseSite::Code && !U.Outlined && isAssignment(U))
       A.Result.Rewrites.push_back(
           {U, Rewrite::To::Assigned, A.Finder.expression(U.Ref)});
     Copy->Uses.push_back(U);
+  }
+
+  /// Whether the use is assigned to, perhaps by way of a larger expression. In
+  /// a template, a use counts as an escape if an overload of its `+=` is
+  /// visible.
+  bool isAssignment(const Use &U) const {
+    if (U.Kind != UseKind::Escape || !U.Ref)
+      return U.Kind == UseKind::Write;
+    const ParentMap &Parents = A.Facts.of(C).parents();
+    const Stmt *Target = U.Ref;
+    while (designates(Parents.getParent(Target), Target))
+      Target = Parents.getParent(Target);
+    const Operation Op = asOperation(Parents.getParent(Target));
+    return Op.assigns() && Op.Left == Target;
   }
 
   bool canPassByValue(const PrivateCopy &Copy) const {
@@ -430,7 +458,8 @@ private:
       for (const ListItem &Item : Each.Items)
         Candidates.push_back(namedVariable(C[Item.Base]));
     for (const PrivateCopy &Copy : P.Privates)
-      Candidates.push_back(Copy.Variable);
+      if (!A.isDeclaredWithin(Copy.Variable, C))
+        Candidates.push_back(Copy.Variable);
     // A variable that needs a `(void)x` gets it in the construct that declares
     // it.
     for (const Construct *Child : C.Children)

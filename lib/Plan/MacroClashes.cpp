@@ -49,13 +49,11 @@ static std::string generatedWords(const Plan &P, bool IsCxx) {
 }
 
 /// A C region's text moves past the rest of its function, so what it does to
-/// the preprocessor's counter and stacks would come too late.
+/// the preprocessor's stacks would come too late.
 static void checkMovedText(Analysis &A, const Construct &C) {
   llvm::StringMap<SmallVector<SourceLocation>> Pushed;
   SourceLocation Unpaired;
   for (const TokenLog::Entry &E : A.File.Log.entries(C.Statement)) {
-    if (A.File.Log.isCounted(E.Tok))
-      A.InTheWay.Counters.insert(C.Function);
     StringRef Pragma = E.Pragma;
     const bool Pushes = Pragma.consume_front("push_macro");
     if (!Pushes && !Pragma.consume_front("pop_macro"))
@@ -76,12 +74,41 @@ static void checkMovedText(Analysis &A, const Construct &C) {
                                         "partner is outside its region");
 }
 
+/// Has the numbers from `__COUNTER__` written out if the generated code moves
+/// or repeats text that takes one.
+static void fixCounters(Analysis &A, const Plan &P) {
+  const Construct &C = *P.Of;
+  auto Fix = [&](Range Where) {
+    if (takesCounter(A.File, Where))
+      A.InTheWay.Counters.insert(C.OuterFunction);
+  };
+  if (P.Atomic || (C.isOutlined() &&
+                   (!A.File.isCxx() || C.Function->isConstexprSpecified())))
+    Fix(C.Statement);
+  if (P.Loops && C.sharesLoop())
+    for (const Loop &L : (P.Doacross ? P.Doacross : P.Loops)->Loops)
+      Fix(L.Header);
+}
+
 void findMacroClashes(Analysis &A, const Plan &P) {
   const Construct &C = *P.Of;
   auto Check = [&](const IdentifierInfo *Name, bool MayBeCalled) {
     const MacroInfo *Macro = activeMacro(A.File, Name, C.Dir->Location);
     if (Macro && (MayBeCalled || Macro->isObjectLike()))
       A.InTheWay.Clashes.insert({C.DirectiveText.Begin, Name});
+  };
+  // Generated code names a variable after the statement as well as before it.
+  auto CheckVariable = [&](const NamedDecl *Variable) {
+    const IdentifierInfo *Name = Variable->getIdentifier();
+    Check(Name, /*MayBeCalled=*/false);
+    const MacroInfo *Later =
+        C.Body ? activeMacro(A.File, Name, C.Body->getEndLoc()) : nullptr;
+    if (Later && Later->isObjectLike() &&
+        Later != activeMacro(A.File, Name, C.Dir->Location))
+      A.File.Report.unsupported(Later->getDefinitionLoc(),
+                                "a macro that outlasts its construct, and has "
+                                "the name of the construct's variable " +
+                                    quoted(Variable) + ",");
   };
   auto CheckToken = [&](const Token &Tok) {
     if (isSelfReference(A.File, Tok))
@@ -95,14 +122,18 @@ void findMacroClashes(Analysis &A, const Plan &P) {
   for (const Use &U : P.Exposed)
     if (isa<VarDecl, BindingDecl, FieldDecl>(U.Decl) &&
         (U.Site == UseSite::Generated || (C.isOutlined() && isLocal(U.Decl))))
-      Check(U.Decl->getIdentifier(), /*MayBeCalled=*/false);
+      CheckVariable(U.Decl);
   for (const PrivateCopy &Copy : P.Privates)
-    Check(Copy.Variable->getIdentifier(), /*MayBeCalled=*/false);
+    CheckVariable(Copy.Variable);
   forEachExpression(*C.Dir, [&](const Clause &, const Expression &E) {
     llvm::for_each(E.Tokens, CheckToken);
   });
+  fixCounters(A, P);
   if (C.isOutlined() && !A.File.isCxx())
     checkMovedText(A, C);
+  if (P.Atomic && !macroEffects(A.File, C.Statement).empty())
+    A.File.Report.unsupported(C.Dir->Location,
+                              "changing a macro inside an atomic statement");
   for (const Loop &L : P.Loops ? ArrayRef(P.Loops->Loops) : ArrayRef<Loop>())
     for (const TokenLog::Entry &E : A.File.Log.entries(L.Header))
       CheckToken(E.Tok);

@@ -80,23 +80,28 @@ static bool addInnerReduction(Analysis &A, Plan &P, const VarDecl *Variable,
 void privatiseScratch(Analysis &A, Plan &P, ArrayRef<Use> Uses) {
   llvm::DenseSet<const NamedDecl *> Read, Named;
   for (const Use &U : Uses) {
-    if (U.Kind == UseKind::Read || U.Kind == UseKind::Escape || U.Updates ||
+    if ((U.Kind != UseKind::Write && U.Kind != UseKind::Type) || U.Updates ||
         U.Site == UseSite::Generated)
       Read.insert(U.Decl);
     if (U.Site != UseSite::Generated)
       Named.insert(U.Decl);
   }
   for (const Use &U : Uses) {
-    const auto *Variable = dyn_cast<VarDecl>(U.Decl);
+    const auto *Variable = dyn_cast<ValueDecl>(U.Decl);
     if (!Variable || !U.mayWrite() || U.InAtomic || P.findPrivate(Variable) ||
-        !typeOf(Variable)->isScalarType())
+        !(typeOf(Variable)->isScalarType() ||
+          (isOfUnknownKind(typeOf(Variable)) && U.Kind == UseKind::Write)))
       continue;
     // One that is only ever set, as a flag is, stays shared.
     const bool IsRead = Read.contains(Variable);
+    // A member or a binding has other names, so it can have no copy.
+    const auto *AsVar = dyn_cast<VarDecl>(Variable);
+    if (!AsVar && !Named.contains(Variable))
+      continue;
     const bool HasCopy =
-        IsRead && A.Facts.setsBeforeUse(*P.Of, Variable)
-            ? addScratchCopy(A, P, Variable)
-            : addInnerReduction(A, P, Variable, Named.contains(Variable));
+        AsVar && (IsRead && A.Facts.assignsFirst(*P.Of, AsVar)
+                      ? addScratchCopy(A, P, AsVar)
+                      : addInnerReduction(A, P, AsVar, Named.contains(AsVar)));
     if (!HasCopy && IsRead && !typeOf(Variable).isConstQualified() &&
         !(U.Kind == UseKind::Escape && typeOf(Variable)->isDependentType()))
       return keepOnOneThread(A, P, U);

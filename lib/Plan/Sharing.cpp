@@ -289,7 +289,8 @@ private:
     PrivateCopy &Copy = copyOf(L.Counter);
     Copy.IsCounter = true;
     Copy.Linear.reset();
-    Copy.Last |= !Owner && keepsLastValue(L.Counter);
+    Copy.Last |= !Owner && !A.isDeclaredWithin(L.Counter, C) &&
+                 keepsLastValue(L.Counter);
     return true;
   }
 

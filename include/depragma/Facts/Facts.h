@@ -137,6 +137,8 @@ public:
   /// The same for `C`'s statement, whatever the preprocessor skips of it.
   bool setsBeforeUse(const Construct &C,
                      const clang::ValueDecl *Variable) const;
+  /// The same for a variable of any type, whose `=` may be a function.
+  bool assignsFirst(const Construct &C, const clang::ValueDecl *Variable) const;
   /// Whether every run of a loop's `Body` assigns the scalar.
   bool alwaysSets(const clang::Stmt *Body,
                   const clang::ValueDecl *Variable) const;

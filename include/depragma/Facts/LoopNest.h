@@ -21,14 +21,14 @@ struct ConstructTree;
 struct Operand {
   const clang::Expr *Value = nullptr;
   Range Where;
-  /// Whether it is a bit-field that an operator promotes. `unsigned n : 3` then
-  /// becomes an `int`, but a variable or a parameter would make it `unsigned`.
-  bool IsBitField = false;
+  /// Whether it must be promoted before a variable or a parameter takes it. The
+  /// bit-field `unsigned n : 3` would otherwise be `unsigned` and not `int`.
+  bool NeedsPromotion = false;
 
   explicit operator bool() const { return Value != nullptr; }
   /// Given its `Code`, an expression from which a type may be deduced.
   Text promoted(const Text &Code) const {
-    return IsBitField ? "+(" + Code + ")" : Code;
+    return NeedsPromotion ? "+(" + Code + ")" : Code;
   }
 };
 

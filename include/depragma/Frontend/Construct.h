@@ -128,7 +128,7 @@ struct Obstacles {
   llvm::SetVector<const clang::VarDecl *> Declarators;
   /// Macros that may not be defined in the construct at an offset.
   llvm::SetVector<std::pair<unsigned, const clang::IdentifierInfo *>> Clashes;
-  /// C functions in which a region takes a number from `__COUNTER__`.
+  /// Functions in which text that moves or is repeated uses `__COUNTER__`.
   llvm::SetVector<const clang::FunctionDecl *> Counters;
   /// Objects with no name whose parts a region cannot take one by one: those of
   /// structured bindings, and anonymous unions.

@@ -27,6 +27,13 @@ Text withMacrosOf(const ParsedFile &File, Range From, unsigned To,
 Text underConditionsOf(const ParsedFile &File, Range From, Range Function,
                        Text Code);
 
+/// An `#if` or `#elif` in `Where` that tests `__COUNTER__`, or null.
+const HashLine *findCountingLine(const ParsedFile &File, Range Where);
+
+/// Whether the text `Where` takes a number from `__COUNTER__`, in a file that
+/// does more with those numbers than make unique names.
+bool takesCounter(const ParsedFile &File, Range Where);
+
 /// Directives with the effect on macros that the text `Moved` had.
 Text macroEffects(const ParsedFile &File, Range Moved);
 

@@ -13,6 +13,7 @@
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
+#include <set>
 
 namespace depragma {
 
@@ -85,6 +86,16 @@ public:
   /// Whether the token is a number that `__COUNTER__` has given.
   bool isCounted(const clang::Token &Tok) const;
 
+  /// How many numbers the macro use that `E` comes from takes from
+  /// `__COUNTER__`, those that it pastes or quotes included.
+  unsigned countersAt(const Entry &E) const {
+    // A `#pragma` line is one entry, and no macro use.
+    if (!E.Tok.getLocation().isMacroID())
+      return 0;
+    return std::distance(Counters.lower_bound(E.Where.Begin),
+                         Counters.lower_bound(E.Where.End));
+  }
+
   /// Whether the macro of a use stays the same from the offset `DefinedBefore`
   /// to the end of the file.
   bool isStable(clang::SourceLocation Use, unsigned DefinedBefore) const;
@@ -120,6 +131,8 @@ private:
   llvm::DenseMap<clang::SourceLocation, size_t> IndexOf;
   llvm::DenseMap<clang::SourceLocation, MacroUse> Uses;
   llvm::DenseMap<unsigned, Quoting> Quoted;
+  /// The offset of each use of `__COUNTER__`, or of a macro use around it.
+  std::multiset<unsigned> Counters;
 };
 
 } // namespace depragma

@@ -64,6 +64,14 @@ Text Counter::setUp() const {
       L.Bound.Value->getType()->isIntegerType())
     Bound = "(" + L.Bound.Value->getType().getCanonicalType().getAsString() +
             ")" + parenthesised(Bound);
+  // Pointers to different types can be compared, but not subtracted.
+  if (const QualType Own = typeOf(L.Counter),
+      Other = asWritten(L.Bound.Value)->getType();
+      Own->isPointerType() && Other->isPointerType() &&
+      !Own->isDependentType() && !Own->isVariablyModifiedType() &&
+      !Cx.File.AST.hasSameUnqualifiedType(Own->getPointeeType(),
+                                          Other->getPointeeType()))
+    Bound = "(__typeof__(" + first() + "))" + parenthesised(Bound);
   if (!isa<DeclRefExpr, IntegerLiteral>(asWritten(L.Bound.Value))) {
     std::string Name = Cx.nameFor(L.Counter, "bound");
     QualType Type = L.Bound.Value->getType().getUnqualifiedType();

@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Counter.h"
+#include "depragma/Facts/Expressions.h"
 
 using namespace clang;
 
@@ -40,8 +41,14 @@ Text lowerDoacross(const Context &Cx, const Node &N) {
   for (auto [I, Each] : llvm::enumerate(Own.Iterations)) {
     std::vector<Text> Values;
     Values.reserve(Each.Counters.size());
-    for (const Expression &One : Each.Counters)
-      Values.push_back("(dp_index)" + parenthesised(Cx.clauseOutside(N, One)));
+    for (auto [One, L] : llvm::zip(Each.Counters, Nest.Loops)) {
+      // An unsigned distance, as in `i - 1u`, must not take the counter's sign.
+      const bool LosesSign = typeOf(L.Counter)->isSignedIntegerType() &&
+                             Cx.File.AST.hasSameUnqualifiedType(
+                                 N[One]->getType(), Cx.File.AST.UnsignedIntTy);
+      Values.push_back((LosesSign ? "(int)" : "(dp_index)") +
+                       parenthesised(Cx.clauseOutside(N, One)));
+    }
     if (Each.Counters.empty())
       for (const Loop &L : Nest.Loops)
         Values.emplace_back("(dp_index)" + Cx.lvalue(L.Counter, N.Parent));

@@ -11,6 +11,7 @@
 
 #include "Host.h"
 #include "depragma/Facts/Expressions.h"
+#include "depragma/Frontend/MacroState.h"
 
 using namespace clang;
 
@@ -59,16 +60,20 @@ public:
         Names.Before.addLine(teamCode(Cx, N, Private)).addLine(Names.After);
     const std::string &Name = N.Name;
     return Cx.block(
-        N, Write(R"(
+        N,
+        Write(R"(
       $outside
       auto $name = [&$copies]($parameters) $attributes{
         $inside
         $body
       };
       $launch)",
-                 Outside.addLine(Names.Outside), Name, copiedConstants(),
-                 Write.list(Parameters, Name.size() + 18),
-                 inheritedAttributes(Cx, N), Inside, Body, launch()));
+              Outside.addLine(Names.Outside), Name, copiedConstants(),
+              Write.list(Parameters, Name.size() + 18),
+              inheritedAttributes(Cx, N), Inside, Body,
+              // The clauses come after the statement, which may change macros.
+              withMacrosOf(Cx.File, N.DirectiveText, N.Body.Where.End,
+                           launch())));
   }
 
 private:
@@ -296,15 +301,22 @@ Text outlineLambda(const Context &Cx, const Node &N) {
                         });
   if (!N.Function->isConstexprSpecified() || !SameWhenSerial)
     return Code;
+  Text Serial;
+  for (const PrivateCopy &Copy : N.Privates)
+    if (Copy.IsCounter && !Copy.needsOriginal())
+      Serial.addLine(
+          declareLike(Cx, N, Copy.Variable, Copy.Variable->getName()) + "{};");
+  const Range Where = N.Body.Where;
+  Serial.addLine(withMacrosOf(Cx.File, Where, Where.Begin,
+                              Cx.File.Source.text(Where).dedented(
+                                  Cx.File.Source.indentAt(Where.Begin))));
   return Cx.Write(R"(
     {
       if (__builtin_is_constant_evaluated()) {
         $serial
       } else $parallel
     })",
-                  Cx.File.Source.text(N.Body.Where)
-                      .dedented(Cx.File.Source.indentAt(N.Body.Where.Begin)),
-                  Code);
+                  Serial, Code);
 }
 
 } // namespace depragma::host

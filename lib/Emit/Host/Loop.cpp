@@ -188,6 +188,16 @@ private:
     Text Code = scopeLoop(Cx, Cx.text(Whole), Request, Header.Variable);
     if (isPerfect())
       return Header.Before.addLine(Code);
+    // The user's own declaration between the loops must not hide the new one.
+    if (!L.DeclaresCounter &&
+        Loops[0].Body.contains(Cx.File.offsetOf(L.Counter->getLocation())))
+      Code = Write(R"(
+        {
+          (void)$counter;
+          $before
+          $loop
+        })",
+                   Cx.name(L.Counter), std::exchange(Header.Before, {}), Code);
     Cx.Out.replace(Whole,
                    Code + (Cx.File.Source[Whole].contains("//") ? "\n" : ""));
     for (const Loop &Middle : Loops.drop_front().drop_back())

@@ -239,6 +239,8 @@ static Text declareCopy(const Context &Cx, const Node &N,
                                : "$declaration = $original;",
                     Declaration, alone(Original));
   // The compiler cannot see that the last iteration sets it.
+  if (Copy.Last && !Copy.Item && !Copy.IsCounter && isOfUnknownKind(T))
+    return Declaration + "{};";
   return Declaration + (Copy.Last && T->isScalarType() && !T->isEnumeralType()
                             ? " = 0;"
                             : ";");

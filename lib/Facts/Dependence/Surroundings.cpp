@@ -4,6 +4,7 @@
 #include "Surroundings.h"
 #include "depragma/Facts/Expressions.h"
 #include "depragma/Facts/LoopNest.h"
+#include "depragma/Frontend/MacroState.h"
 
 using namespace clang;
 
@@ -43,9 +44,7 @@ bool changesMacros(const Stmt *S, const ParsedFile &File) {
 }
 
 bool advancesCounter(const Stmt *S, const ParsedFile &File) {
-  return llvm::any_of(
-      File.Log.entries(textOf(S, File)),
-      [&](const TokenLog::Entry &E) { return File.Log.isCounted(E.Tok); });
+  return takesCounter(File, textOf(S, File));
 }
 
 bool hasSkippedText(const Stmt *S, const ParsedFile &File) {

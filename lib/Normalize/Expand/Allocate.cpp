@@ -13,6 +13,7 @@
 
 #include "Steps.h"
 #include "depragma/Facts/Expressions.h"
+#include "clang/AST/Attr.h"
 
 using namespace clang;
 
@@ -32,6 +33,46 @@ static const VarDecl *variableOf(const Expansion &X, const Construct &C,
   return nullptr;
 }
 
+/// The clause that gives the rest of the block its copy of `Variable`. Nothing
+/// may lead to the variable that was declared once the copy exists.
+static StringRef copyingClause(const Expansion &X, const Construct &C,
+                               const VarDecl *Variable) {
+  bool HasValue = Variable->hasInit();
+  bool IsReached = Variable->hasAttr<CleanupAttr>();
+  for (const Use &U : X.Facts.of(C).usesOf(Variable))
+    if (X.File.offsetOf(U.Location) < C.DirectiveText.Begin) {
+      HasValue |= U.Kind != UseKind::Type;
+      IsReached |= U.Exposes;
+    }
+  if (IsReached)
+    X.File.Report.unsupported(C.Dir->Location,
+                              "allocating " + quoted(Variable) +
+                                  ", which has a cleanup or whose address is "
+                                  "taken before the directive,");
+  return HasValue ? " firstprivate(" : " private(";
+}
+
+/// Whether a `switch` or a `goto` can enter the rest of the directive's block,
+/// and so skip the allocation.
+static bool isJumpedOver(const Expansion &X, const Construct &C) {
+  const Range Rest{C.DirectiveText.End,
+                   X.File.offsetOf(C.Block->getRBracLoc())};
+  auto IsInside = [&](const Stmt *S) {
+    return S && Rest.contains(X.File.offsetOf(S->getBeginLoc()));
+  };
+  return anyNode(C.Function->getBody(), [&](const Stmt *S) {
+    if (const auto *Goto = dyn_cast<GotoStmt>(S))
+      return !IsInside(S) && IsInside(Goto->getLabel()->getStmt());
+    const auto *Switch = dyn_cast<SwitchStmt>(S);
+    for (const SwitchCase *Case = Switch ? Switch->getSwitchCaseList()
+                                         : nullptr;
+         Case; Case = Case->getNextSwitchCase())
+      if (!IsInside(S) && IsInside(Case))
+        return true;
+    return false;
+  });
+}
+
 static void expandAllocate(Expansion &X, const Construct &C) {
   const Clause *Allocator = C.Dir->find(ClauseKind::Allocator);
   const Clause *Align = C.Dir->find(ClauseKind::Align);
@@ -47,8 +88,8 @@ static void expandAllocate(Expansion &X, const Construct &C) {
       return;
     StringRef Name = Variable->getName();
     if (!IsPredefined && Variable->hasLocalStorage())
-      Clauses += ((Variable->hasInit() ? " firstprivate(" : " private(") +
-                  Name + ") allocate(" + llvm::join(Modifiers, ", ") +
+      Clauses += (copyingClause(X, C, Variable) + Name + ") allocate(" +
+                  llvm::join(Modifiers, ", ") +
                   (Modifiers.empty() ? "" : " : ") + Name + ")")
                      .str();
     else if (Allocator && !IsPredefined)
@@ -61,6 +102,9 @@ static void expandAllocate(Expansion &X, const Construct &C) {
   }
   if (Clauses.empty())
     return X.Out.replace(C.DirectiveText, comment(C.Dir->Spelling));
+  if (isJumpedOver(X, C))
+    X.File.Report.unsupported(C.Dir->Location,
+                              "a jump past " + C.Dir->quoted());
   X.replaceByLines(C.DirectiveText, pragma("allocate" + Clauses).addLine("{"));
   X.Out.insert(X.Finder.tokens(C.Block->getRBracLoc()).Begin, "}\n");
 }

@@ -4,6 +4,8 @@
 #include "Steps.h"
 #include "depragma/Facts/Expressions.h"
 #include "depragma/Facts/LoopNest.h"
+#include "depragma/Frontend/MacroState.h"
+#include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 
 using namespace clang;
@@ -43,6 +45,41 @@ void Expansion::replaceConstruct(const Construct &C, const Text &Lines) const {
 Text Expansion::statement(const Construct &C) const {
   return Out.apply({afterDirective(File.Source, C), C.Statement.End})
       .dedented(File.Source.indentAt(C.Statement.Begin));
+}
+
+/// Whether code could tell two copies of the declaration `D` apart: a class by
+/// its type, and a static variable by its value or its address.
+static bool hasIdentity(const Decl *D, ArrayRef<Use> Uses) {
+  const auto *Variable = dyn_cast<VarDecl>(D);
+  if (!Variable || !Variable->isStaticLocal())
+    return isa<TagDecl>(D) && D->getLangOpts().CPlusPlus;
+  ASTContext &AST = D->getASTContext();
+  const Expr *Value = Variable->getInit();
+  return llvm::any_of(Uses,
+                      [&](const Use &U) { return U.Decl == D && U.Exposes; }) ||
+         (!Variable->isConstexpr() &&
+          (!Variable->getType().isConstant(AST) ||
+           (Value && (Value->isValueDependent() ||
+                      !Value->isConstantInitializer(AST, /*ForRef=*/false)))));
+}
+
+bool Expansion::canRepeat(const Stmt *Code,
+                          const FunctionDecl *Function) const {
+  if (!Code)
+    return true;
+  const bool IsCounted =
+      takesCounter(File, {File.offsetOf(Code->getBeginLoc()),
+                          File.Log.expansionRange(Code->getEndLoc())
+                              .value_or(File.Source.all())
+                              .End});
+  if (IsCounted && Function)
+    InTheWay.Counters.insert(Function);
+  const CodeUses Inside = collectUses(Code);
+  return (!IsCounted || Function) &&
+         !anyNode(Code, llvm::IsaPred<LabelStmt, LambdaExpr>) &&
+         llvm::none_of(Inside.Declared, [&](const Decl *D) {
+           return hasIdentity(D, Inside.Uses);
+         });
 }
 
 void Expansion::enclose(const Construct &C, const Text &Before,

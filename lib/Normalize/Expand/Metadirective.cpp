@@ -10,31 +10,14 @@
 
 #include "Steps.h"
 #include "depragma/Facts/Expressions.h"
-#include "depragma/Facts/Uses.h"
+#include "depragma/Frontend/MacroState.h"
+#include "depragma/Frontend/PragmaState.h"
 #include "clang/AST/StmtCXX.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace clang;
 
 namespace depragma::expand {
-
-/// Whether `D` is a static variable, and two of it could hold different values.
-static bool hasState(const Decl *D) {
-  const auto *Variable = dyn_cast<VarDecl>(D);
-  if (!Variable || !Variable->isStaticLocal() || Variable->isConstexpr())
-    return false;
-  ASTContext &AST = D->getASTContext();
-  const Expr *Value = Variable->getInit();
-  return !Variable->getType().isConstant(AST) ||
-         (Value && (Value->isValueDependent() ||
-                    !Value->isConstantInitializer(AST, /*ForRef=*/false)));
-}
-
-/// Whether two copies of `S` would not mean the same as one.
-static bool cannotBeRepeated(const Stmt *S) {
-  return anyNode(S, llvm::IsaPred<LabelStmt>) ||
-         llvm::any_of(collectUses(S).Declared, hasState);
-}
 
 static void expandOne(Expansion &X, const Construct &C) {
   std::vector<Candidate> Choices;
@@ -46,10 +29,11 @@ static void expandOne(Expansion &X, const Construct &C) {
     Choices.push_back({&C, C.Dir->find(SelectionKind::Otherwise), {}, 0});
   if (Choices.size() > 1 &&
       ((isUnderLoopDirective(C) && C.Parent->Body == C.Marker) ||
-       cannotBeRepeated(C.Body))) {
-    X.File.Report.unsupported(C.Dir->Location,
-                              "a choice at run time under a loop's directive, "
-                              "or over a label or a static variable,");
+       !X.canRepeat(C.Body, C.OuterFunction))) {
+    X.File.Report.unsupported(
+        C.Dir->Location,
+        "a choice at run time under a loop's directive, "
+        "or over a label, a static variable, a lambda or a class,");
     return;
   }
   Text Code;
@@ -60,6 +44,12 @@ static void expandOne(Expansion &X, const Construct &C) {
       Branch.addLine(X.statement(C));
     if (Choices.size() == 1)
       return X.replaceConstruct(C, Branch);
+    // The next branch must find the macros and the layout pragmas as this one
+    // did.
+    if (C.Body && &Each != &Choices.back())
+      Branch = withMacrosOf(
+          X.File, C.whole(), C.whole().Begin,
+          withLayoutOf(X.File, C.whole(), C.whole().Begin, Branch));
     Code += X.Write(
         R"(
       $else$if{

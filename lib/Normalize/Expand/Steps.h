@@ -41,6 +41,10 @@ struct Expansion {
   void enclose(const Construct &C, const Text &Before, const Text &After) const;
   /// What follows `C`'s directive: any further ones, and the statement.
   Text statement(const Construct &C) const;
+  /// Whether two copies of `Code`, which is in `Function`, would mean the same
+  /// as one. Has any numbers from `__COUNTER__` written out first.
+  bool canRepeat(const clang::Stmt *Code,
+                 const clang::FunctionDecl *Function) const;
 };
 
 /// A pragma on a line of its own. `Words` follow `omp`.

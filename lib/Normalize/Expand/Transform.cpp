@@ -14,6 +14,7 @@
 #include "Iterations.h"
 #include "depragma/Facts/Expressions.h"
 #include "depragma/Facts/Uses.h"
+#include "depragma/Frontend/MacroState.h"
 #include "depragma/Plan/Rules.h"
 #include "depragma/Plan/Structure.h"
 
@@ -86,6 +87,7 @@ private:
       if (isUnderLoopDirective(C) && isListedAsLast(L))
         return Report.unsupported(
             D.Location, "the last value of a transformed loop's counter");
+      fixMacros(L.Header);
       bool NamesValues =
           canDeclareBefore() && !(Top.nearest(Leaf::Target) &&
                                   isUnderLoopDirective(C) && canRepeat(L));
@@ -97,6 +99,17 @@ private:
       Loops.emplace_back(X, L, NamesValues ? &SetUp : nullptr);
     }
     return true;
+  }
+
+  /// A header's parts are repeated before and after the loops' bodies, so its
+  /// macros are expanded if they could give other tokens there.
+  void fixMacros(Range Header) const {
+    if (takesCounter(X.File, Header))
+      X.InTheWay.Counters.insert(C.OuterFunction);
+    else if (!macroEffects(X.File, Top.whole()).empty())
+      for (const TokenLog::Entry &E : X.File.Log.entries(Header))
+        X.InTheWay.Macros.insert_range(
+            X.File.Log.macrosAround(E.Tok.getLocation()));
   }
 
   /// Whether `Test` holds for each directive from `C` out to `Top`.
@@ -150,8 +163,7 @@ private:
   Text setCounter(const Iterations &L, const Text &Number) const {
     const ValueDecl *Counter = L.Form.Counter;
     if (!L.Form.DeclaresCounter && isOnlyTransformed() &&
-        (!isLocal(Counter) || Counter->getType()->isReferenceType() ||
-         X.Facts.of(C).escapes(Counter)))
+        X.Facts.of(C).isExposed(Counter))
       return Write("$counter = $value;", L.counter(), L.valueAt(Number));
     if (!L.Form.DeclaresCounter && L.counter().str() != Counter->getName())
       Report.unsupported(L.Form.Statement->getBeginLoc(),

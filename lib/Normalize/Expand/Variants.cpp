@@ -263,6 +263,15 @@ private:
     return All;
   }
 
+  /// A choice at run time has the arguments in each of its branches.
+  void repeatArguments(const BaseCall &Call) const {
+    X.Finder.fixLineNumbers(X.Finder.expression(Call.Written));
+    if (!X.canRepeat(Call.Written, Call.At.Function))
+      X.File.Report.unsupported(Call.Written->getBeginLoc(),
+                                "a choice of variant at run time, for a call "
+                                "with a lambda or a declaration in it,");
+  }
+
   /// The call as one expression that chooses among `Choices`.
   Text choose(const BaseCall &Call, std::vector<Candidate> Choices,
               ArrayRef<StringRef> Context, const Construct *Dispatch) const {
@@ -275,9 +284,10 @@ private:
               (Each.Condition.empty() ? "" : " : ");
     if (Choices.empty() || !Choices.back().Condition.empty())
       Code += callBase(X, Call, arguments(Call.Written, nullptr, nullptr));
-    return Choices.empty() || Choices.front().Condition.empty()
-               ? Code
-               : "(" + Code + ")";
+    if (Choices.empty() || Choices.front().Condition.empty())
+      return Code;
+    repeatArguments(Call);
+    return "(" + Code + ")";
   }
 
   Text replacement(const BaseCall &Call, const std::vector<Candidate> &All,
@@ -288,9 +298,11 @@ private:
       return Code;
     auto Unless = [&](ClauseKind Kind, const Text &Instead, const Text &Usual) {
       const Clause *Switch = Dispatch->Dir->find(Kind);
-      return !Switch ? Usual
-                     : X.Write("(($condition) ? $instead : $usual)",
-                               X.spell(Switch->Value), Instead, Usual);
+      if (!Switch)
+        return Usual;
+      repeatArguments(Call);
+      return X.Write("(($condition) ? $instead : $usual)",
+                     X.spell(Switch->Value), Instead, Usual);
     };
     Context.emplace_back("dispatch");
     return Unless(ClauseKind::Novariants, choose(Call, {}, {}, nullptr),

@@ -7,6 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "depragma/Frontend/MacroState.h"
 #include "depragma/Normalize/Prepare.h"
 #include <set>
 
@@ -33,16 +34,23 @@ void expandMacros(const ParsedFile &File, const MacroUses &Uses, Edits &Out) {
 void expandCounters(const ParsedFile &File, Obstacles &InTheWay, Edits &Out) {
   for (const clang::FunctionDecl *Function : InTheWay.Counters) {
     const Range Where = TextFinder(File, InTheWay).function(Function);
-    MacroUses Opened, Counted;
+    if (const HashLine *Line = findCountingLine(File, Where))
+      File.Report.unsupported(File.location(Line->Where.Begin),
+                              "testing '__COUNTER__' in a function whose text "
+                              "is moved or repeated");
+    MacroUses Opened;
+    std::set<unsigned> Sites;
+    unsigned Taken = 0;
     for (const TokenLog::Entry &E : File.Log.entries(Where)) {
-      if (!File.Log.isCounted(E.Tok))
+      if (File.Log.countersAt(E) == 0)
         continue;
       Opened.insert_range(File.Log.macrosAround(E.Tok.getLocation()));
-      Counted.insert(File.Log.macrosAround(E.Tok.getLocation()).back());
+      if (Sites.insert(E.Where.Begin).second)
+        Taken += File.Log.countersAt(E);
     }
     expandMacros(File, Opened, Out);
     Text Skips = "/* Takes the numbers that are written out above. */";
-    for (size_t I = 0; I < Counted.size(); ++I)
+    for (unsigned I = 0; I < Taken; ++I)
       Skips.addLine("#if __COUNTER__\n#endif");
     Out.insertAfter(Where.End, Skips);
   }

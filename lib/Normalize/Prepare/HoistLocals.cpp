@@ -161,10 +161,16 @@ private:
       D = Outer;
     if (!Moved.insert(D))
       return;
-    if (const DeclStmt *S = wholeStatement(D))
+    const DeclStmt *S = wholeStatement(D);
+    if (S)
       for (const Decl *Sibling : S->decls())
         move(Sibling);
     CodeUses Inside = collectAllUses(D);
+    // Some attributes' arguments are not in the AST.
+    for (const Use &U : Whole.unseenUses(
+             Finder.tokens(S ? S->getSourceRange() : D->getSourceRange())))
+      if (!U.isUnseen())
+        Inside.Uses.push_back(U);
     for (const PredefinedExpr *Name : Inside.FunctionNames)
       Out.replace(Finder.expression(Name),
                   stringLiteral(Name->getFunctionName()->getBytes()));

@@ -25,6 +25,14 @@ static void deferLibraryMacros(const ParsedFile &File, MacroUses &Uses) {
 
 bool prepare(const ParsedFile &File, const Obstacles &InTheWay, Edits &Out) {
   Obstacles Left = InTheWay;
+  // A declaration that moves would take its number too early.
+  for (const clang::NamedDecl *D : Left.Locals) {
+    const auto *Function = llvm::cast<clang::FunctionDecl>(
+        D->getParentFunctionOrMethod(/*LexicalParent=*/true));
+    if (takesCounter(File, {File.offsetOf(Function->getBeginLoc()),
+                            File.offsetOf(Function->getEndLoc())}))
+      Left.Counters.insert(Function);
+  }
   auto TextIsPlain = [&] {
     return Left.Macros.empty() && Left.Conditionals.empty();
   };

@@ -7,6 +7,7 @@
 
 #include "depragma/Basic/Names.h"
 #include "depragma/Normalize/Prepare.h"
+#include "clang/AST/TypeLoc.h"
 
 using namespace clang;
 
@@ -14,30 +15,77 @@ namespace depragma {
 
 using Entry = TokenLog::Entry;
 
-/// Where the declarator of `Name` begins, and so the specifiers end.
-static const Entry *declaratorStart(const Entry *Name, const Entry *Limit) {
-  const Entry *Start = Name;
-  for (const Entry *E = Name - 1; E > Limit; --E) {
-    if (E->Tok.isOneOf(tok::star, tok::amp, tok::ampamp, tok::l_paren))
-      Start = E;
-    else if (E->Tok.is(tok::coloncolon))
-      Start = --E;
-    else if (!E->Tok.isOneOf(tok::kw_const, tok::kw_volatile, tok::kw_restrict))
+/// The first token of this one level of a declarator, if that is before the
+/// declared name.
+static SourceLocation prefixOfLevel(TypeLoc Level) {
+  if (const auto Member = Level.getAs<MemberPointerTypeLoc>())
+    return Member.getQualifierLoc().getBeginLoc();
+  return Level.getAs<PointerTypeLoc>() || Level.getAs<ReferenceTypeLoc>() ||
+                 Level.getAs<ParenTypeLoc>()
+             ? Level.getLocalSourceRange().getBegin()
+             : SourceLocation();
+}
+
+/// Where the declarator of `D` begins.
+static const Entry *declaratorStart(const TokenLog &Log,
+                                    const DeclaratorDecl *D) {
+  const Entry *Start =
+      Log.find(D->getQualifier() ? D->getQualifierLoc().getBeginLoc()
+                                 : D->getLocation());
+  for (TypeLoc Level = D->getTypeSourceInfo()->getTypeLoc(); Level;
+       Level = Level.getNextTypeLoc()) {
+    // The type in `_Atomic(int *)` is among the specifiers.
+    if (const auto Atomic = Level.getAs<AtomicTypeLoc>();
+        Atomic && Atomic.getLParenLoc().isValid())
       break;
+    if (const SourceLocation Prefix = prefixOfLevel(Level);
+        Prefix.isValid() && Log.find(Prefix))
+      Start = std::min(Start, Log.find(Prefix));
   }
   return Start;
 }
 
+/// The comma before the declarator at `Start`, and before any attributes of it.
+static const Entry *commaBefore(const Entry *Start) {
+  for (int Depth = 0; Depth > 0 || Start->Tok.isNot(tok::comma);) {
+    --Start;
+    Depth += Start->Tok.is(tok::r_paren) - Start->Tok.is(tok::l_paren);
+  }
+  return Start;
+}
+
+/// Whether the specifiers use a name that a declarator in `Group` then hides.
+static bool hidesSpecifier(const TokenLog &Log, ArrayRef<Entry> Specifiers,
+                           ArrayRef<const DeclaratorDecl *> Group) {
+  int Braces = 0;
+  return llvm::any_of(Specifiers, [&](const Entry &E) {
+    Braces += E.Tok.is(tok::l_brace) - E.Tok.is(tok::r_brace);
+    return Braces == 0 && E.Tok.is(tok::identifier) &&
+           (&E == Log.entries().data() ||
+            !std::prev(&E)->Tok.isOneOf(tok::kw_struct, tok::kw_union,
+                                        tok::kw_enum, tok::kw_class,
+                                        tok::coloncolon)) &&
+           llvm::any_of(Group.drop_back(), [&](const DeclaratorDecl *D) {
+             return D->getIdentifier() == E.Tok.getIdentifierInfo();
+           });
+  });
+}
+
 static void split(const ParsedFile &File, const VarDecl *Variable,
                   Obstacles &InTheWay, Edits &Out) {
-  std::vector<const Decl *> Group;
+  std::vector<const DeclaratorDecl *> Group;
   for (const Decl *Other : Variable->getLexicalDeclContext()->decls())
     if (isa<DeclaratorDecl>(Other) &&
         Other->getBeginLoc() == Variable->getBeginLoc())
-      Group.push_back(Other);
+      Group.push_back(cast<DeclaratorDecl>(Other));
   const Entry *First = File.Log.find(Variable->getBeginLoc());
-  const Entry *Start =
-      declaratorStart(File.Log.find(Group.front()->getLocation()), First);
+  const Entry *Start = declaratorStart(File.Log, Group.front());
+  if (hidesSpecifier(File.Log, {First, Start}, Group)) {
+    File.Report.unsupported(Variable->getLocation(),
+                            "a threadprivate variable in a declaration that "
+                            "hides a name of its own type");
+    return;
+  }
   Range Specifiers =
       File.Log.textOf(*First, *std::prev(Start), InTheWay.Macros);
   std::string Repeated = File.Source[Specifiers].str();
@@ -61,10 +109,8 @@ static void split(const ParsedFile &File, const VarDecl *Variable,
                 File.Source[{Body.End, Specifiers.End}])
                    .str();
   }
-  for (const Decl *Next : llvm::drop_begin(Group)) {
-    const Entry *Comma = File.Log.find(Next->getLocation());
-    while (Comma->Tok.isNot(tok::comma))
-      --Comma;
+  for (const DeclaratorDecl *Next : llvm::drop_begin(Group)) {
+    const Entry *Comma = commaBefore(declaratorStart(File.Log, Next));
     Range Where = File.Log.textOf(*Comma, *Comma, InTheWay.Macros);
     unsigned Declarator = std::next(Comma)->Where.Begin;
     Text Again = Repeated + " ";

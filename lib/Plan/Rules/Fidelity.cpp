@@ -157,6 +157,49 @@ static bool checkLayoutPragmas(const Plan &P, const ParsedFile &File) {
   return true;
 }
 
+/// Where the value of `S` may point into a compound literal, if it may.
+static const Stmt *findLiteralBehind(const Stmt *S) {
+  const auto *E = dyn_cast_if_present<Expr>(S);
+  if (!E || isa<CallExpr>(E) ||
+      (E->isPRValue() && E->getType()->isArithmeticType()))
+    return nullptr;
+  const auto *Cast = dyn_cast<CastExpr>(E);
+  if (Cast && Cast->getCastKind() == CK_LValueToRValue)
+    return nullptr;
+  if (isa<CompoundLiteralExpr>(E))
+    return E;
+  for (const Stmt *Child : E->children())
+    if (const Stmt *Found = findLiteralBehind(Child))
+      return Found;
+  return nullptr;
+}
+
+/// In C, an expression's compound literals and declarations last until its
+/// block ends. A statement with no braces gets a pair from the generated code.
+static bool checkBareStatement(const Construct &C, const ParsedFile &File) {
+  if (!isa_and_present<Expr>(C.Body) || C.isOutlined())
+    return true;
+  const Operation Op = asOperation(C.Body);
+  if (const Stmt *Literal =
+          Op.isBinary(OO_Equal) ? findLiteralBehind(Op.Right) : nullptr)
+    return File.Report.unsupported(Literal->getBeginLoc(),
+                                   "storing a compound literal's address in a "
+                                   "construct's only statement");
+  for (const TokenLog::Entry &E : File.Log.entries(C.Statement)) {
+    if (!E.Tok.isOneOf(tok::kw_enum, tok::kw_struct, tok::kw_union))
+      continue;
+    const TokenLog::Entry *Next = std::next(&E);
+    const bool IsNamed = Next->Tok.is(tok::identifier);
+    if ((IsNamed || E.Tok.is(tok::kw_enum)) &&
+        Next[IsNamed].Tok.is(tok::l_brace) &&
+        !anyNode(C.Body, llvm::IsaPred<StmtExpr>))
+      return File.Report.unsupported(
+          E.Tok.getLocation(),
+          "defining a type in a construct's only statement");
+  }
+  return true;
+}
+
 bool checkFidelity(const Plan &P, const ParsedFile &File) {
   if (!File.isCxx() && P.Of->isOutlined() && !checkLayoutPragmas(P, File))
     return false;
@@ -189,7 +232,8 @@ bool checkFidelity(const Plan &P, const ParsedFile &File) {
     return File.Report.unsupported(
         X->getBeginLoc(),
         "an atomic pointer to variable-length rows, with side effects,");
-  return (File.isCxx() || (checkFloatN(P, File) && checkRestrict(P, File))) &&
+  return (File.isCxx() || (checkFloatN(P, File) && checkRestrict(P, File) &&
+                           checkBareStatement(*P.Of, File))) &&
          llvm::all_of(P.Privates, [&](const PrivateCopy &Copy) {
            return checkCopy(*P.Of, Copy, File);
          });

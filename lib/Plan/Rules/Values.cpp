@@ -24,7 +24,7 @@ public:
       : C(C), File(File), AST(File.AST), Report(File.Report) {}
 
   bool run() const {
-    return checkSimdLength() &&
+    return checkSimdLength() && checkPlaceDependence() &&
            llvm::all_of(C.Dir->Clauses,
                         [&](const Clause &Each) { return check(Each); });
   }
@@ -45,6 +45,23 @@ private:
       if (One.Value && !checkArgument(Owner, One))
         return false;
     return !Owner.Value || checkValue(Owner, Owner.Value);
+  }
+
+  /// A clause's expression is printed again, perhaps twice or in another
+  /// function, so its value may not depend on where it stands.
+  bool checkPlaceDependence() const {
+    SourceLocation Where;
+    forEachExpression(*C.Dir, [&](const Clause &, const Expression &E) {
+      if (llvm::any_of(
+              E.Tokens,
+              [&](const Token &Tok) { return File.Log.isCounted(Tok); }) ||
+          ((C.isOutlined() || C.enclosingRegion()) &&
+           anyNode(C[E], llvm::IsaPred<PredefinedExpr>)))
+        Where = E.location();
+    });
+    return Where.isInvalid() ||
+           Report.unsupported(Where, "'__COUNTER__' in a clause, or '__func__' "
+                                     "in a clause of a region,");
   }
 
   bool checkSimdLength() const {
