@@ -78,7 +78,16 @@ static bool isLogical(const Expr &E) {
   return llvm::is_contained({"!", "&&", "||"}, E.Text);
 }
 
-Folding::Folding(const Draft &D, const Subject &From) : D(D), From(From) {
+Folding::Folding(const Draft &D, const Subject &From)
+    : D(D), From(From), Revealed(D.Cancelled) {
+  const std::map<Access, bool> All = accessesIn(D.Code);
+  for (const auto &[Stored, IsWritten] : All)
+    for (const Access &Other : llvm::make_first_range(All))
+      if (IsWritten && Stored.Array == Other.Array &&
+          llvm::none_of(
+              (Stored.Index - Other.Index).symbols(),
+              [&](SymbolId S) { return D.isCounter(S) && isLong(S); }))
+        Followed.insert(Other);
   const auto Of = [&](const Expr &E) { return of(E); };
   Held.settle(D, Of);
   forEachExpr(D.Code, [&](const Expr &E, bool) { noteTests(E); });
@@ -102,6 +111,8 @@ void Folding::noteEqual(const ExprRef &E, Known Other) {
     return;
   if (E->Is == Expr::Kind::Variable || E->Is == Expr::Kind::Load)
     Held.raise(*E, Other);
+  if (E->Is == Expr::Kind::Load)
+    Followed.insert(E->Element);
   reveal(E->Value);
   for (const ExprRef &Operand : E->Operands)
     if (E->Is == Expr::Kind::Cast || E->Type->isIntegerType())
@@ -225,7 +236,7 @@ Folding::Known Folding::of(const Expr &E) const {
     return std::max(Held.of(E), Unless(Input.empty() || isHidden(Input)));
   }
   case Expr::Kind::Load:
-    return std::max(Held.of(E),
+    return std::max(Followed.contains(E.Element) ? Held.of(E) : Known::Never,
                     Unless(isHidden(E.Element.Index) ||
                            isHidden(E.Element.Row) ||
                            isHidden(D.Arrays[E.Element.Array].Pointer)));

@@ -77,6 +77,8 @@ struct Draft : Nest {
   bool HasFoldedParts = false;
   /// The variables whose declared value is never read.
   std::set<unsigned> Unset;
+  /// The symbols that drop out of some sum, as `i` does of `(i + 1) - i`.
+  std::set<SymbolId> Cancelled;
   /// Whether a proof was sought for the divided loop, and none was found.
   bool LacksProof = false;
   bool IsInterchanged = false;
@@ -160,6 +162,9 @@ private:
   const Draft &D;
   const Subject &From;
   Holdings<Known> Held;
+  /// The elements that a compiler can trace to a store or a test. It cannot
+  /// from one long loop to another.
+  std::set<Access> Followed;
   /// The inputs and counters that a compiler may know in a part of the loop.
   std::set<SymbolId> Revealed;
 };
