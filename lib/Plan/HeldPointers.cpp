@@ -292,16 +292,61 @@ static void addReferents(Analysis &A, const CXXRecordDecl *Closure,
           Captured.getLocation(),
           Twine("a device calls this lambda, which reaches a pointer through "
                 "a reference; ") +
-              (IsOutside ? "translate this header too, or capture by copy"
+              (IsOutside ? "translate this header too, as one of your own, or "
+                           "capture by copy"
                          : "capture a local variable"));
       return;
     }
   }
 }
 
+/// Adds the classes that are, or that references lead to, in a `T`.
+static void addClasses(QualType T, llvm::SetVector<const CXXRecordDecl *> &To) {
+  const CXXRecordDecl *Class =
+      T.getNonReferenceType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!Class || !Class->hasDefinition() || !To.insert(Class->getDefinition()))
+    return;
+  for (const FieldDecl *Field : Class->getDefinition()->fields())
+    addClasses(Field->getType(), To);
+  for (const CXXBaseSpecifier &Base : Class->bases())
+    addClasses(Base.getType(), To);
+}
+
+/// The lambdas of system headers that the unit's regions are given.
+/// `DeviceReach` leaves those out.
+static llvm::SetVector<const CXXRecordDecl *>
+findSystemClosures(const ParsedFile &File) {
+  llvm::SetVector<const CXXRecordDecl *> Classes;
+  llvm::DenseSet<const Decl *> Locals;
+  const auto Add = [&](const Stmt *S) {
+    if (const auto *Declares = dyn_cast<DeclStmt>(S))
+      Locals.insert_range(Declares->decls());
+    else if (const auto *This = dyn_cast<CXXThisExpr>(S))
+      addClasses(This->getType()->getPointeeType(), Classes);
+    else if (const auto *Ref = dyn_cast<DeclRefExpr>(S);
+             Ref && !Locals.contains(Ref->getDecl()))
+      addClasses(Ref->getType(), Classes);
+    return false;
+  };
+  for (const PreprocessorRecord &Record : File.Unit.Files)
+    for (const Directive &D : Record.Directives)
+      if (D.is(Leaf::Target))
+        for (const IfStmt *Marker : markersOf(D, File))
+          anyNode(Marker->getElse(), Add);
+  Classes.remove_if([&](const CXXRecordDecl *Each) {
+    return !Each->isLambda() || !File.SM.isInSystemHeader(Each->getLocation());
+  });
+  return Classes;
+}
+
 void planCapturingLambdas(Analysis &A, const DeviceReach &Reach) {
   std::map<SourceLocation, std::pair<SourceLocation, Referents>> ByPlace;
-  for (const CXXRecordDecl *Closure : Reach.Closures) {
+  llvm::SetVector<const CXXRecordDecl *> Closures;
+  if (A.File.isCxx() && !A.Result.Tree.Only &&
+      (!A.File.isHeader() || A.File.SM.isInSystemHeader(A.File.location(0))))
+    Closures = findSystemClosures(A.File);
+  Closures.insert_range(Reach.Closures);
+  for (const CXXRecordDecl *Closure : Closures) {
     const SourceLocation Start = Closure->getLocation();
     // An editor's precompiled headers are translated when they are opened.
     const bool IsLeftOut = !A.File.isHeader() && !A.Result.Tree.Only &&

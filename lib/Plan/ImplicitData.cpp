@@ -244,9 +244,11 @@ Treatment treatmentOf(const Analysis &A, const Construct &C,
   // A queued region may outlive a local, and a pointer leads to other data.
   const bool StaysValid = isConstant(Variable) && !T->isPointerType() &&
                           !(isAutomatic(Variable) && isQueued(C));
+  const bool IsLibraryGlobal =
+      !isLocal(Variable) && !isa<FieldDecl>(Variable) &&
+      A.File.SM.isInSystemHeader(Variable->getLocation());
   if (A.Result.isThreadprivate(Variable) || StaysValid || T->isFunctionType() ||
-      A.ConstantTables.contains(Variable) ||
-      A.File.SM.isInSystemHeader(Variable->getLocation()))
+      A.ConstantTables.contains(Variable) || IsLibraryGlobal)
     return {Transfer::Unchanged, {}};
   if (T->isIncompleteType() && !T->isDependentType())
     return {Transfer::Mapped, {}};
