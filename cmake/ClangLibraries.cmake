@@ -49,7 +49,8 @@ function(find_archives variable)
     OUTPUT_VARIABLE found RESULT_VARIABLE failed ERROR_QUIET)
   separate_arguments(found UNIX_COMMAND "${found}")
   foreach(name Analysis AnalysisLifetimeSafety APINotes AST ASTMatchers Basic
-      Driver Edit Frontend Lex Options Parse Sema Serialization Support Tooling)
+      Driver Edit Format Frontend Lex Options Parse Rewrite Sema Serialization
+      Support Tooling ToolingCore ToolingInclusions)
     list(APPEND found "${LLVM_LIBRARY_DIR}/libclang${name}.a")
   endforeach()
   find_library(DEPRAGMA_ZLIB libz.so.1 HINTS "${LLVM_LIBRARY_DIR}")

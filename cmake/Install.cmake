@@ -23,12 +23,12 @@ function(copy_to_prefix from to)
   set(copies "${copies}" PARENT_SCOPE)
 endfunction()
 
-# What `--with-runtime` adds to a tree. Its sources are all one folder deep, so
-# that the pattern */*.c builds them.
+# What `--with-runtime` makes its files from.
 set(bundle share/depragma/runtime)
-copy_to_prefix(runtime ${bundle} core/* device/* drivers/*.c platform/*)
-copy_to_prefix(runtime/abi ${bundle} */*.[ch])
-copy_to_prefix(runtime/drivers ${bundle} cuda/*.[ch])
+copy_to_prefix(runtime ${bundle} abi/*/*.[ch] core/* device/* drivers/no*.c
+  platform/*)
+# These are for a library of their own, and for one with symbol versions.
+list(FILTER copies EXCLUDE REGEX "(_plain|kmp/no_devices)\\.c$")
 copy_to_prefix(cmake/bundle ${bundle} *)
 copy_to_prefix(. ${bundle} LICENSE)
 # The copy of a source that has since been renamed would be built twice.
@@ -63,7 +63,8 @@ install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/depragma-roofline" DESTINATION lib
   USE_SOURCE_PERMISSIONS)
 foreach(folder include share lib/cmake lib/pkgconfig lib/depragma-sim
     lib/depragma-stand-ins)
-  install(DIRECTORY "${PROJECT_BINARY_DIR}/${folder}/" DESTINATION ${folder})
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/${folder}/" DESTINATION ${folder}
+    USE_SOURCE_PERMISSIONS)
 endforeach()
 # The translator's own libraries are built in folders with capital letters.
 install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/" DESTINATION lib

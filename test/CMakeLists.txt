@@ -17,6 +17,8 @@ find_program(DEPRAGMA_LIT NAMES lit llvm-lit NAMES_PER_DIR
 find_program(DEPRAGMA_FILECHECK FileCheck
   HINTS "${LLVM_BINARY_DIR}" "${LLVM_BINARY_DIR}/../libexec/llvm" REQUIRED)
 cmake_path(GET DEPRAGMA_FILECHECK PARENT_PATH filecheck_dir)
+# The project's own style would apply to what the tests translate there.
+configure_file(translate/.clang-format .clang-format COPYONLY)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 add_test(NAME unit COMMAND depragma-unit-tests)

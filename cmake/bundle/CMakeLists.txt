@@ -14,27 +14,14 @@ set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 include(flags.cmake)
 
-file(GLOB sources */*.c)
-file(GLOB plain_names */*_plain.c)
-list(REMOVE_ITEM sources ${plain_names})
-
-# A process must have one runtime, so this follows BUILD_SHARED_LIBS.
-add_library(depragma-rt ${sources})
-# This serves code that declares the omp_ routines by itself.
-add_library(depragma-omp STATIC ${plain_names})
-foreach(library depragma-rt depragma-omp)
-  target_include_directories(${library} PRIVATE . include)
-  target_compile_definitions(${library} PRIVATE _GNU_SOURCE)
-  target_compile_options(${library} PRIVATE
-    -std=c11 -O2 -fPIC -fvisibility=hidden -fno-strict-aliasing)
-endforeach()
-set_source_files_properties(core/combine.c PROPERTIES COMPILE_OPTIONS -O3)
-if(BUILD_SHARED_LIBS)
-  # Workers outlive a dlclose of the library that started them.
-  target_link_options(depragma-rt PRIVATE LINKER:-z,nodelete)
-endif()
+# The runtime goes into whatever links it, so nothing more is to be installed.
+# Where a process has several copies, the dynamic linker picks one for all.
+add_library(depragma-objects OBJECT src/depragma.c)
+target_compile_options(depragma-objects PRIVATE ${DEPRAGMA_OWN_FLAGS})
+add_library(depragma-rt STATIC $<TARGET_OBJECTS:depragma-objects>)
 target_link_libraries(depragma-rt PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-target_link_libraries(depragma-omp PUBLIC depragma-rt)
+# Workers outlive a dlclose of the library that started them.
+target_link_options(depragma-rt INTERFACE LINKER:-z,nodelete)
 
 # Imported, so that the project can still export the targets that use it.
 add_library(Depragma::Runtime INTERFACE IMPORTED GLOBAL)
@@ -42,4 +29,11 @@ target_include_directories(Depragma::Runtime INTERFACE
   "${CMAKE_CURRENT_SOURCE_DIR}/include")
 target_compile_options(Depragma::Runtime INTERFACE
   "$<$<COMPILE_LANGUAGE:C,CXX>:${DEPRAGMA_FLAGS}>")
-target_link_libraries(Depragma::Runtime INTERFACE depragma-omp)
+target_link_libraries(Depragma::Runtime INTERFACE depragma-rt)
+set(is_archive "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,STATIC_LIBRARY>")
+target_sources(Depragma::Runtime INTERFACE
+  "$<${is_archive}:$<TARGET_OBJECTS:depragma-objects>>")
+
+if(DEPRAGMA_IN_PUBLIC_HEADERS)
+  install(FILES include/depragma.h TYPE INCLUDE)
+endif()

@@ -4,6 +4,7 @@
 depragma_library(Compile
   USES Options Basic Toolchain Directive Frontend IR Report Pipeline
   SOURCES
+    Amalgamation.cpp
     CommandLine.cpp
     Compilation.cpp
     Configurations.cpp
@@ -18,6 +19,7 @@ depragma_library(Compile
     Program.cpp
     RawTokens.cpp
     Relocation.cpp
+    RuntimeBundle.cpp
     SourceTree.cpp
     Substitutions.cpp
     TokenGuard.cpp

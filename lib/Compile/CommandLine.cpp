@@ -40,7 +40,7 @@ Options:
   -p BUILD             take the flags from BUILD/compile_commands.json; several
                        are merged (default: look for one, unless there is a --)
   --exclude GLOB       leave the files or folders that match untranslated
-  --with-runtime       add the runtime's sources, and a CMake file for them
+  --with-runtime       add the runtime's source, and the files that build it
   -j N                 translate N files at a time (default: one for each core)
   --at LINE            with preview: only the region on that line of one file
   --format=diff|json|yaml|html|text|sarif
@@ -64,6 +64,8 @@ Options:
                        a kernel too (default), or only device regions
   --cuda-arch=LIST     with cuda: add machine code, as for sm_80,sm_90
   --nvcc-flag=FLAG     with cuda: one more flag for nvcc
+  --serial             with config: the flags for a build without OpenMP and
+                       OpenACC, which needs no library and no threads
   --nvccflags          with config: the flags for nvcc
   --stats FILE         with sim: write the counts as JSON
   --gpu=default|h100|small, --devices=N
@@ -247,7 +249,7 @@ static SmallVector<StringRef> optionsOf(Action Chosen) {
     Options.append({"--json", "--html", "--compare", "--machine", "--gpu",
                     "--exec", "--ceilings", "--measure", "--sim"});
   else if (Chosen == Action::Config)
-    Options.append({"--cflags", "--libs", "--nvccflags"});
+    Options.append({"--cflags", "--libs", "--nvccflags", "--serial"});
   return Options;
 }
 
@@ -267,6 +269,7 @@ static bool *switchFor(StringRef Name, CommandLine &Line) {
       .Case("--sim", &Line.Simulate)
       .Case("--cflags", &Line.CompileFlags)
       .Case("--libs", &Line.LinkFlags)
+      .Case("--serial", &Line.Serial)
       .Case("--nvccflags", &Line.NvccFlags)
       .Case("--openmp", &Line.Named.OpenMP)
       .Case("--openacc", &Line.Named.OpenACC)
@@ -344,6 +347,9 @@ static Error checkOperands(StringRef ActionName, const CommandLine &Line) {
                         Line.Operands.front() + "'");
     if (!Line.CompileFlags && !Line.LinkFlags && !Line.NvccFlags)
       return usageError("'config' needs '--cflags', '--libs' or '--nvccflags'");
+    if (Line.Serial && (Line.Named.any() || Line.NvccFlags))
+      return usageError("'--serial' goes with none of '--openmp', '--openacc' "
+                        "and '--nvccflags'");
     if (Line.NvccFlags && (Line.CompileFlags || Line.LinkFlags))
       return usageError("'--nvccflags' is for nvcc, so it goes with neither "
                         "'--cflags' nor '--libs'");

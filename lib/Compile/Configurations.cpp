@@ -32,6 +32,13 @@ static CompileCommand argumentsOf(const Configuration &Entry) {
   return parseCompileCommand(ArrayRef(Entry.Command).drop_front());
 }
 
+/// The families that the entry turns on, for directives or for translated code.
+static Families familiesOf(const Configuration &Entry) {
+  const Families Named = argumentsOf(Entry).Enabled;
+  return {Named.OpenMP || is_contained(Entry.Command, "-DDEPRAGMA_OPENMP"),
+          Named.OpenACC || is_contained(Entry.Command, "-DDEPRAGMA_OPENACC")};
+}
+
 /// The entry's source, as its command takes it.
 static CompileArgument sourceOf(const Configuration &Entry,
                                 const CompileCommand &Command) {
@@ -179,13 +186,31 @@ Expected<Configurations> Configurations::loadAll(StringRef Start,
   }
 
   CompileCommand Together = *Flags;
-  for (const Configuration &Entry : Entries) {
-    const Families Its = argumentsOf(Entry).Enabled;
+  for (Configuration &Entry : Entries) {
+    const Families Its = familiesOf(Entry);
+    SilencesWarnings |= hasUnavoidableWarning(argumentsOf(Entry));
+    Entry.IsParallel = Its.any();
     Together.Enabled.OpenMP |= Its.OpenMP;
     Together.Enabled.OpenACC |= Its.OpenACC;
   }
   Enabled = Line->enabled(Together);
   return std::move(*this);
+}
+
+/// The families that a part of the tree was translated for, and that the rest
+/// must therefore have too.
+static Families earlierFamilies(const SourceTree &Tree) {
+  for (const TreeEntry &File : Tree.entries()) {
+    if (File.IsExcluded || File.Is != TreeEntry::Kind::File || !isCode(File))
+      continue;
+    const std::string Code =
+        expectedToOptional(readFile(File.Path)).value_or("");
+    const StringRef Listed =
+        StringRef(Code).split("\nDP_TRANSLATED_FOR(").second.split(')').first;
+    if (!Listed.empty())
+      return {Listed.contains("DP_OPENMP"), Listed.contains("DP_OPENACC")};
+  }
+  return {};
 }
 
 Expected<Configurations> Configurations::read(const CommandLine &Line,
@@ -198,8 +223,13 @@ Expected<Configurations> Configurations::read(const CommandLine &Line,
   const auto IsInTree = [&](const Configuration &Each) {
     return HasOnlyHeaders || Tree.holds(Each.Real);
   };
-  return Configurations(Line, Flags)
-      .loadAll(Tree.entries().front().Real, {IsInTree});
+  Expected<Configurations> Result =
+      Configurations(Line, Flags)
+          .loadAll(Tree.entries().front().Real, {IsInTree});
+  if (Result && !Line.Named.any())
+    if (const Families Earlier = earlierFamilies(Tree); Earlier.any())
+      Result->Enabled = Earlier;
+  return Result;
 }
 
 Expected<Configurations> Configurations::read(const CommandLine &Line,
@@ -278,6 +308,7 @@ TranslateRequest Configurations::request(StringRef Path,
       makeRequest(Command, Source,
                   identity(From ? From->Command.front() : "", Command, Source));
   Request.Path = Path;
+  Request.SilencesWarnings |= SilencesWarnings;
   Request.Directory = From ? From->Directory : "";
   Request.LineDirectives = Line->LineDirectives;
   Request.Verify = Line->verifies();

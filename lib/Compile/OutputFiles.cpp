@@ -92,6 +92,8 @@ private:
     /// A hard link to the old file, for `rollBack`.
     std::string Backup = {};
     bool Placed = false;
+    /// Whether the file only moves to `Backup`.
+    bool Removes = false;
   };
 
   std::error_code createFolder(StringRef Folder);
@@ -157,6 +159,10 @@ Error Transaction::stage(const OutputFile &File) {
   if (const std::error_code EC = addEntry(File, Model))
     return Outcome(EC);
   const Entry &New = Entries.back();
+  if (File.Is == OutputFile::Kind::Removed) {
+    Entries.back().Removes = true;
+    return Error::success();
+  }
   if (File.Is == OutputFile::Kind::Link)
     return Outcome(fs::create_link(File.Text, New.Staged));
 
@@ -188,6 +194,13 @@ Error Transaction::stage(const OutputFile &File) {
 
 Error Transaction::commit() {
   for (Entry &E : Entries) {
+    if (E.Removes) {
+      E.Backup = E.Staged + "-old";
+      if (const std::error_code EC = fs::rename(E.Path, E.Backup))
+        return fileError("remove", E.Path, EC);
+      E.Placed = true;
+      continue;
+    }
     // Nothing can fail after the last rename, so that file needs no backup.
     if (E.Existed && &E != &Entries.back()) {
       E.Backup = E.Staged + "-old";

@@ -231,6 +231,15 @@ Optimization optimizationFor(const CompileCommand &Command) {
       count_if(Command.Arguments, std::mem_fn(&CompileArgument::isSource)) > 1};
 }
 
+bool hasUnavoidableWarning(const CompileCommand &Command) {
+  return any_of(Command.Arguments, [](const CompileArgument &A) {
+    StringRef Flag = A.Spelling.front();
+    return (Flag.consume_front("-Werror=") || Flag.consume_front("-W")) &&
+           (Flag.starts_with("shadow") || Flag == "everything" ||
+            Flag == "declaration-after-statement");
+  });
+}
+
 TranslateRequest makeRequest(const CompileCommand &Command,
                              const CompileArgument &Source,
                              std::shared_ptr<CompilerIdentity> Compiler) {
@@ -245,6 +254,7 @@ TranslateRequest makeRequest(const CompileCommand &Command,
                              "-funsigned-bitfields", "-fno-signed-bitfields"},
                             A.Spelling.front());
       });
+  Request.SilencesWarnings = hasUnavoidableWarning(Command);
   Request.SearchFlags = runtimeReadFlags(Command.Enabled);
   Request.SearchFlags.emplace_back(TranslatingFlag);
   for (const CompileArgument &A : withForwardedFlags(Command))

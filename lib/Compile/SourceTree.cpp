@@ -19,6 +19,22 @@ namespace fs = llvm::sys::fs;
 
 namespace depragma {
 
+InputKind kindOf(const TreeEntry &File) {
+  static constexpr StringRef Fragments[] = {".inc", ".inl", ".ipp", ".tpp",
+                                            ".txx", ".icc", ".ii",  ".i"};
+  return is_contained(Fragments, sys::path::extension(File.Path))
+             ? InputKind::Header
+             : classifyInput(File.Path, "");
+}
+
+bool isSource(const TreeEntry &File) {
+  return is_contained({InputKind::C, InputKind::CXX}, kindOf(File));
+}
+
+bool isCode(const TreeEntry &File) {
+  return isSource(File) || kindOf(File) == InputKind::Header;
+}
+
 static std::string joinPath(StringRef Folder, StringRef Name) {
   return (Folder + (Folder.empty() || Folder.ends_with("/") ? "" : "/") + Name)
       .str();

@@ -251,6 +251,11 @@ private:
       return Error::success();
     const std::string Copy = place(Name, "source ", Input.Text);
     Staged.Arguments[Index] = {Scratch.path(Copy)};
+    // GCC spares the main file this warning, but knows that file by its name.
+    if (!All.CanRemap && none_of(Command.Arguments, [](const auto &A) {
+          return A.Role == ArgumentRole::Input && A.Kind == InputKind::C;
+        }))
+      Staged.Arguments[Index].emplace_back("-Wno-subobject-linkage");
     return write(
         Copy, Input.Changed ? Input.Text : prepend(firstLine(Name), Input.Text),
         Name, Input.RealPath);

@@ -2,6 +2,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "depragma/Compile/TranslationQueue.h"
+#include "depragma/Compile/Preprocessed.h"
+#include "depragma/Toolchain/CompilerIdentity.h"
+#include "depragma/Toolchain/Preprocess.h"
+#include "depragma/Toolchain/Process.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -16,7 +22,35 @@ struct DiagnosticBuffer : raw_string_ostream {
 
 } // namespace
 
-void TranslationQueue::add(TranslateRequest Request, Receiver Receive) {
+/// Whether the real preprocessor finds no directive in the unit, and none of
+/// the tree's files in it has one in a branch that it skips.
+static bool isPlain(const TranslateRequest &Request) {
+  const auto HasDirective = [&](StringRef Name) {
+    SmallString<128> Path(Name);
+    sys::path::make_absolute(
+        Request.Directory.empty() ? "." : Request.Directory, Path);
+    const std::string Real = realPath(Path);
+    if (!Request.OwnsHeader(Real))
+      return false;
+    const auto Code = expectedToOptional(readFile(Real));
+    return !Code || mentionsDirective(*Code) ||
+           StringRef(*Code).contains("omp::") ||
+           StringRef(*Code).contains("DP_TRANSLATED_");
+  };
+  if (!Request.Compiler || HasDirective(Request.Path))
+    return false;
+  const std::optional<std::string> Text = Request.Compiler->preprocess(
+      Request.Path, Request.SearchFlags, Request.Directory);
+  if (!Text || !findDirectives(*Text, Request.Path, Request.Enabled).empty())
+    return false;
+  StringSet<> Seen;
+  return none_of(findEnteredFiles(*Text), [&](const EnteredFile &Header) {
+    return Seen.insert(Header.Name).second && HasDirective(Header.Name);
+  });
+}
+
+void TranslationQueue::add(TranslateRequest Request, bool MayBePlain,
+                           Receiver Receive) {
   // Enough that one slow file does not leave the other threads idle.
   static constexpr size_t TasksPerThread = 4;
   receiveAllBut(TasksPerThread * Pool.getMaxConcurrency());
@@ -24,7 +58,10 @@ void TranslationQueue::add(TranslateRequest Request, Receiver Receive) {
   New.Request.SawDirective = &New.Output.SawDirective;
   if (Checks)
     New.Request.Watcher = &New.Output.Found;
-  New.Done = Pool.async([&New, Colours = errs().has_colors()] {
+  New.Done = Pool.async([&New, MayBePlain, Colours = errs().has_colors()] {
+    New.Output.IsPlain = MayBePlain && isPlain(New.Request);
+    if (New.Output.IsPlain)
+      return;
     DiagnosticBuffer Diagnostics(New.Output.Diagnostics);
     Diagnostics.enable_colors(Colours);
     New.Output.Result = translate(New.Request, Diagnostics);

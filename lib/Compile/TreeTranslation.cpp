@@ -16,18 +16,6 @@ using namespace llvm;
 
 namespace depragma {
 
-static InputKind kindOf(const TreeEntry &File) {
-  static constexpr StringRef Fragments[] = {".inc", ".inl", ".ipp", ".tpp",
-                                            ".txx", ".icc", ".ii",  ".i"};
-  return is_contained(Fragments, sys::path::extension(File.Path))
-             ? InputKind::Header
-             : classifyInput(File.Path, "");
-}
-
-static bool isSource(const TreeEntry &File) {
-  return is_contained({InputKind::C, InputKind::CXX}, kindOf(File));
-}
-
 /// Adds those of one unit's regions that no earlier unit had.
 static void addRegions(RegionsByFile &ByFile,
                        std::vector<RegionReport> Regions) {
@@ -70,7 +58,7 @@ public:
                  Configurations &Flags, TextStore &Texts,
                  std::vector<Diagnosis> &Log)
       : Line(Line), Tree(Tree), Flags(Flags), Texts(Texts),
-        Warn(warningFlags(), errs(), Log),
+        Warn(Line.Flags, errs(), Log),
         Queue(Line.Jobs, Line.Chosen == Action::Check),
         Progress(Tree.hasFolder()) {}
 
@@ -84,8 +72,9 @@ public:
     ++Pass;
     readAll(unreadFiles());
     for (const TreeEntry &File : Tree.entries())
-      if (!File.IsExcluded && File.Is != TreeEntry::Kind::Folder)
-        finish(File);
+      if (File.Is != TreeEntry::Kind::Folder)
+        File.IsExcluded ? finishExcluded(File) : finish(File);
+    reportUnparsed();
     if (!Failed && !Warn.failed())
       return std::move(Result);
     if (!Tree.hasFolder() || Line.Chosen != Action::Translate)
@@ -95,14 +84,6 @@ public:
   }
 
 private:
-  Words warningFlags() const {
-    Words All = Line.Flags;
-    // Without a folder this is an error, since the user can name that file too.
-    if (!Tree.hasFolder())
-      All.insert(All.begin(), "-Werror=depragma-outside");
-    return All;
-  }
-
   auto ownedFiles() const {
     return make_filter_range(Tree.entries(), [this](const TreeEntry &File) {
       return Tree.findOwned(File.Real) == &File;
@@ -121,6 +102,12 @@ private:
            (File.IsNamed && kindOf(File) != InputKind::Header);
   }
 
+  /// Whether the unit's entry turns no family on, though another entry does.
+  bool isSerial(const Unit &Each) const {
+    return Each.With && !Each.With->IsParallel &&
+           any_of(Flags.all(), std::mem_fn(&Configuration::IsParallel));
+  }
+
   std::vector<Unit> ownSources() const {
     std::multimap<StringRef, const Configuration *> ByFile;
     for (const Configuration &Each : Flags.all())
@@ -132,12 +119,23 @@ private:
       if (Flags.all().empty() && isUnit(File))
         Units.push_back({&File, nullptr});
     }
-    return Units;
+    // A translation also serves serial builds. So their entries count only for
+    // files that have no other, and come last, to give way in shared headers.
+    std::vector<Unit> Ordered;
+    DenseSet<const TreeEntry *> Parallel;
+    for (const Unit &Each : Units)
+      if (!isSerial(Each)) {
+        Parallel.insert(Each.File);
+        Ordered.push_back(Each);
+      }
+    copy_if(Units, std::back_inserter(Ordered),
+            [&](const Unit &Each) { return !Parallel.contains(Each.File); });
+    return Ordered;
   }
 
   bool isUnread(const TreeEntry &File) {
     return !Read.contains(&File) && !Unparsed.contains(&File) &&
-           !Checked.contains(File.Real) &&
+           !Plain.contains(&File) && !Checked.contains(File.Real) &&
            (File.IsNamed || isSource(File) ||
             (kindOf(File) == InputKind::Header &&
              !findOpenDirectives(contents(File), Flags.enabled()).empty()));
@@ -206,7 +204,10 @@ private:
         Request.Only = {Line.At, Tree.entries().front().Real};
       const bool IsLast =
           Index + 1 == Units.size() || Units[Index + 1].File != Each.File;
-      Queue.add(std::move(Request),
+      // `check` looks for mistakes that are no directives.
+      const bool MayBePlain = Line.Chosen != Action::Check && Each.File &&
+                              !Each.File->IsNamed && isSource(*Each.File);
+      Queue.add(std::move(Request), MayBePlain,
                 [this, &Each, IsLast](TranslationQueue::Outcome Output) {
                   Progress.clear();
                   receive(Each, std::move(Output));
@@ -240,6 +241,11 @@ private:
 
   void receive(const Unit &From, TranslationQueue::Outcome Output) {
     Checked.insert_range(Output.Found.Included.keys());
+    if (Output.IsPlain) {
+      Plain.insert(From.File);
+      ++Result.Units;
+      return;
+    }
     if (!Output.Result) {
       // A failure is no error if the flags were guessed, or no directive was
       // seen.
@@ -282,14 +288,30 @@ private:
     }
   }
 
+  /// A build would drop the directive, unless the tree has its own runtime and
+  /// flags. One report stands for all the headers of a folder.
   void reportOutside(const OutsideDirective &D) {
-    if (!Reported.insert(D.Path + ":" + std::to_string(D.Offset)).second)
+    if (Line.WithRuntime && !D.IsNeeded) {
+      Result.KeepsDirectives = true;
+      return;
+    }
+    if (!Reported
+             .insert(D.IsNeeded || !Tree.hasFolder()
+                         ? D.Path + ":" + std::to_string(D.Offset)
+                         : folderPrefix(D.Path).str())
+             .second)
       return;
     Warn.report(D.Path, D.Offset, D.IsNeeded ? "" : "outside",
                 "this file is not among those being translated, so its "
                 "directives stay as they are",
-                "translate it with them, or build with depragma-cc or "
-                "depragma-c++, which translate every header");
+                Twine("translate it with them, ") +
+                    (D.IsNeeded ? ""
+                                : "give '--with-runtime' to leave those "
+                                  "directives to the compiler, ") +
+                    "or build with depragma-cc or depragma-c++, which "
+                    "translate every header",
+                /*IsError=*/Line.Chosen == Action::Translate ||
+                    !Tree.hasFolder());
   }
 
   void merge(const TreeEntry &File, FileVersion Version, const Unit &From) {
@@ -312,7 +334,7 @@ private:
       Known.FirstBy = describe(From);
     } else if (const std::optional<unsigned> Offset =
                    Known.Version->merge(Version);
-               Offset && Reported.insert(File.Real).second) {
+               Offset && !isSerial(From) && Reported.insert(File.Real).second) {
       Warn.report(File.Path, *Offset, "",
                   (Known.ChangedBy.empty() ? Known.FirstBy : Known.ChangedBy) +
                       " and " + describe(From) +
@@ -339,7 +361,13 @@ private:
     Result.Files[&File].Text.reset();
     if (!Version.Edited)
       return;
-    put(File, Version.print());
+    Expected<std::string> Text = printFormatted(Version);
+    if (!Text)
+      Warn.report(File.Path, 0, "",
+                  "cannot use this file's '.clang-format': " +
+                      toString(Text.takeError()));
+    else
+      put(File, *Text);
     Guards[&File] = findGuardedBranches(Version, Flags.enabled());
   }
 
@@ -365,10 +393,14 @@ private:
       if (const size_t At =
               std::min({Code.find("$omp "), Code.find("$acc "),
                         Code.find("pragma omp "), Code.find("pragma acc ")});
-          At != std::string::npos)
+          At != std::string::npos) {
+        Result.KeepsDirectives |=
+            Line.WithRuntime && kindOf(File) == InputKind::Fortran;
         Warn.report(File.Path, At, "outside",
                     "this file is neither C nor C++, so its directives stay "
-                    "as they are");
+                    "as they are",
+                    "", /*IsError=*/!Tree.hasFolder());
+      }
     } else if (const auto Problem = Unparsed.find(&File);
                Problem != Unparsed.end() && !File.IsNamed) {
       finishUnparsed(File, Problem->second.Output, Problem->second.IsFault);
@@ -392,14 +424,45 @@ private:
     const std::string Code = contents(File);
     const std::vector<unsigned> Directives =
         findOpenDirectives(Code, Flags.enabled());
-    if (Directives.empty())
-      return Warn.report(File.Path, 0, "unparsed",
-                         "this file cannot be parsed and shows no directive, "
-                         "so it stays as it is",
+    if (Directives.empty()) {
+      WithoutDirectives.emplace_back(&File, Why);
+      return;
+    }
+    if (Line.WithRuntime) {
+      Result.KeepsDirectives = true;
+      return Warn.report(File.Path, Directives.front(), "unreached",
+                         "this file cannot be parsed, so its directives are "
+                         "left to the compiler",
                          Why);
-    put(File, guardDirectives(Code, Directives));
+    }
+    put(File, guardDirectives(Code, Directives, Flags.enabled()));
     reportUnreached(File, Directives.front(),
                     "no configuration reaches this file's directives", Why);
+  }
+
+  void finishExcluded(const TreeEntry &File) {
+    if (Line.WithRuntime && isSource(File) &&
+        !StringRef(File.Relative).contains(RuntimeFolderName) &&
+        !StringRef(File.Relative).contains("CMakeFiles"))
+      Result.KeepsDirectives |=
+          !findOpenDirectives(contents(File), Flags.enabled()).empty();
+  }
+
+  /// Such files are usually for other systems, and come in large numbers.
+  void reportUnparsed() {
+    if (WithoutDirectives.empty())
+      return;
+    const auto &[File, Why] = WithoutDirectives.front();
+    const size_t Others = WithoutDirectives.size() - 1;
+    Warn.report(
+        File->Path, 0, "unparsed",
+        Others == 0
+            ? "this file cannot be parsed and shows no directive, so it "
+              "stays as it is"
+            : "this file and " + std::to_string(Others) +
+                  " more cannot be parsed and show no directive, so "
+                  "they stay as they are",
+        Why);
   }
 
   void reportUnreached(const TreeEntry &File, unsigned Offset, StringRef What,
@@ -426,7 +489,10 @@ private:
   std::map<const TreeEntry *, FileState> Read;
   std::map<const TreeEntry *, ParseFailure> Unparsed;
   std::map<const TreeEntry *, std::vector<unsigned>> Guards;
-  DenseSet<const TreeEntry *> Included, Reread;
+  /// The sources that cannot be parsed and show no directive, each with why.
+  std::vector<std::pair<const TreeEntry *, std::string>> WithoutDirectives;
+  /// `Plain` has the sources in which the preprocessor finds no directive.
+  DenseSet<const TreeEntry *> Included, Reread, Plain;
   std::vector<Unit> Again;
   /// The real paths of the files that `check` has covered through a source.
   StringSet<> Checked;

@@ -3,6 +3,7 @@
 
 #include "depragma/Compile/Unreached.h"
 #include "depragma/Basic/Edits.h"
+#include "depragma/Frontend/BranchGuards.h"
 #include "depragma/Toolchain/Process.h"
 #include <set>
 
@@ -11,8 +12,11 @@ using namespace clang;
 namespace depragma {
 
 void FileReporter::report(StringRef Path, unsigned Offset, StringRef Name,
-                          const Twine &Message, const Twine &Note) {
+                          const Twine &Message, const Twine &Note,
+                          bool IsError) {
   DiagnosticOptions Options;
+  if (IsError)
+    Options.Warnings.push_back(("error=depragma-" + Name).str());
   for (StringRef Flag : Flags) {
     Options.IgnoreWarnings |= Flag == "-w";
     if (Flag.consume_front("-W"))
@@ -42,14 +46,16 @@ void FileReporter::record(Diagnosis D) {
 
 static bool isClosed(const SourceFile &Source, unsigned Offset) {
   const unsigned Line = Source.lineStart(Offset);
-  if (Source[{0, Line}].rtrim().ends_with(ConfigurationError))
+  StringRef Before = Source[{0, Line}].rtrim();
+  Before.consume_back("#endif");
+  if (Before.rtrim().ends_with(ConfigurationError))
     return true;
   for (const Conditional &Group : Source.conditionals())
     for (size_t I = 0; I < Group.branches(); ++I)
       if (const HashLine &Test = *Group.Lines[I];
           Group.branch(I).contains(Offset) &&
           ((Test.Words.size() == 2 && Test.word(1) == "0") ||
-           Source[Group.branch(I)].starts_with(ConfigurationError)))
+           startsWithGuard(Source[Group.branch(I)])))
         return true;
   return false;
 }
@@ -76,14 +82,14 @@ std::vector<unsigned> findOpenDirectives(const std::string &Code,
 }
 
 std::string guardDirectives(const std::string &Code,
-                            ArrayRef<unsigned> Directives) {
+                            ArrayRef<unsigned> Directives, Families Enabled) {
   const SourceFile Source(Code, widestDialect());
   std::set<unsigned> Lines;
   for (const unsigned Offset : Directives)
     Lines.insert(Source.lineStart(Offset));
   Edits Changes(Source);
   for (const unsigned Line : Lines)
-    Changes.insertLines(Line, ConfigurationError.str());
+    Changes.insertLines(Line, untranslatedGuard(Enabled));
   return print(Changes.apply(), Code, {}, LineDirectives::None);
 }
 
@@ -100,7 +106,7 @@ std::vector<unsigned> findGuardedBranches(const FileVersion &Version,
         !Text(Line.vec()).str().starts_with(ConfigurationError))
       continue;
     const unsigned Branch = Line.front().Origin;
-    // Some stand in an `#else` that the translation has added.
+    // Some stand for a switch, or in an `#else` that the translation has added.
     if (!Version.isUnreached({Branch, Branch}))
       continue;
     const auto Next = llvm::lower_bound(Directives, Branch);

@@ -233,7 +233,8 @@ Text Context::argument(const Operand &E) const {
 }
 
 Text Context::statements(const Stmt *S, Range Where,
-                         llvm::function_ref<bool(StringRef)> Taken) const {
+                         llvm::function_ref<bool(StringRef)> Taken,
+                         bool EndsBlock) const {
   Text Code = text(Where);
   const auto *Block = dyn_cast<CompoundStmt>(S);
   StringRef Written = File.Source[Where];
@@ -267,19 +268,20 @@ Text Context::statements(const Stmt *S, Range Where,
                    }) ||
            Variable->hasAttr<CleanupAttr>());
       if (!Named || !Named->getIdentifier() || isa<EnumDecl, LabelDecl>(D) ||
-          (Taken && (Lingers || Taken(Named->getName()))))
+          (Taken && ((Lingers && !EndsBlock) || Taken(Named->getName()))))
         return Code;
     }
   }
   return withoutBraces(Code);
 }
 
-Text Context::body(const Node &N) const {
+Text Context::body(const Node &N, bool EndsBlock) const {
   Text Hints;
   for (Range Hint : N.Body.Hints)
     Hints.addLine(File.Source.text(Hint));
-  return Hints.addLine(
-      statements(N.Body.Root, N.Body.Where, [&](StringRef Name) {
+  return Hints.addLine(statements(
+      N.Body.Root, N.Body.Where,
+      [&](StringRef Name) {
         auto IsNamed = [&](const NamedDecl *D) { return name(D) == Name; };
         return llvm::any_of(N.Captures,
                             [&](const Capture &Each) {
@@ -296,7 +298,31 @@ Text Context::body(const Node &N) const {
                llvm::any_of(N.Outline.Constants, IsNamed) ||
                llvm::any_of(N.Outline.Redeclared, IsNamed) ||
                llvm::any_of(N.Broadcast, IsNamed);
-      }));
+      },
+      EndsBlock));
+}
+
+Text Context::silenced(const Node &N, const Text &Code) const {
+  // The user's own `push` and `pop` need not pair up within the construct.
+  if (!SilencesWarnings ||
+      llvm::any_of(DiagnosticPragmas, [&](const TokenLog::Entry *E) {
+        return N.Body.Where.contains(E->Where.Begin);
+      }))
+    return Code;
+  return Text("DP_BEGIN_GENERATED").addLine(Code).addLine("DP_END_GENERATED");
+}
+
+Text Context::cast(StringRef Type, const Text &Value) const {
+  if (!isCxx())
+    return "(" + Type.str() + ")" + parenthesised(Value);
+  // GCC does not call a cast useless if it is in one of the runtime's macros.
+  return Type == "dp_size" ? "DP_CAST(dp_size, " + Value + ")"
+                           : "static_cast<" + Type.str() + ">(" + Value + ")";
+}
+
+Text Context::pointerCast(const Text &Type, const Text &Pointer) const {
+  return isCxx() ? "DP_POINTER_CAST(" + Type + ", " + Pointer + ")"
+                 : "(" + Type + ")" + Pointer;
 }
 
 Text Context::block(const Node &N, const Text &Code) const {
@@ -309,16 +335,18 @@ Text Context::block(const Node &N, const Text &Code) const {
                                 : ArrayRef(N.Outline.Redeclared))
     if (!isa<FunctionDecl>(D))
       Mentions.push_back(
-          Write(isa<TypeDecl>(D) ? "(void)($type *)0" : "(void)&$variable",
+          Write(isa<TypeDecl>(D) ? "(void)sizeof($type *)" : "(void)&$variable",
                 D->getName()));
+  const Text Inside =
+      (Mentions.empty() ? Text() : Write.list(Mentions, 8) + ";").addLine(Code);
   return Write(R"(
     { $directive
-      $mentions
       $code
     })",
                comment(N.Spelling.empty() ? "a loop with independent iterations"
                                           : N.Spelling),
-               Mentions.empty() ? Text() : Write.list(Mentions, 8) + ";", Code);
+               N.Parent && !N.Parent->runsAlone() ? Inside
+                                                  : silenced(N, Inside));
 }
 
 } // namespace depragma

@@ -26,6 +26,7 @@ public:
   Writer Write;
   TypePrinter Types;
 
+  bool SilencesWarnings = false;
   /// Each `#pragma GCC diagnostic` and its kin, in order.
   std::vector<const TokenLog::Entry *> DiagnosticPragmas;
 
@@ -84,12 +85,23 @@ public:
   /// An expression, fit to be a macro's argument.
   Text argument(const Operand &E) const;
   /// The statement `Where`, as statements to go in a block of ours. Its braces
-  /// stay only if it declares a name that `Taken` says is ours.
-  Text
-  statements(const clang::Stmt *S, Range Where,
-             llvm::function_ref<bool(llvm::StringRef)> Taken = nullptr) const;
+  /// stay only if it declares a name that `Taken` says is ours, or an object
+  /// that must be gone before our next statement. With `EndsBlock` there is
+  /// none.
+  Text statements(const clang::Stmt *S, Range Where,
+                  llvm::function_ref<bool(llvm::StringRef)> Taken = nullptr,
+                  bool EndsBlock = false) const;
   /// The same for `N`'s statement, in a block with `N`'s variables.
-  Text body(const Node &N) const;
+  Text body(const Node &N, bool EndsBlock = false) const;
+
+  /// `Code`, which is made from `N`, without the warnings that it cannot avoid.
+  Text silenced(const Node &N, const Text &Code) const;
+  /// A number as a number of another type, in the language's own form of cast.
+  Text cast(llvm::StringRef Type, const Text &Value) const;
+  Text asIndex(const Text &Value) const { return cast("dp_index", Value); }
+  /// `Pointer` as a pointer of another type.
+  Text pointerCast(const Text &Type, const Text &Pointer) const;
+  llvm::StringRef null() const { return isCxx() ? "nullptr" : "0"; }
 
   /// `Code` in braces, headed by `N`'s directive as a comment.
   Text block(const Node &N, const Text &Code) const;

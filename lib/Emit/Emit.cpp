@@ -258,8 +258,10 @@ private:
 } // namespace
 
 KernelCode lower(const ParsedFile &File, const ir::Module &IR,
-                 const gpu::Program &Kernels, Edits &Out) {
+                 const gpu::Program &Kernels, bool SilencesWarnings,
+                 Edits &Out) {
   Context Cx(File, IR, Kernels, Out);
+  Cx.SilencesWarnings = SilencesWarnings;
   KernelCode Result = cuda::lowerKernels(Cx);
   const unsigned Start = guardPartialRewrite(Cx);
   const host::NestCode Nests = host::lowerNests(Cx);

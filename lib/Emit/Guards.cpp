@@ -6,6 +6,10 @@
 // with another type than the one that generated code spells out. Such a branch
 // gets an `#error`, and such a type an assertion, so that the build stops.
 //
+// A conditional around a directive alone is the project's switch for OpenMP. It
+// goes, since the construct's code also serves a serial build, and one guard
+// for all such conditionals stops a parallel build that has the switch off.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Guards.h"
@@ -33,33 +37,158 @@ public:
       if (N.Body)
         for (const Conditional *Group :
              Source.straddling({N.DirectiveText.Begin, N.Body.Where.Begin}))
-          guardStraddling(*Group);
+          guardStraddling(*Group, N);
     for (const Node &N : Cx.IR.nodes())
       guardDeclarations(N);
     for (unsigned Offset : Cx.IR.Untranslatable)
-      guardAround(Offset);
+      guardAround(Offset, ConfigurationError.str());
     for (Range Skipped : File.Record.Skipped)
       for (const RawToken &T : Source.tokens(Skipped))
-        if (Cx.IR.isChosen(T.Where.Begin) && isDirective(T))
-          guardAround(T.Where.Begin);
-    for (unsigned Offset : Branches)
-      if (!Source[{Offset, Source.all().End}].starts_with(ConfigurationError))
-        Cx.Out.insertLines(Offset, ConfigurationError.str());
+        if (Cx.IR.isChosen(T.Where.Begin) && isDirective(T) &&
+            !isOnlySerial(T.Where.Begin))
+          guardAround(T.Where.Begin, canBeFinished(T)
+                                         ? untranslatedGuard(File.Enabled)
+                                         : parallelGuard(File.Enabled));
+    for (const Conditional &Group : Source.conditionals())
+      if (!Cx.IR.Only && !File.isSkipped(Group.where()) &&
+          llvm::is_contained(Group.Lines[0]->Words, TranslatingMacro) &&
+          Source[Group.branch(0)].starts_with(ConfigurationError))
+        Cx.Out.remove(Group.where());
+    for (const auto &[Offset, Guard] : Branches)
+      if (!startsWithGuard(Source[{Offset, Source.all().End}]))
+        Cx.Out.insertLines(Offset, Guard);
   }
 
 private:
+  /// Whether a later translation could take the skipped directive at `T` by
+  /// itself: it is no declaration, and shares no text with a translated one.
+  bool canBeFinished(const RawToken &T) const {
+    const unsigned Offset = T.Where.Begin;
+    if (T.Kind != tok::hash ||
+        llvm::is_contained(
+            {"threadprivate", "declare", "begin", "end", "routine", "requires"},
+            Source.hashLines(T.Where).front().word(2)) ||
+        llvm::any_of(Cx.IR.nodes(),
+                     [&](const Node &N) { return N.whole().contains(Offset); }))
+      return false;
+    const Conditional &Group = *Source.around(Offset).front();
+    const HashLine *End =
+        *llvm::find_if(Group.Lines, [&](const HashLine *Line) {
+          return Line->Where.Begin > Offset;
+        });
+    const ArrayRef<RawToken> Rest = Source.tokens({Offset, End->Where.Begin});
+    int Depth = 0;
+    for (const RawToken &Each : Rest)
+      Depth += (Each.Kind == tok::l_brace) - (Each.Kind == tok::r_brace);
+    return Depth <= 0 && !Rest.back().InDirective &&
+           llvm::is_contained({tok::semi, tok::r_brace}, Rest.back().Kind);
+  }
+
+  /// Whether `Offset` is in the `#else` of a test for the families.
+  bool isOnlySerial(unsigned Offset) const {
+    return llvm::any_of(Source.around(Offset), [&](const Conditional *Group) {
+      return !File.isSkipped(Group->branch(0)) &&
+             !Group->branch(0).contains(Offset) &&
+             Group->Lines.front()->testsOnlyFamilies();
+    });
+  }
+
+  /// The condition under which the line's branch is passed over, or taken.
+  static std::string conditionOf(const HashLine &Line, bool Taken) {
+    std::string Test;
+    for (const StringRef Word : llvm::drop_begin(Line.Words))
+      Test += Test.empty() || Word == ")" || Word == "(" ||
+                      Test.back() == '(' || Test.back() == '!'
+                  ? Word.str()
+                  : " " + Word.str();
+    const bool IsOneTerm =
+        Line.word(0).ends_with("def") || !StringRef(Test).contains(' ');
+    if (Line.word(0).ends_with("def"))
+      Test = "defined(" + Test + ")";
+    return (Taken == Line.word(0).ends_with("ndef") ? "!" : "") +
+           (IsOneTerm ? Test : "(" + Test + ")");
+  }
+
+  /// The start of the first line from which `Group`'s tests have the results
+  /// that they have in its own place.
+  unsigned earliestPlace(const Conditional &Group) const {
+    const unsigned End = Group.where().Begin;
+    unsigned Place = Source.lineStart(Source.contentStart());
+    for (const HashLine &Line : Source.hashLines({Place, End}))
+      if (Line.word(0).starts_with("include") ||
+          (Line.word(0) == "pragma" && !Line.isDirectiveOf(File.Enabled)) ||
+          (llvm::is_contained({"define", "undef"}, Line.word(0)) &&
+           mayTest(Group, Line.word(1))))
+        Place = Line.Next;
+    for (const Conditional *Other : Source.around(Place))
+      if (!Other->where().contains(End))
+        Place = std::max(Place, Other->Lines.back()->Next);
+    for (const Conditional *Outer : Source.around(End))
+      for (const HashLine *Line : Outer->Lines)
+        if (Outer != &Group && Line->Next <= End)
+          Place = std::max(Place, Line->Next);
+    return Place;
+  }
+
+  /// Whether the macro may bear on a test of `Group`. One whose value is tested
+  /// may stand for any other.
+  static bool mayTest(const Conditional &Group, StringRef Macro) {
+    return llvm::any_of(Group.Lines, [&](const HashLine *Line) {
+      for (size_t I = 1; I < Line->Words.size(); ++I) {
+        const bool IsDefined = Line->word(0).ends_with("def") ||
+                               Line->word(I - 1) == "defined" ||
+                               (I > 1 && Line->word(I - 2) == "defined");
+        if (Line->word(I) == Macro ||
+            (!IsDefined && Line->word(I) != "defined" &&
+             isAsciiIdentifierStart(Line->word(I).front())))
+          return true;
+      }
+      return false;
+    });
+  }
+
   /// Handles a conditional with a directive on one side of it and the
   /// directive's statement on the other.
-  void guardStraddling(const Conditional &Group) {
+  void guardStraddling(const Conditional &Group, const Node &N) {
     if (!Straddling.insert(&Group).second)
       return;
-    Text Else = guardOtherBranches(
-        File, Group, [&](unsigned Offset) { Branches.insert(Offset); });
-    if (!Else.empty())
-      Cx.Out.insertLines(Source.lineStart(Group.Lines.back()->Where.Begin),
-                         Else);
-    else if (Group.branches() == 1 &&
-             StringRef(Cx.Out.apply(Group.branch(0)).str()).trim().empty())
+    std::vector<std::string> Failures;
+    for (size_t I = 0; I < Group.branches(); ++I) {
+      const bool IsTaken = !File.isSkipped(Group.branch(I));
+      if (!Group.Lines[I]->testsOnlyFamilies())
+        Failures.push_back(conditionOf(*Group.Lines[I], !IsTaken));
+      if (IsTaken)
+        break;
+    }
+    // An outer conditional with the same test has already been passed.
+    const bool IsImplied = llvm::any_of(
+        Source.around(N.Body.Where.Begin), [&](const Conditional *Outer) {
+          return Outer->branch(0).contains(Group.where()) &&
+                 Outer->Lines[0]->Words == Group.Lines[0]->Words &&
+                 earliestPlace(Group) == Outer->Lines[0]->Next;
+        });
+    const std::string Condition =
+        Failures.size() == 1 ? Failures.front()
+                             : "(" + llvm::join(Failures, " || ") + ")";
+    if (!Failures.empty() && !IsImplied) {
+      // A part of a file is rewritten without a change to the rest.
+      const unsigned Place = Cx.IR.Only ? Source.lineStart(Group.where().Begin)
+                                        : earliestPlace(Group);
+      if (Switches.emplace(Place, Condition).second)
+        Cx.Out.insertLines(Place, (Cx.IR.Only || Place == 0 ? "" : "\n") +
+                                      parallelGuard(File.Enabled, Condition));
+    }
+
+    // A branch with nothing but a directive has no more use.
+    const auto IsSpent = [&](size_t I) {
+      const Range Branch = Group.branch(I);
+      return StringRef(Cx.Out.apply(Branch).str()).trim().empty() ||
+             (llvm::all_of(Source.tokens(Branch),
+                           std::mem_fn(&RawToken::InDirective)) &&
+              Source.hashLines(Branch).size() == 1 && File.isSkipped(Branch) &&
+              Source.hashLines(Branch).front().isDirectiveOf(File.Enabled));
+    };
+    if (llvm::all_of(llvm::seq(Group.branches()), IsSpent))
       Cx.Out.remove(Group.where());
   }
 
@@ -110,7 +239,8 @@ private:
     if (Others.empty() || isa<FunctionDecl>(D))
       return;
     if (isa<ParmVarDecl>(D) || !endsInScope({Name.Begin, Group.where().End})) {
-      llvm::for_each(Others, [&](unsigned Offset) { guardAround(Offset); });
+      for (const unsigned Offset : Others)
+        guardAround(Offset, ConfigurationError.str());
       return;
     }
     std::string Value = isa<TypeDecl>(D) ? "*(" + D->getName().str() + " *)0"
@@ -181,7 +311,7 @@ private:
   }
 
   /// Guards the innermost branch around `Offset`, unless it can never be taken.
-  void guardAround(unsigned Offset) {
+  void guardAround(unsigned Offset, const std::string &Guard) {
     std::optional<Range> Innermost;
     for (const Conditional *Group : Source.around(Offset))
       for (size_t I = 0; I < Group->branches(); ++I) {
@@ -193,14 +323,20 @@ private:
           return;
         Innermost = Innermost.value_or(Branch);
       }
-    if (Innermost)
-      Branches.insert(Innermost->Begin);
+    if (!Innermost)
+      return;
+    // The stricter of two guards stays.
+    if (std::string &Known = Branches[Innermost->Begin];
+        Known.empty() || Known == untranslatedGuard(File.Enabled))
+      Known = Guard;
   }
 
   const Context &Cx;
   const ParsedFile &File;
   const SourceFile &Source;
-  std::set<unsigned> Branches;
+  /// The guard for the start of each branch that needs one.
+  std::map<unsigned, std::string> Branches;
+  std::set<std::pair<unsigned, std::string>> Switches;
   std::set<const Conditional *> Straddling;
   std::set<std::pair<const NamedDecl *, const Conditional *>> Declarations;
 };

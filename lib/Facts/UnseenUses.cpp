@@ -12,6 +12,7 @@
 #include "depragma/Facts/Uses.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/StmtCXX.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringMap.h"
 
 using namespace clang;
@@ -220,7 +221,48 @@ private:
     return true;
   }
 
+  /// Whether every known definition of the macro is `(void)` and its parameter.
+  bool onlyDiscards(const RawToken &Name) const {
+    const auto Discards = [](StringRef Parameter,
+                             SmallVector<std::string> Body) {
+      llvm::erase_if(Body, [](StringRef Word) {
+        return Word == "(" || Word == ")" || Word == ";";
+      });
+      return Body.size() == 2 && Body[0] == "void" && Body[1] == Parameter;
+    };
+    const auto Others = OtherDefinitions.lookup(spelling(Name));
+    const MacroInfo *Active =
+        File.PP
+            .getMacroDefinitionAtLoc(File.PP.getIdentifierInfo(spelling(Name)),
+                                     File.location(Name.Where.Begin))
+            .getMacroInfo();
+    if (Active &&
+        (Active->getNumParams() != 1 ||
+         !Discards(Active->params().front()->getName(),
+                   llvm::map_to_vector(Active->tokens(), [&](const Token &Tok) {
+                     return File.PP.getSpelling(Tok);
+                   }))))
+      return false;
+    return (Active || !Others.empty()) &&
+           llvm::all_of(Others, [&](const HashLine *Line) {
+             return Line->word(2) == "(" && Line->word(4) == ")" &&
+                    Discards(Line->word(3),
+                             {Line->Words.begin() + 5, Line->Words.end()});
+           });
+  }
+
+  /// As in `(void)name;` or `UNUSED(name);`.
+  bool isDiscarded(const RawToken *T) const {
+    if (T[1].Kind == tok::semi)
+      return T[-1].Kind == tok::r_paren && spelling(T[-2]) == "void";
+    return T[-1].Kind == tok::l_paren && T[1].Kind == tok::r_paren &&
+           T[2].Kind == tok::semi && T[-2].Kind == tok::raw_identifier &&
+           onlyDiscards(T[-2]);
+  }
+
   UseKind classify(const RawToken &T, QualType Type) const {
+    if (isDiscarded(&T))
+      return Type->isArrayType() ? UseKind::Decay : UseKind::Read;
     auto IsArithmetic = [](tok::TokenKind K) {
       return llvm::is_contained({tok::plus, tok::minus, tok::star, tok::slash,
                                  tok::percent, tok::less, tok::lessequal,

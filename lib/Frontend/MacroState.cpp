@@ -91,13 +91,11 @@ Text underConditionsOf(const ParsedFile &File, Range From, Range Function,
     if (!Function.contains(Group.where()) || !Group.where().contains(From))
       continue;
     Text Opening;
-    bool IsFixed = true;
     for (size_t I = 0;
          I < Group.branches() && llvm::all_of(Group.Lines[I]->Words, IsSteady);
          ++I) {
       Opening.addLine(File.Source[Group.Lines[I]->Where]);
-      IsFixed &= Group.Lines[I]->testsOnlyFamilies();
-      if (Group.branch(I).contains(From) && !IsFixed)
+      if (Group.branch(I).contains(From))
         Code = Text(Opening).addLine(Code).addLine("#endif");
     }
   }

@@ -22,5 +22,6 @@ depragma_library(Normalize
     Prepare/NameObjects.cpp
     Prepare/Prepare.cpp
     Prepare/RenameReserved.cpp
+    Prepare/SerialVersions.cpp
     Prepare/SplitDeclarations.cpp
     Prepare/SuspendMacros.cpp)

@@ -7,6 +7,7 @@ depragma_library(Pipeline
   SOURCES
     CompanionOriginals.cpp
     CompanionText.cpp
+    Format.cpp
     KernelVerdicts.cpp
     OneRegion.cpp
     Translate.cpp

@@ -77,12 +77,6 @@ static bool isChosen(const RegionChoice &Only, const ParsedFile &Main,
   return Only.Path.empty() ? &Record == &Main.Record : Record.Path == Only.Path;
 }
 
-static EditKind removeObstacles(const ParsedFile &File,
-                                const Obstacles &InTheWay, Edits &Changes) {
-  return prepare(File, InTheWay, Changes) ? EditKind::MacroExpansion
-                                          : EditKind::Normalization;
-}
-
 namespace {
 
 /// The steps that each file of one parse goes through. A step that returns
@@ -150,7 +144,7 @@ public:
     if (!Changes.empty())
       return EditKind::Normalization;
     if (Expands)
-      return removeObstacles(File, InTheWay, Changes);
+      return removeObstacles(File, Tree, InTheWay, Changes);
     return planAndEmit(File, Work, Tree, InTheWay, Changes);
   }
 
@@ -168,6 +162,26 @@ public:
   }
 
 private:
+  /// Whether the text is to build without the directives' flags too.
+  bool servesSerialBuilds() const {
+    return !Request.IsForCompiler && !Request.Only;
+  }
+
+  EditKind removeObstacles(const ParsedFile &File, const ConstructTree &Tree,
+                           const Obstacles &InTheWay, Edits &Changes) const {
+    // A conditional that is in the way loses its other branches.
+    const auto IsEntangled = [&](const Construct &, Range Span) {
+      return llvm::any_of(InTheWay.Conditionals, [&](const Conditional *Group) {
+        return Span.contains(Group->where());
+      });
+    };
+    if (servesSerialBuilds() && InTheWay.Macros.empty())
+      keepSerialVersions(File, Tree, IsEntangled, Changes);
+    return Changes.empty() && prepare(File, InTheWay, Changes)
+               ? EditKind::MacroExpansion
+               : EditKind::Normalization;
+  }
+
   std::optional<EditKind> planAndEmit(const ParsedFile &File, WorkingFile &Work,
                                       ConstructTree &Tree, Obstacles &InTheWay,
                                       Edits &Changes) {
@@ -184,11 +198,18 @@ private:
 
     // Some of the need to normalize shows only in the plans.
     if (InTheWay.any())
-      return removeObstacles(File, InTheWay, Changes);
+      return removeObstacles(File, Tree, InTheWay, Changes);
     if (Tree.Only && !keepReductions(File, Plans))
       return std::nullopt;
     Tree.setImportsAside();
-    if (!Tree.All.empty())
+    if (servesSerialBuilds())
+      keepSerialVersions(
+          File, Tree,
+          [&](const Construct &C, Range) {
+            return needsSerialVersion(C, Plans, File);
+          },
+          Changes);
+    if (!Tree.All.empty() && Changes.empty())
       renameReserved(File, Changes);
     if (!Changes.empty())
       return EditKind::Normalization;
@@ -205,7 +226,8 @@ private:
     if (File.Report.failed())
       return std::nullopt;
     const gpu::Program OnGpu = gpu::planKernels(File, Plans, Request.Kernels);
-    KernelCode Lowered = lower(File, Plans, OnGpu, Changes);
+    KernelCode Lowered =
+        lower(File, Plans, OnGpu, Request.SilencesWarnings, Changes);
     explain(File, Work, Plans, OnGpu, Lowered);
     keepKernels(File, Work, std::move(Lowered), OnGpu.Said);
     return EditKind::Translation;
@@ -313,7 +335,7 @@ public:
       if (!parse(Request, Files.mainText(), /*Repeat=*/Files.rounds() > 0,
                  Diagnostics, Use, Files.headerTexts(), Versions))
         return std::nullopt;
-    Files.finish(/*KeepsAll=*/Request.OwnsHeader != nullptr, Result);
+    Files.finish(Request, Result);
     return std::move(Result);
   }
 

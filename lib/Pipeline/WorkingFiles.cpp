@@ -3,6 +3,7 @@
 
 #include "WorkingFiles.h"
 #include "depragma/Frontend/Observer.h"
+#include "depragma/Pipeline/Translate.h"
 
 using namespace clang;
 
@@ -142,10 +143,20 @@ void WorkingFiles::restart() {
   Rounds = 0;
 }
 
-void WorkingFiles::finish(bool KeepsAll, Translation &Result) {
+void WorkingFiles::finish(const TranslateRequest &Request,
+                          Translation &Result) {
+  // A `#line` in a file that is kept would be wrong after the next edit.
+  for (WorkingFile &File : llvm::make_second_range(Files))
+    if (File.Version.Mode == LineDirectives::Numbers)
+      File.Version.Mode = LineDirectives::None;
+  const bool KeepsAll = Request.OwnsHeader != nullptr;
   const FileVersion &Main = Files.front().second.Version;
   Result.Changed = Main.Edited.has_value();
   Result.Text = Result.Changed ? Main.print() : Next.Main;
+  // A tree's files are formatted once their versions are merged.
+  if (Result.Changed && !KeepsAll && !Request.IsForCompiler)
+    Result.Text =
+        llvm::expectedToOptional(printFormatted(Main)).value_or(Result.Text);
   for (WorkingFile &File : llvm::make_second_range(Files))
     if (KeepsAll || File.Version.Edited || Result.Files.empty())
       Result.Files.push_back(std::move(File.Version));

@@ -88,8 +88,8 @@ public:
   /// Drops all edits, and goes back to the texts that the first round read.
   void restart();
 
-  /// Moves the files to `Result`. Unedited headers go too if `KeepsAll`.
-  void finish(bool KeepsAll, Translation &Result);
+  /// Moves the files to `Result`. Unedited headers go too if they are a tree's.
+  void finish(const TranslateRequest &Request, Translation &Result);
 
 private:
   struct Texts {

@@ -29,6 +29,7 @@ depragma_library(Plan
     Restrict.cpp
     Scratch.cpp
     SectionBounds.cpp
+    SerialBuilds.cpp
     Sharing.cpp
     Structure.cpp
     Tasks.cpp

@@ -254,6 +254,20 @@ MacroDefinitions CompilerIdentity::macrosUnder(ArrayRef<std::string> Options) {
   return Result;
 }
 
+std::optional<std::string>
+CompilerIdentity::preprocess(StringRef Path, ArrayRef<std::string> Flags,
+                             StringRef Folder) const {
+  Words Command = commandWith(Flags);
+  append_values(Command, "-E",
+                ((Path.starts_with('-') ? "./" : "") + Path).str());
+  std::string Output;
+  ProcessOptions Options = queryOptions("", Output);
+  Options.Folder = Folder;
+  if (errorToBool(runProcess(Command, Options)))
+    return std::nullopt;
+  return Output;
+}
+
 bool CompilerIdentity::accepts(StringRef Path,
                                const std::optional<std::string> &Text,
                                ArrayRef<std::string> Flags, StringRef Folder) {

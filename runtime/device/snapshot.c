@@ -15,7 +15,7 @@ static bool needs_snapshot(const dp_offload *on, const dp_piece *piece) {
   if (piece->begin == piece->end)
     return false;
   if (piece->kind & DP_FIRSTPRIVATE)
-    return on->dp_queue != DP_SYNC ||
+    return on->dp_queue != DP_SYNC || !on->dp_memory ||
            (piece->kind & DP_HOLDS_POINTERS && on->dp_memory);
   // A device's own kernel takes a snapshot by value, which saves a copy.
   if (on->dp_queue == DP_SYNC && !dp_device_of(on)->caps.has_kernels)

@@ -4,12 +4,14 @@
 """Builds each seed's program several ways, and compares what they print.
 
 The reference is GCC with the directives ignored. It is compared with depragma
-on the devices `host` and `separate` and under the GPU simulator, and with
-GCC's own OpenMP and OpenACC, whose faults are counted but fail nothing.
+on the devices `host` and `separate` and under the GPU simulator, with a
+serial build of the rewritten source, and with GCC's own OpenMP and OpenACC,
+whose faults are counted but fail nothing.
 Programs of one kind share a file, which is split up if it fails.
 """
 
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -75,6 +77,16 @@ class Comparison:
             binary = self.build(kind, launch, "-w", family, level)
             for device in ("host", "separate"):
                 yield execute([binary], DEPRAGMA_DEVICE=device)
+        elif way == "rewritten":
+            source = self.folder / ("unit.cpp" if kind.is_cxx else "unit.c")
+            kept = source.with_stem("kept")
+            # Some programs compute with __LINE__.
+            options = ["--line-directives", "-o", kept, "--", family]
+            execute([depragma, "translate", source, *options])
+            config = execute([depragma, "config", "--serial", "--cflags"])
+            binary = self.folder / "kept"
+            execute([gcc, "-w", *shlex.split(config), kept, "-o", binary])
+            yield execute([binary])
         else:
             memory = "mapped" if first % 3 else "managed"
             flags = ["--depragma-target=cuda", f"--depragma-memory={memory}"]
@@ -119,7 +131,7 @@ class Comparison:
     def run(self, seeds: Sequence[int]) -> None:
         for kind in sorted(set(map(kind_of, seeds))):
             alike = [seed for seed in seeds if kind_of(seed) == kind]
-            ways = ["GCC", "depragma"]
+            ways = ["GCC", "depragma", "rewritten"]
             ways += ["simulator"] * (kind.family != "threads")
             ways = [way for way in ways if way not in self.options.without]
             while alike:

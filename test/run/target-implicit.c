@@ -45,5 +45,12 @@ int main(int argc, char **argv) {
 #pragma omp target exit data map(from : p->x[0 : N], p[0 : 1])
   CHECK(m.x == x);
   CHECK_EACH(x, N, 6 * at);
+
+  // Every team's copy has the values from before the region.
+  int turned[8] = {0, 1, 2, 3, 4, 5, 6, 7}, *same = turned;
+#pragma omp target teams distribute num_teams(8) firstprivate(turned) map(same[0 : 8])
+  for (int i = 0; i < 8; i++)
+    same[i] = turned[7 - i];
+  CHECK_EACH(turned, 8, 7 - at);
   return finish();
 }

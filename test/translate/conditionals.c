@@ -47,15 +47,18 @@ int main(void) {
 #endif
 }
 
+// CHECK: #if defined(_OPENMP) && defined(PAIR)
+// CHECK-NEXT: #error "depragma: not translated for this configuration"
+
 // CHECK-LABEL: static void inactive_use_parallel_1(void *dp_arg) {
 // CHECK: #ifdef TRACE
 // CHECK-NEXT: if (omp_get_thread_num() == 1)
 // CHECK-NEXT: (*traced) = 1;
 // CHECK-NEXT: #endif
 
-// CHECK-LABEL: #ifdef PAIR
-// CHECK-NEXT: #error "depragma: not translated for this configuration"
+// CHECK-NOT: PAIR
 // CHECK-LABEL: #ifdef WAIT
+// CHECK-NEXT: #ifdef _OPENMP
 // CHECK-NEXT: #error
 // CHECK-LABEL: #if 0
 // CHECK-NOT: #error

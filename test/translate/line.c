@@ -1,8 +1,8 @@
-// A file that uses __LINE__ keeps its line numbers.
+// A kept file gets no #line, unless that is asked for.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 // RUN: %translates %s %t.c
-// RUN: %runs %t.c
+// RUN: %depragma translate --openmp --line-directives %s -o %t.c && %runs %t.c
 
 #include "expect.h"
 
@@ -12,7 +12,7 @@ int main(void) {
   EXPECT(__LINE__ == 12);
 }
 
-// CHECK-LABEL: int main(void) {
-// CHECK: #line 12{{$}}
-// CHECK: static void main_parallel_1(
-// CHECK: #line 11{{$}}
+// CHECK-NOT: {{^}}#line
+// CHECK: EXPECT(__LINE__ == 12);
+// CHECK-NOT: {{^}}#line
+// CHECK: EXPECT(__LINE__ == 11);

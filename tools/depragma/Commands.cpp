@@ -77,11 +77,14 @@ static Error buildAndRun(const CommandLine &Line, const CompileCommand &Flags) {
 static Error printConfig(const CommandLine &Line, const CompileCommand &Flags) {
   Words Config;
   if (Line.CompileFlags)
-    append_range(Config, runtimeCompileFlags(Line.enabled(Flags)));
+    append_range(Config, Line.Serial
+                             ? Words{"-isystem", runtimeHeaderFolder(),
+                                     "-DDEPRAGMA_SERIAL"}
+                             : runtimeCompileFlags(Line.enabled(Flags)));
   const CudaOptions Cuda(Flags);
   if (Line.NvccFlags)
     append_range(Config, Cuda.compileFlags());
-  if (Line.LinkFlags) {
+  if (Line.LinkFlags && !Line.Serial) {
     Expected<Words> ForLink = Cuda.linkFlags(Flags);
     if (!ForLink)
       return ForLink.takeError();

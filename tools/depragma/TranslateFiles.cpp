@@ -4,43 +4,19 @@
 #include "Commands.h"
 #include "depragma/Compile/Cuda.h"
 #include "depragma/Compile/Relocation.h"
+#include "depragma/Compile/RuntimeBundle.h"
 #include "depragma/Compile/TreeTranslation.h"
 #include "depragma/Report/Sarif.h"
 #include "depragma/Toolchain/Failure.h"
-#include "depragma/Toolchain/Installation.h"
 #include "depragma/Toolchain/Process.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include <filesystem>
 
 using namespace llvm;
 
 namespace depragma {
-
-/// Adds the files that build the runtime in `Folder`, as a part of a project.
-static Error addRuntimeSources(StringRef Folder, Families Enabled,
-                               std::vector<OutputFile> &Files) {
-  const std::string Sources = installed("share/depragma/runtime");
-  for (const auto &[From, To] :
-       {std::pair(Sources, ""), {runtimeHeaderFolder(), "/include"}}) {
-    std::error_code EC;
-    for (sys::fs::recursive_directory_iterator Each(From, EC), End;
-         !EC && Each != End; Each.increment(EC))
-      if (sys::fs::is_regular_file(Each->path()))
-        Files.push_back({(Folder + To + Each->path().substr(From.size())).str(),
-                         "", Each->path(), OutputFile::Kind::Copy});
-    if (EC)
-      return fileError("read", From, EC);
-  }
-  std::string Settings = "# The flags that this tree was translated for.\n"
-                         "set(DEPRAGMA_FLAGS";
-  for (const std::string &Flag : runtimeCompileFlags(Enabled))
-    if (!StringRef(Flag).contains("include/") && Flag != "-isystem")
-      Settings += " " + Flag;
-  Files.push_back({(Folder + "/flags.cmake").str(), Settings + ")\n",
-                   Sources + "/CMakeLists.txt"});
-  return Error::success();
-}
 
 namespace {
 
@@ -70,7 +46,7 @@ public:
     return Error::success();
   }
 
-  Error write(TreeTranslation &Result, const TextStore &Texts,
+  Error write(TreeTranslation &Result, TextStore &Texts,
               Families Enabled) const {
     if (!Line.InPlace && Output == "-") {
       const TreeEntry &Only = Tree.entries().front();
@@ -82,12 +58,18 @@ public:
       return writeStandardOutput(*Text +
                                  companionListing(Only.Path, File.Kernels));
     }
+    RuntimeBundle Runtime(Enabled, Result.KeepsDirectives);
     std::vector<OutputFile> Files;
-    for (const TreeEntry &Entry : Tree.entries())
-      if (Error E = add(Entry, Result.Files[&Entry], Texts, Files))
+    for (const TreeEntry &Entry : Tree.entries()) {
+      TranslatedFile &File = Result.Files[&Entry];
+      if (Error E = Line.WithRuntime ? adopt(Entry, File, Texts, Runtime)
+                                     : Error::success())
         return E;
+      if (Error E = add(Entry, File, Texts, Files))
+        return E;
+    }
     if (Line.WithRuntime)
-      if (Error E = addRuntimeSources(runtimeFolder(), Enabled, Files))
+      if (Error E = Runtime.addFiles(runtimeFolder(), Files))
         return E;
     return writeFiles(Files);
   }
@@ -101,17 +83,46 @@ private:
                : Output;
   }
 
-  std::string runtimeFolder() const {
+  /// The folder that gets the runtime's.
+  StringRef home() const {
     const TreeEntry &First = Tree.entries().front();
-    StringRef Home = Output;
-    if (Line.InPlace)
-      Home = First.Is == TreeEntry::Kind::Folder ? StringRef(First.Path)
+    return !Line.InPlace                         ? StringRef(Output)
+           : First.Is == TreeEntry::Kind::Folder ? StringRef(First.Path)
                                                  : folderPrefix(First.Real);
-    return (Home.rtrim('/') + "/" + RuntimeFolderName).str();
+  }
+
+  std::string runtimeFolder() const {
+    return (home().rtrim('/') + "/" + RuntimeFolderName).str();
+  }
+
+  /// Makes a file use the runtime that is added to the tree.
+  Error adopt(const TreeEntry &Entry, TranslatedFile &File, TextStore &Texts,
+              RuntimeBundle &Runtime) const {
+    if (Entry.Is != TreeEntry::Kind::File || isInRuntimeFolder(Entry) ||
+        (!File.Text && !isCode(Entry)))
+      return Error::success();
+    Expected<std::string> Text =
+        File.Text ? Texts.get(*File.Text) : readFile(Entry.Path);
+    if (!Text)
+      return Text.takeError();
+    const std::filesystem::path Place =
+        Line.InPlace ? std::filesystem::path(Entry.Real)
+                           .lexically_relative(realPath(home()))
+                     : std::filesystem::path(Entry.Relative);
+    const std::string Adopted =
+        Runtime.adopt(Place.lexically_normal().string(), *Text);
+    return Adopted == *Text ? Error::success()
+                            : Texts.put(Adopted).moveInto(File.Text);
+  }
+
+  static bool isInRuntimeFolder(const TreeEntry &Entry) {
+    return is_contained(split(Entry.Relative, '/'), RuntimeFolderName);
   }
 
   Error add(const TreeEntry &Entry, const TranslatedFile &Translated,
             const TextStore &Texts, std::vector<OutputFile> &Files) const {
+    if (Line.WithRuntime && isInRuntimeFolder(Entry))
+      return Error::success();
     OutputFile File = {destination(Entry), "", Entry.Path};
     File.Mirrors = !Line.InPlace && !Entry.IsNamed;
     addCompanionFile(Files, File.Path, Entry.Path, Translated.Kernels);
@@ -161,6 +172,8 @@ static void printSummary(const CommandLine &Line, const SourceTree &Tree,
          << counted(Changed, "file", "files");
   if (Writes && Line.Output)
     errs() << " and copied " << All - Changed;
+  if (Writes && Result.KeepsDirectives)
+    errs() << "; the compiler builds the directives that are left";
   if (Result.Guarded != 0)
     errs() << "; " << counted(Result.Guarded, "place was", "places were")
            << " not reached";

@@ -35,7 +35,8 @@ private:
 
 enum class LineDirectives {
   None,
-  /// The user's lines keep their numbers, as `__LINE__` needs.
+  /// The user's lines keep their numbers, so that the verifier finds the same
+  /// values of `__LINE__`.
   Numbers,
   /// Every line names the original file; generated ones, their directive.
   Full,

@@ -10,6 +10,7 @@
 #define DEPRAGMA_BASIC_SOURCEFILE_H
 
 #include "depragma/Basic/Text.h"
+#include "depragma/Options/Family.h"
 #include "clang/Basic/LangOptions.h"
 #include "clang/Basic/TokenKinds.h"
 #include <optional>
@@ -37,6 +38,12 @@ struct HashLine {
   /// Whether it tests nothing but the families that are on, which a translated
   /// file checks anyway.
   bool testsOnlyFamilies() const;
+  /// Whether it is a `#pragma` of one of the families.
+  bool isDirectiveOf(Families Enabled) const {
+    return word(0) == "pragma" &&
+           ((Enabled.OpenMP && word(1) == sentinel(Family::OpenMP)) ||
+            (Enabled.OpenACC && word(1) == sentinel(Family::OpenACC)));
+  }
 };
 
 /// The directives from `#if` to `#endif`. Branch I follows `Lines[I]`.

@@ -51,6 +51,7 @@ struct CommandLine {
   bool CompileFlags = false;
   bool LinkFlags = false;
   bool NvccFlags = false;
+  bool Serial = false;
   bool WithRuntime = false;
   /// `roofline`'s switches, and its other options' values by their names.
   bool Exec = false, Ceilings = false, Measure = false, Simulate = false;

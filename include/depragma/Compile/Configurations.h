@@ -17,6 +17,8 @@ struct Configuration {
   std::string Directory;
   /// The compiler and then its arguments.
   Words Command;
+  /// Whether the command turns OpenMP or OpenACC on.
+  bool IsParallel = false;
 };
 
 /// The flags that sources are read with: those of the compilation databases,
@@ -70,6 +72,8 @@ private:
   Words Databases;
   std::vector<Configuration> Entries;
   Families Enabled;
+  /// One entry decides for all, since they share headers.
+  bool SilencesWarnings = false;
   std::map<Words, std::shared_ptr<CompilerIdentity>> Identities;
 };
 

@@ -27,6 +27,8 @@ struct OutputFile {
     /// A symbolic link that holds `Text`.
     Link,
     Folder,
+    /// The file that is at `Path` is to go.
+    Removed,
   };
   Kind Is = Kind::Text;
   /// Whether the file mirrors `Model`: it always takes that file's mode, and it

@@ -32,6 +32,9 @@ std::string precompiledSource(llvm::StringRef Path);
 bool optimizesLoops(const CompileCommand &Command);
 Optimization optimizationFor(const CompileCommand &Command);
 
+/// Whether `Command` turns on a warning that generated code must turn off.
+bool hasUnavoidableWarning(const CompileCommand &Command);
+
 } // namespace depragma
 
 #endif

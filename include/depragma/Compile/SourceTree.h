@@ -25,6 +25,12 @@ struct TreeEntry {
   bool IsExcluded = false;
 };
 
+/// What the file is, by its name.
+InputKind kindOf(const TreeEntry &File);
+/// Whether it is a C or C++ source, and whether it is that or a header.
+bool isSource(const TreeEntry &File);
+bool isCode(const TreeEntry &File);
+
 class SourceTree {
 public:
   /// Lists the operands of `Line`, and all that is in those that are folders.

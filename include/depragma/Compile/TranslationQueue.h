@@ -19,6 +19,8 @@ public:
     std::optional<Translation> Result;
     std::string Diagnostics;
     bool SawDirective = false;
+    /// Whether the source was not parsed, since it has nothing to translate.
+    bool IsPlain = false;
     /// The mistakes found, if the queue was made with `Checks`.
     Checker Found;
   };
@@ -28,8 +30,9 @@ public:
   TranslationQueue(unsigned Jobs, bool Checks)
       : Checks(Checks), Pool(llvm::hardware_concurrency(Jobs)) {}
 
-  /// May first call the receivers of earlier requests.
-  void add(TranslateRequest Request, Receiver Receive);
+  /// May first call the receivers of earlier requests. With `MayBePlain`, the
+  /// real preprocessor is asked first whether the source needs a parse.
+  void add(TranslateRequest Request, bool MayBePlain, Receiver Receive);
   /// Calls every receiver that is left.
   void drain() { receiveAllBut(0); }
 

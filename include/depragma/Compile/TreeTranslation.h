@@ -5,7 +5,8 @@
 // 1. the tree's sources, under each of their configurations;
 // 2. the database's other sources, which may include the tree's headers;
 // 3. each file by itself, with the flags of the nearest source.
-// A file that even then cannot be read gets an `#error` at each directive.
+// A file that even then cannot be read gets an `#error` at each directive. A
+// source in which the real preprocessor finds no directive is not parsed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,6 +36,9 @@ struct TreeTranslation {
   unsigned Units = 0;
   /// How many branches and files have directives that got an `#error`.
   unsigned Guarded = 0;
+  /// Whether some directives are left for the real compiler to build, on the
+  /// runtime that is added to the tree.
+  bool KeepsDirectives = false;
   std::string Explanation;
   /// The regions, if the command explains them. Each is reported for the first
   /// configuration that reaches it.

@@ -20,9 +20,11 @@ public:
                std::vector<Diagnosis> &Log)
       : Flags(Flags), Out(Out), Log(Log) {}
 
-  /// `Name` follows `-Wdepragma-`. With none, this is an error.
+  /// `Name` follows `-Wdepragma-`. With none, this is an error. With `IsError`
+  /// it is one unless a flag says otherwise.
   void report(llvm::StringRef Path, unsigned Offset, llvm::StringRef Name,
-              const llvm::Twine &Message, const llvm::Twine &Note = "");
+              const llvm::Twine &Message, const llvm::Twine &Note = "",
+              bool IsError = false);
   /// Prints diagnostics whose severity is already decided.
   void report(llvm::ArrayRef<Diagnosis> All);
   /// Logs a diagnostic that a parse has already printed.
@@ -44,7 +46,8 @@ std::vector<unsigned> findOpenDirectives(const std::string &Code,
 
 /// `Code` with an `#error` before each of `Directives`.
 std::string guardDirectives(const std::string &Code,
-                            llvm::ArrayRef<unsigned> Directives);
+                            llvm::ArrayRef<unsigned> Directives,
+                            Families Enabled);
 
 /// For each branch to which `Version` adds an `#error`, the offset of its
 /// first directive, or else of its start.

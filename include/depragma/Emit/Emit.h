@@ -31,7 +31,8 @@ struct KernelCode {
 /// Adds the edits that replace every directive of the file by calls to the
 /// runtime, and that guard the configurations in which there would be others.
 KernelCode lower(const ParsedFile &File, const ir::Module &IR,
-                 const gpu::Program &Kernels, Edits &Out);
+                 const gpu::Program &Kernels, bool SilencesWarnings,
+                 Edits &Out);
 
 } // namespace depragma
 

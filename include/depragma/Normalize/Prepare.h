@@ -23,6 +23,12 @@ bool prepare(const ParsedFile &File, const Obstacles &InTheWay, Edits &Out);
 std::map<clang::FileID, std::string> inlineHeader(const ParsedFile &Main,
                                                   llvm::StringRef Path);
 
+/// Repeats, for builds without the directives, the text of each outermost
+/// construct that `NeedsOne`. That test is also given the text to be repeated.
+void keepSerialVersions(
+    const ParsedFile &File, const ConstructTree &Tree,
+    llvm::function_ref<bool(const Construct &, Range)> NeedsOne, Edits &Out);
+
 /// Renames what the user has called by a name of the runtime's, if anything.
 void renameReserved(const ParsedFile &File, Edits &Out);
 

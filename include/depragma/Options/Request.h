@@ -76,6 +76,9 @@ struct TranslateRequest {
   /// Whether a flag that the parse lacks gives floating constants or bit-fields
   /// other types.
   bool ChangesTypes = false;
+  /// Whether the flags turn on a warning that no outlining can avoid, such as
+  /// `-Wshadow`. The generated code then turns it off.
+  bool SilencesWarnings = false;
   /// Whether the output is parsed, and checked to mean what the input does.
   bool Verify = false;
   Offload Kernels = Offload::Nothing;

@@ -15,6 +15,10 @@ namespace depragma {
 std::optional<Translation> translate(const TranslateRequest &Request,
                                      llvm::raw_ostream &Diagnostics);
 
+/// The bytes of a file that is to be kept, with the generated lines in the
+/// style of the project's `.clang-format`. Fails if that cannot be read.
+llvm::Expected<std::string> printFormatted(const FileVersion &Version);
+
 } // namespace depragma
 
 #endif

@@ -89,6 +89,11 @@ bool asksForLines(const ParsedFile &Any, const TokenLog &Log);
 /// reported and nothing is `InTheWay`.
 void analyse(FilePlan &Result, const ParsedFile &File, Obstacles &InTheWay);
 
+/// Whether a build without the directives needs the statement as it is written,
+/// since the translation would not compile there or would mean something else.
+bool needsSerialVersion(const Construct &Outermost, const FilePlan &Plans,
+                        const ParsedFile &File);
+
 /// Gives each construct of a complete plan its operations, and lists the nodes.
 void buildNodes(FilePlan &Plans, const ParsedFile &File);
 

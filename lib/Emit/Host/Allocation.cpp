@@ -26,12 +26,13 @@ void addAllocated(const Context &Cx, const Node &N, const PrivateCopy &Copy,
       R"(
     $declaration;
     DP_ALLOCATED void *$storage = DP_ALLOCATE_LIKE(*$pointer, $allocator, $alignment);
-    $pointer = (__typeof__($pointer))$storage;)",
+    $pointer = $cast;)",
       declareLike(Cx, N, Variable, "*" + Pointer), Storage, Pointer,
       Allocator ? Cx.clause(N, Allocator) : "0",
       Alignment     ? Cx.clause(N, Alignment)
       : Own.empty() ? "1"
-                    : Own));
+                    : Own,
+      Cx.pointerCast("__typeof__(" + Pointer + ")", Storage)));
   if (Copy.First)
     Code.Declarations.addLine(Cx.Write("DP_ASSIGN(*$pointer, $source);",
                                        Pointer,

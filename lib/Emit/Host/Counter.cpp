@@ -62,8 +62,8 @@ Text Counter::setUp() const {
   // An object that converts to a number, as an atomic does, may have no copy.
   if (asWritten(L.Bound.Value)->getType()->isRecordType() &&
       L.Bound.Value->getType()->isIntegerType())
-    Bound = "(" + L.Bound.Value->getType().getCanonicalType().getAsString() +
-            ")" + parenthesised(Bound);
+    Bound = Cx.cast(L.Bound.Value->getType().getCanonicalType().getAsString(),
+                    Bound);
   // Pointers to different types can be compared, but not subtracted.
   if (const QualType Own = typeOf(L.Counter),
       Other = asWritten(L.Bound.Value)->getType();
@@ -84,9 +84,9 @@ Text Counter::setUp() const {
     Bound = Name;
   }
   if (!L.LiteralStep)
-    Code.addLine(Write("const dp_index $step = $sign(dp_index)$value;", step(),
+    Code.addLine(Write("const dp_index $step = $sign$value;", step(),
                        L.Subtracts ? "-" : "",
-                       parenthesised(Cx.text(L.Step.Where))));
+                       Cx.asIndex(Cx.text(L.Step.Where))));
   bool ByDistance = !Cx.isCxx() && typeOf(L.Counter)->isPointerType();
   return Code.addLine(
       Write("const dp_index $trips = DP_TRIPS($first, $test, $bound, $step);",
@@ -170,28 +170,31 @@ Text Counter::ownRange() const {
     QualType T = asWritten(E.Value)->getType();
     bool Fits = T->isSignedIntegerOrEnumerationType() ||
                 Cx.File.AST.getIntWidth(T) < 64;
-    return Fits ? Cx.text(E.Where)
-                : "(dp_index)" + parenthesised(Cx.text(E.Where));
+    return Fits ? Cx.text(E.Where) : Cx.asIndex(Cx.text(E.Where));
   };
-  Text End =
-      L.Test == OO_Less
-          ? AsIndex(L.Bound)
-          : "(dp_index)" + parenthesised(Cx.text(L.Bound.Where)) + " + 1";
+  Text End = L.Test == OO_Less ? AsIndex(L.Bound)
+                               : Cx.asIndex(Cx.text(L.Bound.Where)) + " + 1";
   return AsIndex(L.First) + ", " + End;
 }
 
 Counter::Header Counter::ownHeader(const Text &Part) const {
   QualType T = typeOf(L.Counter);
   StringRef Name = Cx.name(L.Counter);
-  std::string Cast;
-  if (T->getContainedDeducedType())
-    Cast = "(" + T.getCanonicalType().getAsString() + ")";
-  else if (!T->isSignedIntegerType() || Cx.File.AST.getIntWidth(T) != 64)
-    Cast = "(" + declareLike(Cx, N, L.Counter, "", /*KeepConst=*/false) + ")";
+  const auto End = [&](StringRef Member) {
+    const Text Value = Part + Member;
+    if (!T->getContainedDeducedType() && T->isSignedIntegerType() &&
+        Cx.File.AST.getIntWidth(T) == 64)
+      return Value;
+    const std::string Type =
+        T->getContainedDeducedType()
+            ? T.getCanonicalType().getAsString()
+            : declareLike(Cx, N, L.Counter, "", /*KeepConst=*/false);
+    return Cx.isCxx() ? Cx.cast(Type, Value) : "(" + Type + ")" + Value;
+  };
   return {{},
-          Cx.Write("for ($declaration = $cast$part.begin; $name < "
-                   "$cast$part.end; $increment)",
-                   declare(Name), Cast, Part, Name, Cx.text(L.Increment)),
+          Cx.Write("for ($declaration = $begin; $name < $end; $increment)",
+                   declare(Name), End(".begin"), Name, End(".end"),
+                   Cx.text(L.Increment)),
           {},
           Name.str()};
 }

@@ -23,7 +23,7 @@ Text startDoacross(const Context &Cx, const Node &N) {
     Counter Own(Cx, N, L);
     if (Level >= Divided)
       Code.addLine(Own.setUp());
-    Loops.push_back(Cx.Write("{(dp_index)$first, $step, $trips}", Own.first(),
+    Loops.push_back(Cx.Write("{$first, $step, $trips}", Cx.asIndex(Own.first()),
                              Own.step(), Own.trips()));
   }
   return Code.addLine(Cx.Write(R"(
@@ -46,12 +46,12 @@ Text lowerDoacross(const Context &Cx, const Node &N) {
       const bool LosesSign = typeOf(L.Counter)->isSignedIntegerType() &&
                              Cx.File.AST.hasSameUnqualifiedType(
                                  N[One]->getType(), Cx.File.AST.UnsignedIntTy);
-      Values.push_back((LosesSign ? "(int)" : "(dp_index)") +
-                       parenthesised(Cx.clauseOutside(N, One)));
+      Values.push_back(
+          Cx.cast(LosesSign ? "int" : "dp_index", Cx.clauseOutside(N, One)));
     }
     if (Each.Counters.empty())
       for (const Loop &L : Nest.Loops)
-        Values.emplace_back("(dp_index)" + Cx.lvalue(L.Counter, N.Parent));
+        Values.push_back(Cx.asIndex(Cx.lvalue(L.Counter, N.Parent)));
     Code.addLine(
         Cx.Write(R"(
       const dp_index $name[] = {$values};

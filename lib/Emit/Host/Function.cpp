@@ -268,10 +268,10 @@ private:
         Fields.empty() ? Write("(void)dp_arg;")
                        : Write("const struct $type *dp_data = dp_arg;", Struct),
         redeclarations(Cx, N), Unpack, CopyIn, Defines, Body, Undefines);
-    return withMacrosOf(Cx.File, N.Body.Where, N.Outline.Function.End,
-                        withLayoutOf(Cx.File, N.Body.Where,
-                                     N.Outline.Function.End,
-                                     withDiagnosticPragmas(Function)));
+    return withMacrosOf(
+        Cx.File, N.Body.Where, N.Outline.Function.End,
+        withLayoutOf(Cx.File, N.Body.Where, N.Outline.Function.End,
+                     withDiagnosticPragmas(Cx.silenced(N, Function))));
   }
 
   /// Repeats the warning switches that the user's function has set by now.

@@ -33,9 +33,9 @@ Text linearSteps(const Context &Cx, const Node &N) {
   Text Code;
   for (const PrivateCopy &Copy : N.Privates)
     if (Copy.Linear && Copy.Linear->Value)
-      Code.addLine(Cx.Write("const dp_index $step = (dp_index)$value;",
+      Code.addLine(Cx.Write("const dp_index $step = $value;",
                             Cx.nameFor(Copy.Variable, "step"),
-                            parenthesised(Cx.clause(N, Copy.Linear->Value))));
+                            Cx.asIndex(Cx.clause(N, Copy.Linear->Value))));
   return Code;
 }
 
@@ -253,12 +253,13 @@ private:
     const ValueDecl *Variable = Loops[Level].Counter;
     return Write(R"(
       const dp_index $size = $value;
-      const dp_index $tiles = DP_TRIPS((dp_index)0, <, $trips, $size);)",
+      const dp_index $tiles = DP_TRIPS($zero, <, $trips, $size);)",
                  Cx.nameFor(Variable, "tile"),
                  !Size    ? "1"
                  : !*Size ? "DP_DEFAULT_TILE"
-                          : "(dp_index)" + parenthesised(Cx.clause(N, *Size)),
-                 Cx.nameFor(Variable, "tiles"), counter(Loops[Level]).trips());
+                          : Cx.asIndex(Cx.clause(N, *Size)),
+                 Cx.nameFor(Variable, "tiles"), Cx.asIndex("0"),
+                 counter(Loops[Level]).trips());
   }
 
   /// The schedule deals out tiles, and each is run in order.

@@ -241,9 +241,10 @@ static Text declareCopy(const Context &Cx, const Node &N,
   // The compiler cannot see that the last iteration sets it.
   if (Copy.Last && !Copy.Item && !Copy.IsCounter && isOfUnknownKind(T))
     return Declaration + "{};";
-  return Declaration + (Copy.Last && T->isScalarType() && !T->isEnumeralType()
-                            ? " = 0;"
-                            : ";");
+  if (!Copy.Last || !T->isScalarType() || T->isEnumeralType())
+    return Declaration + ";";
+  return Declaration + " = " + (T->isAnyPointerType() ? Cx.null() : "0").str() +
+         ";";
 }
 
 /// OpenACC's `private(p[0:n])`: the pointer leads to storage of its own.
@@ -255,15 +256,16 @@ static void addSection(const Context &Cx, const Node &N,
   std::string Storage = Cx.nameFor(Variable, "copy");
   std::string Count = Cx.nameFor(Variable, "count");
   const StringRef Name = Cx.name(Variable);
+  const Text Type = Cx.Write("__typeof__($name)", Name);
   const Text Bytes = Cx.Write("$count * sizeof *$name", Count, Name);
   const Text Source =
       Copy.First ? Cx.original(N, Variable) + " + " + Lower : Text();
   Text &Out = Code.Declarations;
   Out.addLine(Cx.Write(
       R"(
-    const dp_size $count = (dp_size)$length;
+    const dp_size $count = $length;
     DP_UNUSED $declaration;)",
-      Count, S.Length ? parenthesised(sectionBound(Cx, N, S.Length)) : "1",
+      Count, S.Length ? Cx.cast("dp_size", sectionBound(Cx, N, S.Length)) : "1",
       declareLike(Cx, N, Variable, Name)));
   QualType T = typeOf(Variable);
   T = T->isPointerType() ? T->getPointeeType() : T;
@@ -275,15 +277,16 @@ static void addSection(const Context &Cx, const Node &N,
       Element += "[0]";
     Out.addLine(Cx.Write(R"(
       const depragma::dp_heap_array<decltype($element)> $storage($arguments);
-      $name = (__typeof__($name))$storage.data() - $lower;)",
+      $name = $start - $lower;)",
                          Element, Storage, join({Bytes, Source}, ", "), Name,
-                         Lower));
+                         Cx.pointerCast(Type, Storage + ".data()"), Lower));
     return;
   }
   Out.addLine(Cx.Write(R"(
     void *$storage = DP_PRIVATE_ALLOC($count, *$name);
-    $name = (__typeof__($name))$storage - $lower;)",
-                       Storage, Count, Name, Lower));
+    $name = $start - $lower;)",
+                       Storage, Count, Name, Cx.pointerCast(Type, Storage),
+                       Lower));
   if (Copy.First)
     Out.addLine(Cx.Write("__builtin_memcpy($storage, $source, $bytes);",
                          Storage, Source, Bytes));

@@ -109,7 +109,7 @@ private:
       return Write(IsArray ? "DP_ADDRESS($array[0])" : "DP_ADDRESS($scalar)",
                    Lvalue);
     };
-    Text Result = "0, 0, 0";
+    Text Result = Write("$null, $null, 0", Cx.null());
     if (IsPartial && !IsArray)
       Result = Write("$original, $partial, sizeof $name", Start(Original),
                      Start(Name), Name);
@@ -124,10 +124,11 @@ private:
       dp_task_reduction $record;
       dp_reduction_begin($arguments);)",
         role("record"),
-        Write.list({"&" + role("record"), Start(Original),
-                    N.is<ir::Taskgroup>() ? "0" : Start(Cx.name(Variable)),
-                    Result},
-                   24)));
+        Write.list(
+            {"&" + role("record"), Start(Original),
+             N.is<ir::Taskgroup>() ? Cx.null() : Start(Cx.name(Variable)),
+             Result},
+            24)));
     Code.Finish.addLine("dp_reduction_end();");
   }
 
@@ -302,13 +303,11 @@ private:
       Result.FromStart &= FromStart;
       Result.Subscripts += "[" + Lower + "]";
       if (S && S->Length)
-        Factors.push_back("(dp_size)" +
-                          parenthesised(sectionBound(Cx, N, S->Length)));
+        Factors.push_back(Cx.cast("dp_size", sectionBound(Cx, N, S->Length)));
       else if (!S || S->IsSection)
-        Factors.push_back(FromStart
-                              ? Write("DP_EXTENT($array)", Prefix)
-                              : Write("(DP_EXTENT($array) - (dp_size)$lower)",
-                                      Prefix, parenthesised(Lower)));
+        Factors.push_back(FromStart ? Write("DP_EXTENT($array)", Prefix)
+                                    : Write("(DP_EXTENT($array) - $lower)",
+                                            Prefix, Cx.cast("dp_size", Lower)));
       Prefix += "[0]";
       T = T->isArrayType() || T->isPointerType()
               ? WrittenType{T, {}}.element().Type
@@ -402,12 +401,13 @@ private:
     if (Copy.OnlySection)
       Code.Declarations.addLine(
           Write("DP_UNUSED __typeof__($original[0]) *$name = "
-                "(__typeof__($original[0]) *)$whole;",
+                "DP_POINTER_CAST(__typeof__($original[0]) *, $whole);",
                 Original, Name, Whole));
     else
-      Code.Declarations.addLine(Write("DP_UNUSED __typeof__($original) &$name "
-                                      "= *(__typeof__($original) *)$whole;",
-                                      Original, Name, Whole));
+      Code.Declarations.addLine(
+          Write("DP_UNUSED __typeof__($original) &$name "
+                "= *DP_POINTER_CAST(__typeof__($original) *, $whole);",
+                Original, Name, Whole));
     finishArray(Storage);
   }
 

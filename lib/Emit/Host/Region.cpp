@@ -17,8 +17,8 @@ static Text checks(const Context &Cx, const Node &N,
   const Loop &L = N.Loops->Loops.front();
   std::vector<Text> Terms;
   if (Guard.NeedsLength) {
-    Text Low = "(dp_index)" + parenthesised(Cx.outside(N, L.First.Value));
-    Text High = "(dp_index)" + parenthesised(Cx.outside(N, L.Bound.Value));
+    Text Low = Cx.asIndex(Cx.outside(N, L.First.Value));
+    Text High = Cx.asIndex(Cx.outside(N, L.Bound.Value));
     if (L.Test == OO_Greater || L.Test == OO_GreaterEqual ||
         (L.Test == OO_ExclaimEqual && L.Subtracts))
       std::swap(Low, High);
@@ -38,12 +38,11 @@ static Text evaluateOptions(const Context &Cx, const Node &N) {
       F.Threads ? Cx.Write("dp_threads($count)", indexValue(Cx, N, F.Threads))
       : F.OneThread ? "DP_ONE_THREAD"
                     : "DP_DEFAULT_THREADS";
-  if (F.If || F.Guard)
-    Options = Cx.Write("($condition ? $team : DP_ONE_THREAD)",
-                       F.SharesCondition || F.Guard
-                           ? Cx.Write("dp_if")
-                           : parenthesised(Cx.clauseOutside(N, F.If)),
-                       Options);
+  if (F.Guard || (F.If && F.SharesCondition))
+    Options = Cx.Write("(dp_if ? $team : DP_ONE_THREAD)", Options);
+  else if (F.If)
+    Options = Cx.Write("DP_PARALLEL_IF($condition, $team)",
+                       Cx.clauseOutside(N, F.If), Options);
   return join({Options, F.IsAutomatic ? "DP_AS_CALLER" : "",
                F.Affinity ? constantFor(*F.Affinity, "DP_BIND_") : ""},
               " | ");

@@ -44,22 +44,30 @@ public:
     Text Sum = Write("$sums[dp_nth_sum]", Sums);
     Text Store = Write("$sum = $total;", Sum, Total);
     addInput(Code, X);
-    Code.Start.addLine(Write(R"(
+    Code.Start.addLine(Write(
+        R"(
       $type $before = $original;
-      $type *$sums = ($type *)DP_PRIVATE_ALLOC(
-        (dp_size)(dp_mine.end - dp_mine.begin), $x);)",
-                             Type, Before, Original, Sums, X));
+      $type *$sums =
+        $storage;)",
+        Type, Before, Original, Sums,
+        Cx.pointerCast(
+            Type + " *",
+            Write("DP_PRIVATE_ALLOC($count, $x)",
+                  Cx.cast("dp_size", Write("dp_mine.end - dp_mine.begin")),
+                  X))));
     Code.AfterInput.addLine(Inclusive ? Text() : Store)
         .addLine(combine(Total, X))
         .addLine(Inclusive ? Store : Text());
     Code.BeforeOutput.addLine(Write("$x = $before;", X, Before))
         .addLine(combine(X, Sum.str()));
-    const Text Earlier = Write(R"(
+    const Text Earlier =
+        Write(R"(
       for (int dp_peer = 0; dp_peer < dp_thread_num(); dp_peer++) {
-        $type dp_theirs = *($type *)dp_shown_by(dp_peer);
+        $type dp_theirs = *$shown;
         $combine
       })",
-                               Type, combine(Before, Write("dp_theirs").str()));
+              Type, Cx.pointerCast(Type + " *", Write("dp_shown_by(dp_peer)")),
+              combine(Before, Write("dp_theirs").str()));
     Code.BetweenPasses.addLine(Write(R"(
       dp_show(&$total);
       $earlier

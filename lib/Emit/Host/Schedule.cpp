@@ -14,9 +14,8 @@ using namespace clang;
 namespace depragma::host {
 
 Text Schedule::chunk(const Expression &E) const {
-  return N[E]->getType()->isSignedIntegerType()
-             ? Cx.clause(N, E)
-             : "(dp_index)" + parenthesised(Cx.clause(N, E));
+  return N[E]->getType()->isSignedIntegerType() ? Cx.clause(N, E)
+                                                : Cx.asIndex(Cx.clause(N, E));
 }
 
 Text Schedule::teamStart() const {

@@ -29,7 +29,8 @@ Text lowerStandAlone(const Context &Cx, const Node &N) {
   if (const auto *Error = N.get<ir::Report>())
     return Cx.Write("dp_report(DP_HERE, $fatal, $message);",
                     Error->Severity == ErrorSeverity::Fatal ? "1" : "0",
-                    Error->Message ? Cx.clauseOutside(N, Error->Message) : "0");
+                    Error->Message ? Cx.clauseOutside(N, Error->Message)
+                                   : Cx.null());
   if (const auto *Simd = N.get<ir::DeclareSimd>())
     return Cx.Write("DP_DECLARE_SIMD($clauses)",
                     Cx.File.Log.spell(Simd->Clauses));

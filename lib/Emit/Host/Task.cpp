@@ -38,12 +38,12 @@ Text iterate(const Context &Cx, const Node &N, ArrayRef<Iterator> All,
         R"(
       {
         typedef __typeof__($type) $alias;
-        const $alias $first = $begin, $bound = ($alias)$end;
+        const $alias $first = $begin, $bound = $end;
         $step
         $loop
       })",
         Type, Named("type"), Named("first"), Cx.clauseOutside(N, Each.Begin),
-        Named("bound"), parenthesised(Cx.clauseOutside(N, Each.End)),
+        Named("bound"), Cx.cast(Named("type"), Cx.clauseOutside(N, Each.End)),
         Each.Step ? Cx.Write("const dp_index $step = $value;", Named("step"),
                              indexValue(Cx, N, Each.Step))
                   : Text(),
@@ -126,19 +126,16 @@ Text taskClauses(const Context &Cx, const Node &N, bool IsNeeded) {
 
 Text taskFlags(const Context &Cx, const Node &N) {
   const ir::Task &T = *N.get<ir::Task>();
-  auto Choose = [&](const Expression &If, StringRef Then, StringRef Otherwise) {
-    return If ? Cx.Write("($condition ? $then : $otherwise)",
-                         parenthesised(Cx.clauseOutside(N, If)), Then,
-                         Otherwise)
+  auto Choose = [&](StringRef Macro, const Expression &If) {
+    return If ? Cx.Write("$macro($condition)", Macro, Cx.clauseOutside(N, If))
               : Text();
   };
-  return join({T.IsUndeferred ? "DP_UNDEFERRED" : "",
-               Choose(T.DeferIf, "DP_DEFERRABLE", "DP_UNDEFERRED"),
-               Choose(T.Final, "DP_FINAL", "0"), T.NoGroup ? "DP_NO_GROUP" : "",
-               T.IsTarget && mayOutliveTask(Cx, *N.Children.front())
-                   ? "DP_TARGET_TASK"
-                   : ""},
-              " | ");
+  return join(
+      {T.IsUndeferred ? "DP_UNDEFERRED" : "", Choose("DP_DEFER_IF", T.DeferIf),
+       Choose("DP_FINAL_IF", T.Final), T.NoGroup ? "DP_NO_GROUP" : "",
+       T.IsTarget && mayOutliveTask(Cx, *N.Children.front()) ? "DP_TARGET_TASK"
+                                                             : ""},
+      " | ");
 }
 
 Text lowerTaskgroup(const Context &Cx, const Node &N) {

@@ -17,8 +17,11 @@ static Text sectionCases(const Context &Cx, const Node &N, unsigned &Count) {
   const auto *Block = cast<CompoundStmt>(N.Body.Root);
   // A case cannot jump past a declaration.
   bool Braces = llvm::any_of(Block->body(), llvm::IsaPred<DeclStmt>);
+  // The first section takes `default`, without which a switch draws a warning.
   auto Label = [&] {
-    return "case " + std::to_string(Count++) + (Braces ? ": {" : ":");
+    const unsigned Number = Count++;
+    return (Number == 0 ? "default:\n" : "") +
+           ("case " + std::to_string(Number)) + (Braces ? ": {" : ":");
   };
   auto IsSeparator = [&](const Stmt *S) {
     return Cx.IR.find(S) && Cx.IR.find(S)->is<ir::Section>();
@@ -91,9 +94,9 @@ static Text single(const Context &Cx, const Node &N,
     const int dp_chosen = dp_single();
     $single
     void *const dp_own[] = {$addresses};
-    void *const *dp_sources = dp_broadcast(dp_chosen ? dp_own : 0);
+    void *const *dp_sources = dp_broadcast(dp_chosen ? dp_own : $null);
     $copies)",
-                  Code, Cx.Write.list(Addresses, 30), Copies);
+                  Code, Cx.Write.list(Addresses, 30), Cx.null(), Copies);
 }
 
 static Text work(const Context &Cx, const Node &N, const PrivateCode &Private) {
@@ -108,16 +111,18 @@ static Text work(const Context &Cx, const Node &N, const PrivateCode &Private) {
   if (N.is<ir::Sections>())
     return Code.addLine(cancellable(Cx, N, shareSections(Cx, N, Private)));
   const auto *Masked = N.get<ir::Masked>();
-  if (!Masked)
-    return Code.addLine(cancellable(Cx, N, Cx.body(N)));
+  if (!Masked) {
+    const auto *Team = N.get<ir::Fork>();
+    const bool EndsBlock = Team && !Team->IsCancellable && !N.DrainsTasks &&
+                           !N.CancelsTo && !N.Exit && Private.Finish.empty();
+    return Code.addLine(cancellable(Cx, N, Cx.body(N, EndsBlock)));
+  }
   return Code.addLine(
       Cx.Write(R"(
     if (dp_masked_thread_num() == $thread) {
       $body
     })",
-               Masked->Filter
-                   ? "(dp_index)" + parenthesised(Cx.clause(N, Masked->Filter))
-                   : "0",
+               Masked->Filter ? Cx.asIndex(Cx.clause(N, Masked->Filter)) : "0",
                Cx.body(N)));
 }
 

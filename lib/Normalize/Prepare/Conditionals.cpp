@@ -11,17 +11,36 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "depragma/Basic/FileVersion.h"
 #include "depragma/Frontend/BranchGuards.h"
 #include "depragma/Normalize/Prepare.h"
 
 namespace depragma {
 
+/// Puts an error in each branch of `Group` that the parse skipped and a build
+/// may take. Returns what must come before the `#endif` for the case that no
+/// branch is taken.
+static Text guardOtherBranches(const ParsedFile &File, const Conditional &Group,
+                               bool FamiliesAreFixed, Edits &Out) {
+  for (size_t I = 0; I < Group.branches(); ++I) {
+    const bool IsFixed =
+        FamiliesAreFixed && Group.Lines[I]->testsOnlyFamilies();
+    if (!File.isSkipped(Group.branch(I)) && IsFixed)
+      return {};
+    if (File.isSkipped(Group.branch(I)) &&
+        (!IsFixed || Group.Lines[I]->word(0) == "else"))
+      Out.insertLines(Group.branch(I).Begin, ConfigurationError.str());
+  }
+  if (Group.Lines[Group.branches() - 1]->word(0) == "else")
+    return {};
+  return "#else\n" + ConfigurationError.str();
+}
+
 void resolveConditional(const ParsedFile &File, const Conditional &Group,
                         Edits &Out) {
   const SourceFile &Source = File.Source;
-  Text Else = guardOtherBranches(File, Group, [&](unsigned Offset) {
-    Out.insertLines(Offset, Text(ConfigurationError.str()));
-  });
+  const bool FamiliesAreFixed = isOnlyParallel(Source, Group.where());
+  const Text Else = guardOtherBranches(File, Group, FamiliesAreFixed, Out);
   Text Skeleton;
   Text Active;
   for (size_t I = 0; I < Group.Lines.size(); ++I) {
@@ -36,8 +55,8 @@ void resolveConditional(const ParsedFile &File, const Conditional &Group,
   }
   if (Skeleton.bytes().back().Value != '\n')
     Skeleton += "\n";
-  bool SaysNothing =
-      Group.branches() == 1 && Group.Lines[0]->testsOnlyFamilies();
+  bool SaysNothing = FamiliesAreFixed && Group.branches() == 1 &&
+                     Group.Lines[0]->testsOnlyFamilies();
   Out.replaceLines(
       {Source.lineStart(Group.where().Begin), Group.Lines.back()->Next},
       SaysNothing ? Active : Skeleton + Active);

@@ -22,7 +22,6 @@
 /* These build on the above. */
 #include "rt/atomic.h"
 #include "rt/cuda.h"
-#include "rt/cxx.h"
 #include "rt/gang.h"
 #include "rt/layout.h"
 #include "rt/map.h"
@@ -32,6 +31,14 @@
 #include "rt/tile.h"
 #include "rt/trips.h"
 #include "rt/utility.h"
+
+/* After all that C reads too, for the sake of the single header that
+ * `--with-runtime` makes. */
+#include "rt/cxx.h"
+
+#ifdef DEPRAGMA_SERIAL
+#include "rt/serial.h"
+#endif
 
 #include "rt/restore_macros.h"
 

@@ -61,9 +61,16 @@
     dp_x_out;                                                                  \
   })
 
+/* GCC would warn that a float is promoted for the builtin. */
+#define DP_CLASS_OF(value)                                                     \
+  __builtin_classify_type(__builtin_choose_expr(                               \
+      __builtin_types_compatible_p(__typeof__(value), float), 0.0, (value)))
+#define DP_IS_ADDRESS(value) (DP_CLASS_OF(value) == 5)
+#define DP_UNLESS_ADDRESS(test, value)                                         \
+  __builtin_choose_expr(DP_IS_ADDRESS(test), 0, value)
 /* Integers, characters, enumerations and _Bool. */
-#define DP_IS_INTEGER(value) (__builtin_classify_type(value) <= 4)
-#define DP_IS_COMPLEX(value) (__builtin_classify_type(value) == 9)
+#define DP_IS_INTEGER(value) (DP_CLASS_OF(value) <= 4)
+#define DP_IS_COMPLEX(value) (DP_CLASS_OF(value) == 9)
 
 /* One side of `x op operand`, converted by a cast as the operator would convert
  * it, to keep -Wconversion quiet. `result` has the operation's type. */
@@ -73,10 +80,10 @@
           DP_OPERATOR(op) == DP_OPERATOR(||),                                  \
       (_Bool)0,                                                                \
       __builtin_choose_expr(                                                   \
-          DP_IS_POINTER(result), side,                                         \
+          DP_IS_ADDRESS(result), side,                                         \
           __builtin_choose_expr(                                               \
               DP_IS_COMPLEX(side), result,                                     \
-              __real__ DP_UNLESS_POINTER(result, result))))))side)
+              __real__ DP_UNLESS_ADDRESS(result, result))))))side)
 
 #define DP_ATOMIC_APPLY(x, op, operand, order, left, wanted)                   \
   __extension__({                                                              \
@@ -107,7 +114,7 @@
     dp_cell dp_x_tested = DP_CELL(x);                                          \
     DP_VALUE_TYPE(x) dp_x_found, dp_x_desired = (DP_VALUE_TYPE(x))(desired);   \
     typedef __typeof__(dp_x_found +                                            \
-                       DP_UNLESS_POINTER(dp_x_found, (expected))) dp_x_common; \
+                       DP_UNLESS_ADDRESS(dp_x_found, (expected))) dp_x_common; \
     dp_x_common dp_x_now, dp_x_expected = (dp_x_common)(expected);             \
     int dp_x_holds;                                                            \
     dp_cell_enter(dp_x_tested, &dp_x_found, order);                            \

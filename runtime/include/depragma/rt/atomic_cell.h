@@ -63,8 +63,9 @@ DP_INLINE dp_cell dp_cell_at(void *dp_at, dp_size dp_bytes,
       !(dp_bytes == 1 || dp_bytes == 2 ||
         dp_bytes == 4 DP_CELL_IF_64(|| dp_bytes == 8)) ||
       (dp_aligned < dp_bytes && (__UINTPTR_TYPE__)dp_at % dp_bytes != 0);
-#ifdef DEPRAGMA_COUNTING
-  /* Under a lock no update is tried again, and so counted again. */
+#if defined(DEPRAGMA_COUNTING) || defined(DEPRAGMA_SERIAL)
+  /* Under a lock no update is tried again, and so counted again. A serial
+   * build's lock costs nothing. */
   dp_made.dp_locked = 1;
 #endif
   return dp_made;
@@ -85,13 +86,13 @@ DP_INLINE int dp_store_order(int dp_order) {
 /* A lock gives acquire and release. The fences put a locked access into the one
  * total order with accesses that take no lock, or another. */
 DP_INLINE void dp_cell_lock(dp_cell dp_self, int dp_order) {
-  if (dp_order == DP_SEQ_CST)
+  if (dp_order == DP_SEQ_CST && !DP_IS_SERIAL)
     dp_flush(DP_SEQ_CST);
   dp_atomic_lock_at(dp_self.dp_at);
 }
 DP_INLINE void dp_cell_unlock(dp_cell dp_self, int dp_order) {
   dp_atomic_unlock_at(dp_self.dp_at);
-  if (dp_order == DP_SEQ_CST)
+  if (dp_order == DP_SEQ_CST && !DP_IS_SERIAL)
     dp_flush(DP_SEQ_CST);
 }
 

@@ -19,14 +19,21 @@
 #ifdef __cplusplus
 #define DP_CAST(type, value) static_cast<type>(value)
 #define DP_STATIC_ASSERT(test, message) static_assert(test, message)
-#define DP_THREAD_LOCAL thread_local
 #define DP_NULL nullptr
+#define DP_POINTER_CAST(type, pointer) reinterpret_cast<type>(pointer)
 #else
 #define DP_CAST(type, value) ((type)(value))
 #define DP_STATIC_ASSERT(test, message)                                        \
   __extension__ _Static_assert(test, message)
-#define DP_THREAD_LOCAL __thread
 #define DP_NULL 0
+#endif
+
+#if defined(DEPRAGMA_SERIAL)
+#define DP_THREAD_LOCAL
+#elif defined(__cplusplus)
+#define DP_THREAD_LOCAL thread_local
+#else
+#define DP_THREAD_LOCAL __thread
 #endif
 
 /* The version in the shared library's name. It rises only if code that was
@@ -52,7 +59,10 @@ __extension__ typedef unsigned long long dp_count;
 typedef __SIZE_TYPE__ dp_size;
 
 /* The directive families that a file was translated for, which must be those
- * that the build turns on. */
+ * that the build turns on. A serial build turns on none. */
+#if defined(DEPRAGMA_SERIAL) && (defined(_OPENMP) || defined(_OPENACC))
+#error "a serial build turns on neither OpenMP nor OpenACC"
+#endif
 #define DP_OPENMP 1
 #define DP_OPENACC 2
 #if defined(DEPRAGMA_OPENMP) && defined(DEPRAGMA_OPENACC)
@@ -64,15 +74,20 @@ typedef __SIZE_TYPE__ dp_size;
 #else
 #define DP_FAMILIES 0
 #endif
+#ifdef DEPRAGMA_SERIAL
+#define DP_IS_SERIAL 1
+#else
+#define DP_IS_SERIAL 0
+#endif
 #define DP_TRANSLATED_FOR(families)                                            \
-  DP_STATIC_ASSERT((families) == DP_FAMILIES,                                  \
+  DP_STATIC_ASSERT((families) == DP_FAMILIES || DP_IS_SERIAL,                  \
                    "this file was translated for " #families                   \
                    ": compile it with the flags of `depragma config "          \
                    "--cflags`, given the same --openmp and --openacc")
 
 /* For a file with only this family, rewritten a region at a time. */
 #define DP_TRANSLATED_WITH(family)                                             \
-  DP_STATIC_ASSERT((DP_FAMILIES & (family)) != 0,                              \
+  DP_STATIC_ASSERT((DP_FAMILIES & (family)) != 0 || DP_IS_SERIAL,              \
                    "this file needs " #family ": give depragma-cc -fopenmp "   \
                    "or -fopenacc, or give `depragma config --cflags` "         \
                    "--openmp or --openacc")
@@ -89,13 +104,34 @@ typedef __SIZE_TYPE__ dp_size;
   DP_STATIC_ASSERT(DP_HAS_TYPE(value, __VA_ARGS__),                            \
                    "depragma: not translated for this configuration")
 
+#define DP_PRAGMA(...) _Pragma(#__VA_ARGS__)
+
 /* DEPRAGMA_SIMD goes with -fopenmp-simd, which needs no runtime. */
 #ifdef DEPRAGMA_SIMD
-#define DP_PRAGMA(...) _Pragma(#__VA_ARGS__)
 #define DP_SIMD(...) DP_PRAGMA(omp simd __VA_ARGS__)
 #else
 #define DP_SIMD(...)
 #endif
+
+/* These stand around generated code in a project that turns such warnings on. A
+ * private copy has its original's name, and is declared where it is needed. */
+#define DP_DIAGNOSTIC(...) DP_PRAGMA(GCC diagnostic __VA_ARGS__)
+#ifdef __clang__
+#define DP_IGNORE_SHADOWS DP_DIAGNOSTIC(ignored "-Wshadow-all")
+#else
+#define DP_IGNORE_SHADOWS                                                      \
+  DP_DIAGNOSTIC(ignored "-Wshadow")                                            \
+  DP_DIAGNOSTIC(ignored "-Wshadow=local")                                      \
+  DP_DIAGNOSTIC(ignored "-Wshadow=compatible-local")
+#endif
+#ifdef __cplusplus
+#define DP_BEGIN_GENERATED DP_DIAGNOSTIC(push) DP_IGNORE_SHADOWS
+#else
+#define DP_BEGIN_GENERATED                                                     \
+  DP_DIAGNOSTIC(push)                                                          \
+  DP_IGNORE_SHADOWS DP_DIAGNOSTIC(ignored "-Wdeclaration-after-statement")
+#endif
+#define DP_END_GENERATED DP_DIAGNOSTIC(pop)
 
 /* Stops the vectorisation of any loop that this is inlined into. */
 #define DP_ONE_LANE() __asm__ __volatile__("" : : : "memory")

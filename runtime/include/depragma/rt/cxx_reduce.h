@@ -66,7 +66,7 @@ void combine_at(void *dp_out, void *dp_in) noexcept {
 
 template <class Reducer, class Type>
 using runtime_combines =
-    truth<is_built_in<Reducer>::value && number<Type>::value>;
+    truth<is_built_in<Reducer>::value && number<Type>::value && !DP_IS_SERIAL>;
 
 template <class Reducer, class Type>
 void merge(Type *dp_original, Type *dp_mine, dp_size dp_length, yes) {

@@ -42,6 +42,7 @@
   X(start) X(task) X(task_type) X(truth) X(type) X(type_key) X(unqualified) \
   X(Kind) X(Name) X(Place) X(Pointer) X(declared_kind) X(done) \
   X(may_be_adapted) X(may_be_closure) X(may_hold_pointers) X(variable_at) \
+  X(captures) X(ignore) X(is_constant_evaluated) X(note_captured) \
   X(From) X(To) X(gap) X(value) X(wanted) X(wins) X(wrapping) X(yes)
 #else
 #define DP_EACH_WORD(X) DP_EACH_C_WORD(X)
@@ -126,6 +127,7 @@ DP_EACH_WORD(DP_PUSH_MACRO)
 #undef bytes
 #undef bytes_tag
 #undef call
+#undef captures
 #undef cheap_to_copy
 #undef choose
 #undef code
@@ -157,6 +159,7 @@ DP_EACH_WORD(DP_PUSH_MACRO)
 #undef held
 #undef highest
 #undef if_closure
+#undef ignore
 #undef implicit_map
 #undef in_place
 #undef initial
@@ -166,6 +169,7 @@ DP_EACH_WORD(DP_PUSH_MACRO)
 #undef is_built_in
 #undef is_class
 #undef is_const
+#undef is_constant_evaluated
 #undef is_data_pointer
 #undef is_for
 #undef is_for_base
@@ -209,6 +213,7 @@ DP_EACH_WORD(DP_PUSH_MACRO)
 #undef no_reference
 #undef no_restrict
 #undef no_volatile
+#undef note_captured
 #undef number
 #undef object_t
 #undef of

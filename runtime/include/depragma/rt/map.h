@@ -169,12 +169,16 @@ DP_API void dp_region_close(dp_offload *dp_on);
 /* A structured region. The maps need not outlive this call. */
 DP_INLINE void dp_map_begin(dp_offload *dp_on, const dp_map *dp_list,
                             int dp_length) {
-  if (dp_on->dp_memory || dp_on->dp_queue != DP_SYNC)
+  unsigned dp_kinds = 0;
+  int dp_at;
+  for (dp_at = 0; dp_at < dp_length; dp_at++)
+    dp_kinds |= dp_list[dp_at].dp_kind;
+  /* A gang could change the original before another has made its copy. */
+  if (dp_on->dp_memory || dp_on->dp_queue != DP_SYNC ||
+      dp_kinds & DP_FIRSTPRIVATE)
     dp_region_open(dp_on, dp_list, dp_length);
-  else
-    while (dp_length-- > 0)
-      if (dp_list[dp_length].dp_kind & DP_FROM)
-        dp_on->dp_copies_out = 1;
+  else if (dp_kinds & DP_FROM)
+    dp_on->dp_copies_out = 1;
 }
 
 /* The same for maps that last for one launch. Data that the region copies back

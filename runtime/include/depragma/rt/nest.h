@@ -44,6 +44,17 @@ DP_API int dp_take_float_roots(float *dp_values, dp_index dp_length);
 }
 #endif
 
+/* A serial build has no library, and so runs the plain loops. */
+#ifdef DEPRAGMA_SERIAL
+#define dp_vector_level(widest) 0
+#define dp_nest_ran(name, ran) (ran)
+#define dp_rows_apart(all, length) ((void)(all), 0)
+#define dp_pack_new(bytes) DP_CAST(void *, 0)
+#define dp_pack_free(pack) ((void)(pack))
+#define dp_take_roots(values, length) 0
+#define dp_take_float_roots(values, length) 0
+#endif
+
 #define DP_NEW_PACK(type, count)                                               \
   DP_CAST(type *, dp_pack_new((count) * sizeof(type)))
 #define DP_ELEMENTS_IN(array)                                                  \

@@ -15,6 +15,8 @@ typedef dp_count dp_task_flags;
 #define DP_DEFERRABLE DP_CAST(dp_task_flags, 0)
 #define DP_UNDEFERRED DP_CAST(dp_task_flags, 1)
 #define DP_FINAL DP_CAST(dp_task_flags, 2)
+#define DP_DEFER_IF(condition) ((condition) ? DP_DEFERRABLE : DP_UNDEFERRED)
+#define DP_FINAL_IF(condition) ((condition) ? DP_FINAL : DP_DEFERRABLE)
 /* For a taskloop: it does not wait for its tasks. */
 #define DP_NO_GROUP DP_CAST(dp_task_flags, 4)
 /* Its body is one region, which starts with dp_omp_device_nowait. */

@@ -9,7 +9,13 @@
 DP_BEGIN_C
 
 typedef struct depragma_frame dp_frame;
+#ifdef DEPRAGMA_SERIAL
+DP_UNUSED static const dp_frame dp_only_frame = {0,       1,       DP_NULL,
+                                                 DP_NULL, DP_NULL, {0}};
+#define dp_current (&dp_only_frame)
+#else
 #define dp_current depragma_current
+#endif
 
 DP_INLINE int dp_thread_num(void) { return dp_current->dp_number; }
 DP_INLINE int dp_team_size(void) { return dp_current->dp_team_size; }
@@ -27,6 +33,8 @@ DP_INLINE dp_launch dp_threads(dp_index dp_wanted) {
              ? DP_CAST(dp_launch, dp_wanted)
              : DP_THREADS_MASK;
 }
+
+#define DP_PARALLEL_IF(condition, team) ((condition) ? (team) : DP_ONE_THREAD)
 
 #define DP_BIND_SHIFT 32
 #define DP_BIND_PRIMARY (DP_CAST(dp_launch, 2) << DP_BIND_SHIFT)
@@ -54,6 +62,9 @@ DP_API void dp_leave_alone(void);
 
 /* Runs a region in a team of one. */
 DP_INLINE void dp_run_alone(void (*dp_body)(void *), void *dp_arg) {
+#ifdef DEPRAGMA_SERIAL
+  dp_body(dp_arg);
+#else
   dp_frame dp_alone;
   dp_frame *dp_before = dp_current;
   dp_alone.dp_number = 0;
@@ -66,6 +77,7 @@ DP_INLINE void dp_run_alone(void (*dp_body)(void *), void *dp_arg) {
   if (dp_alone.dp_task)
     dp_leave_alone();
   dp_current = dp_before;
+#endif
 }
 
 /* Calls the body in every thread of a new team, and returns when all have
