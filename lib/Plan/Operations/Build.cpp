@@ -57,10 +57,10 @@ private:
       // One operation divides the loop at both levels.
       if (Part == Leaf::Distribute && C.is(Leaf::For))
         return;
-      return add(workshare(P));
+      return add(workshare(P, Plans));
     case Leaf::Taskloop:
       add(task());
-      return add(workshare(P));
+      return add(workshare(P, Plans));
     case Leaf::Simd:
       return add(simd(P, File));
     case Leaf::InOrder:

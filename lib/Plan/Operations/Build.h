@@ -25,7 +25,7 @@ inline std::vector<Expression> argumentsOf(const Clause *C) {
 std::vector<ir::Dependence> dependences(const Directive &D);
 
 /// Loops.cpp
-ir::Workshare workshare(const Plan &P);
+ir::Workshare workshare(const Plan &P, const FilePlan &Plans);
 ir::Simd simd(const Plan &P, const ParsedFile &File);
 
 /// Devices.cpp

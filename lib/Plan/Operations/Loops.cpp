@@ -21,7 +21,39 @@ static ir::TeamSchedule amongTeams(const Directive &D) {
   return {valueOf(Given), {}, !Given};
 }
 
-static ir::ThreadSchedule amongThreads(const Plan &P) {
+/// Whether the loop's text shows a way for a thread to keep a value from one of
+/// its iterations to the next. Such code often counts on increasing chunks,
+/// which OpenMP promised until 5.0, and which libgomp still gives.
+static bool keepsThreadState(const Plan &P, const FilePlan &Plans) {
+  const Plan *Region =
+      P.IsOutlined ? &P : Plans.nodeOf(P.Of->enclosingRegion());
+  const auto IsThreadsOwn = [&](const Use &U) {
+    const auto Shares = [&](const Plan &Around) {
+      return llvm::any_of(Around.Shared, [&](const Use &Other) {
+        return Other.Decl == U.Decl;
+      });
+    };
+    return U.Kind != UseKind::Type && Shares(P) &&
+           (Plans.isThreadprivate(U.Decl) ||
+            (Region ? !Shares(*Region) : isLocal(U.Decl)));
+  };
+  const auto IsThreadNumber = [](const Expr *Name) {
+    const auto *Ref = dyn_cast<DeclRefExpr>(Name);
+    return Ref && Ref->getDecl()->getNameAsString() == "omp_get_thread_num";
+  };
+  // Any other copy starts with no value, so each iteration must set it first.
+  const auto StartsSet = [](const PrivateCopy &Copy) {
+    return !Copy.IsCounter && !Copy.Reduces &&
+           (Copy.First || !typeOf(Copy.Variable)
+                               .isTrivialType(Copy.Variable->getASTContext()));
+  };
+  const CodeUses Body = collectUses(loopBody(P.Loops->Loops.back().Statement));
+  return llvm::any_of(Body.Uses, IsThreadsOwn) ||
+         llvm::any_of(Body.Functions, IsThreadNumber) ||
+         llvm::any_of(P.Privates, StartsSet);
+}
+
+static ir::ThreadSchedule amongThreads(const Plan &P, const FilePlan &Plans) {
   const Directive &D = *P.Of->Dir;
   const Clause *Given = D.find(ClauseKind::Schedule);
   const Clause *Order = D.find(ClauseKind::Order);
@@ -40,7 +72,9 @@ static ir::ThreadSchedule amongThreads(const Plan &P) {
   New.IsMonotonic =
       New.Kind != ScheduleKind::Static && !New.HasOrderedBlocks &&
       (Given->has(Modifier::Monotonic) || !IsRectangular || P.Doacross ||
-       llvm::any_of(P.Privates, std::mem_fn(&PrivateCopy::Conditional)));
+       llvm::any_of(P.Privates, std::mem_fn(&PrivateCopy::Conditional)) ||
+       (New.Kind != ScheduleKind::Guided &&
+        !Given->has(Modifier::Nonmonotonic) && keepsThreadState(P, Plans)));
   return New;
 }
 
@@ -51,13 +85,13 @@ static ir::TaskSchedule amongTasks(const Directive &D) {
   return {Grain->as<GrainKind>(), Grain->Value, Grain->has(Modifier::Strict)};
 }
 
-ir::Workshare workshare(const Plan &P) {
+ir::Workshare workshare(const Plan &P, const FilePlan &Plans) {
   const Construct &C = *P.Of;
   ir::Workshare New;
   if (C.is(Leaf::Distribute))
     New.Teams = amongTeams(*C.Dir);
   if (C.is(Leaf::For))
-    New.Threads = amongThreads(P);
+    New.Threads = amongThreads(P, Plans);
   if (C.is(Leaf::Taskloop))
     New.Tasks = amongTasks(*C.Dir);
   New.Tile = argumentsOf(C.Dir->find(ClauseKind::Tile));
