@@ -22,34 +22,46 @@ struct DiagnosticBuffer : raw_string_ostream {
 
 } // namespace
 
-/// Whether the real preprocessor finds no directive in the unit, and none of
-/// the tree's files in it has one in a branch that it skips.
-static bool isPlain(const TranslateRequest &Request) {
-  const auto HasDirective = [&](StringRef Name) {
-    SmallString<128> Path(Name);
-    sys::path::make_absolute(
-        Request.Directory.empty() ? "." : Request.Directory, Path);
-    const std::string Real = realPath(Path);
-    if (!Request.OwnsHeader(Real))
-      return false;
-    const auto Code = expectedToOptional(readFile(Real));
-    return !Code || mentionsDirective(*Code) ||
-           StringRef(*Code).contains("omp::") ||
-           StringRef(*Code).contains("DP_TRANSLATED_");
-  };
-  if (!Request.Compiler || HasDirective(Request.Path))
+/// Whether a file of the tree shows a directive in any branch, or is
+/// translated.
+static bool needsParse(const TranslateRequest &Request, StringRef Name) {
+  SmallString<128> Path(Name);
+  sys::path::make_absolute(Request.Directory.empty() ? "." : Request.Directory,
+                           Path);
+  const std::string Real = realPath(Path);
+  if (!Request.OwnsHeader(Real))
     return false;
-  const std::optional<std::string> Text = Request.Compiler->preprocess(
-      Request.Path, Request.SearchFlags, Request.Directory);
-  if (!Text || !findDirectives(*Text, Request.Path, Request.Enabled).empty())
-    return false;
-  StringSet<> Seen;
-  return none_of(findEnteredFiles(*Text), [&](const EnteredFile &Header) {
-    return Seen.insert(Header.Name).second && HasDirective(Header.Name);
-  });
+  const auto Code = expectedToOptional(readFile(Real));
+  return !Code || mentionsDirective(*Code) ||
+         StringRef(*Code).contains("omp::") ||
+         StringRef(*Code).contains("DP_TRANSLATED_");
 }
 
-void TranslationQueue::add(TranslateRequest Request, bool MayBePlain,
+/// Asks the real preprocessor, and returns whether that settles `Output`.
+static bool screen(const TranslateRequest &Request, Screening How,
+                   TranslationQueue::Outcome &Output) {
+  if (How == Screening::None || !Request.Compiler ||
+      needsParse(Request, Request.Path))
+    return false;
+  Expected<std::string> Text = Request.Compiler->preprocess(
+      Request.Path, Request.SearchFlags, Request.Directory);
+  if (!Text) {
+    const std::string Errors = toString(Text.takeError());
+    if (How == Screening::OfGuess)
+      Output.Diagnostics = Errors;
+    return How == Screening::OfGuess;
+  }
+  StringSet<> Seen;
+  Output.IsPlain =
+      findDirectives(*Text, Request.Path, Request.Enabled).empty() &&
+      none_of(findEnteredFiles(*Text), [&](const EnteredFile &Header) {
+        return Seen.insert(Header.Name).second &&
+               needsParse(Request, Header.Name);
+      });
+  return Output.IsPlain;
+}
+
+void TranslationQueue::add(TranslateRequest Request, Screening How,
                            Receiver Receive) {
   // Enough that one slow file does not leave the other threads idle.
   static constexpr size_t TasksPerThread = 4;
@@ -58,9 +70,8 @@ void TranslationQueue::add(TranslateRequest Request, bool MayBePlain,
   New.Request.SawDirective = &New.Output.SawDirective;
   if (Checks)
     New.Request.Watcher = &New.Output.Found;
-  New.Done = Pool.async([&New, MayBePlain, Colours = errs().has_colors()] {
-    New.Output.IsPlain = MayBePlain && isPlain(New.Request);
-    if (New.Output.IsPlain)
+  New.Done = Pool.async([&New, How, Colours = errs().has_colors()] {
+    if (screen(New.Request, How, New.Output))
       return;
     DiagnosticBuffer Diagnostics(New.Output.Diagnostics);
     Diagnostics.enable_colors(Colours);

@@ -207,7 +207,10 @@ private:
       // `check` looks for mistakes that are no directives.
       const bool MayBePlain = Line.Chosen != Action::Check && Each.File &&
                               !Each.File->IsNamed && isSource(*Each.File);
-      Queue.add(std::move(Request), MayBePlain,
+      Queue.add(std::move(Request),
+                !MayBePlain ? Screening::None
+                : Pass == 0 ? Screening::OfBuild
+                            : Screening::OfGuess,
                 [this, &Each, IsLast](TranslationQueue::Outcome Output) {
                   Progress.clear();
                   receive(Each, std::move(Output));

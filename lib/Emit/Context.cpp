@@ -339,14 +339,19 @@ Text Context::block(const Node &N, const Text &Code) const {
                 D->getName()));
   const Text Inside =
       (Mentions.empty() ? Text() : Write.list(Mentions, 8) + ";").addLine(Code);
+  // The site of a C region declares only its data. The code around a nested
+  // construct has turned the warnings off already.
+  const bool CannotWarn =
+      (N.Parent && !N.Parent->runsAlone()) ||
+      (!isCxx() && N.is<ir::Fork>() && !N.is<ir::Launch>() &&
+       Mentions.empty() && !N.get<ir::Fork>()->IsAutomatic);
   return Write(R"(
     { $directive
       $code
     })",
                comment(N.Spelling.empty() ? "a loop with independent iterations"
                                           : N.Spelling),
-               N.Parent && !N.Parent->runsAlone() ? Inside
-                                                  : silenced(N, Inside));
+               CannotWarn ? Inside : silenced(N, Inside));
 }
 
 } // namespace depragma

@@ -120,7 +120,7 @@ private:
           (llvm::is_contained({"define", "undef"}, Line.word(0)) &&
            mayTest(Group, Line.word(1))))
         Place = Line.Next;
-    for (const Conditional *Other : Source.around(Place))
+    for (const Conditional *Other : Source.around(std::max(Place, 1U) - 1))
       if (!Other->where().contains(End))
         Place = std::max(Place, Other->Lines.back()->Next);
     for (const Conditional *Outer : Source.around(End))

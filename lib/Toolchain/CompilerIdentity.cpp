@@ -254,17 +254,19 @@ MacroDefinitions CompilerIdentity::macrosUnder(ArrayRef<std::string> Options) {
   return Result;
 }
 
-std::optional<std::string>
-CompilerIdentity::preprocess(StringRef Path, ArrayRef<std::string> Flags,
-                             StringRef Folder) const {
+Expected<std::string> CompilerIdentity::preprocess(StringRef Path,
+                                                   ArrayRef<std::string> Flags,
+                                                   StringRef Folder) const {
   Words Command = commandWith(Flags);
   append_values(Command, "-E",
                 ((Path.starts_with('-') ? "./" : "") + Path).str());
   std::string Output;
   ProcessOptions Options = queryOptions("", Output);
   Options.Folder = Folder;
+  std::string Errors;
+  Options.ErrorText = &Errors;
   if (errorToBool(runProcess(Command, Options)))
-    return std::nullopt;
+    return createStringError(Errors);
   return Output;
 }
 

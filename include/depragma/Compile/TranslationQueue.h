@@ -11,6 +11,15 @@
 
 namespace depragma {
 
+/// Whether the real preprocessor is asked first if a source needs a parse.
+enum class Screening {
+  None,
+  /// A source that it cannot read is parsed all the same, for the errors.
+  OfBuild,
+  /// The flags are guessed, so such a source is given up.
+  OfGuess,
+};
+
 /// Runs translations on several threads, and hands their outcomes over in the
 /// order of the requests, on the caller's thread. Only a few are held at once.
 class TranslationQueue {
@@ -30,9 +39,8 @@ public:
   TranslationQueue(unsigned Jobs, bool Checks)
       : Checks(Checks), Pool(llvm::hardware_concurrency(Jobs)) {}
 
-  /// May first call the receivers of earlier requests. With `MayBePlain`, the
-  /// real preprocessor is asked first whether the source needs a parse.
-  void add(TranslateRequest Request, bool MayBePlain, Receiver Receive);
+  /// May first call the receivers of earlier requests.
+  void add(TranslateRequest Request, Screening How, Receiver Receive);
   /// Calls every receiver that is left.
   void drain() { receiveAllBut(0); }
 

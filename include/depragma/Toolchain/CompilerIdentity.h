@@ -71,10 +71,10 @@ public:
   /// for the file at `Path`. Relative paths start from `Folder`, if it is set.
   bool accepts(llvm::StringRef Path, const std::optional<std::string> &Text,
                llvm::ArrayRef<std::string> Flags, llvm::StringRef Folder);
-  /// What the compiler prints for a source under `-E`, unless that fails.
-  std::optional<std::string> preprocess(llvm::StringRef Path,
-                                        llvm::ArrayRef<std::string> Flags,
-                                        llvm::StringRef Folder) const;
+  /// What the compiler prints for a source under `-E`, or else its errors.
+  llvm::Expected<std::string> preprocess(llvm::StringRef Path,
+                                         llvm::ArrayRef<std::string> Flags,
+                                         llvm::StringRef Folder) const;
 
 private:
   void readAnswers(llvm::StringRef Output);
