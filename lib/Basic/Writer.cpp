@@ -61,6 +61,24 @@ Text Writer::list(ArrayRef<Text> Items, size_t Used) const {
   return Result;
 }
 
+Text Writer::call(const Text &Head, ArrayRef<Text> Items, size_t Indent) const {
+  constexpr size_t Width = 80;
+  const std::string Further = IndentUnit.str() + IndentUnit.str();
+  Text Result = Head + "(";
+  for (const Text &Item : Items) {
+    const bool IsFirst = &Item == Items.begin();
+    Result += IsFirst ? "" : ",";
+    const std::string Code = Result.str();
+    const size_t Used = Code.size() - (Code.rfind('\n') + 1) + !IsFirst;
+    const size_t After = &Item == &Items.back() ? 2 : 1;
+    const bool Breaks = Indent + Used + Item.bytes().size() + After > Width ||
+                        is_contained(Item.str(), '\n');
+    Result +=
+        Breaks ? ("\n" + Item).indented(Further) : (IsFirst ? "" : " ") + Item;
+  }
+  return Result + ")";
+}
+
 Text withoutBraces(const Text &Block) {
   auto IsSpace = [](const Text::Byte &B) { return isSpace(B.Value); };
   ArrayRef<Text::Byte> Inside = Block.bytes().drop_front().drop_back();

@@ -62,6 +62,8 @@ Options:
                        reach only copies
   --offload=all|marked with cuda: whether a plain 'omp parallel for' may become
                        a kernel too (default), or only device regions
+  --no-cpu-version     with cuda, for translate and preview: a region that has
+                       kernels keeps no copy for the CPU, and needs a GPU
   --cuda-arch=LIST     with cuda: add machine code, as for sm_80,sm_90
   --nvcc-flag=FLAG     with cuda: one more flag for nvcc
   --serial             with config: the flags for a build without OpenMP and
@@ -236,10 +238,12 @@ static SmallVector<StringRef> optionsOf(Action Chosen) {
                                     "--nvcc-flag"};
   if (Chosen == Action::Translate)
     Options.append({"-o", "-i", "-j", "-p", "--exclude", "--line-directives",
-                    "--with-runtime", "--no-verify", "--optimize"});
+                    "--with-runtime", "--no-verify", "--optimize",
+                    "--no-cpu-version"});
   else if (Chosen == Action::Preview)
     Options.append({"-o", "-j", "-p", "--exclude", "--line-directives", "--at",
-                    "--format", "--no-verify", "--optimize"});
+                    "--format", "--no-verify", "--optimize",
+                    "--no-cpu-version"});
   else if (Chosen == Action::Check)
     Options.append({"-j", "-p", "--exclude", "--explain", "--dump-plan",
                     "--format", "--optimize"});
@@ -259,6 +263,7 @@ static bool *switchFor(StringRef Name, CommandLine &Line) {
       .Case("--line-directives", &Line.LineDirectives)
       .Case("--with-runtime", &Line.WithRuntime)
       .Case("--no-verify", &Line.NoVerify)
+      .Case("--no-cpu-version", &Line.NoCpuVersion)
       .Case("--optimize", &Line.Optimize)
       .Case("--dump-plan", &Line.DumpPlan)
       .Case("--explain", &Line.Explain)
@@ -368,6 +373,11 @@ static Error checkOperands(StringRef ActionName, const CommandLine &Line) {
                        : takesProgram(Line)          ? "a program"
                                                      : "a file") +
                       "; see 'depragma --help'");
+  if (Line.NoCpuVersion && !is_contained(Line.Flags, "--depragma-target=cuda"))
+    return usageError("'--no-cpu-version' needs '--target=cuda'");
+  if (Line.NoCpuVersion && Line.Optimize)
+    return usageError("'--no-cpu-version' and '--optimize' cannot be used "
+                      "together");
   if (Line.Output && Line.InPlace)
     return usageError("'-o' and '-i' cannot be used together");
   if (Line.Chosen == Action::Translate && Line.Operands.size() > 1 &&

@@ -315,6 +315,7 @@ TranslateRequest Configurations::request(StringRef Path,
   if (Line->Optimize)
     Request.Optimizes = optimizationFor(Command);
   Request.Kernels = CudaOptions(*Flags).kernels();
+  Request.KeepsCpuVersions = !Line->NoCpuVersion;
   if (!Language.empty())
     append_values(Request.Flags, "-x", Language.str());
   return Request;

@@ -24,7 +24,7 @@ depragma_library(Emit
     Gpu/Functions.cpp
     Gpu/HostValues.cpp
     Gpu/Launcher.cpp
-  Gpu/Loops.cpp
+    Gpu/Loops.cpp
     Gpu/Module.cpp
     Gpu/Names.cpp
     Gpu/Plain.cpp
@@ -33,7 +33,8 @@ depragma_library(Emit
     Gpu/Reducers.cpp
     Gpu/Statements.cpp
     Gpu/Teams.cpp
-  Gpu/Tiles.cpp
+    Gpu/Templates.cpp
+    Gpu/Tiles.cpp
     Gpu/Types.cpp
     Gpu/Verbatim.cpp
     Host/Allocation.cpp
@@ -61,6 +62,7 @@ depragma_library(Emit
     Host/Schedule.cpp
     Host/SerialBranch.cpp
     Host/Simd.cpp
+    Host/Site.cpp
     Host/StandAlone.cpp
     Host/Synchronisation.cpp
     Host/Task.cpp

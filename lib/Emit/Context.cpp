@@ -154,7 +154,8 @@ std::string Context::original(const Node &N, const ValueDecl *Variable) const {
     return "this->" + Variable->getName().str();
   if (isCxx())
     return nameFor(Variable, "original");
-  bool IsField = N.IsOutlined && !typeOf(Variable)->isVariablyModifiedType() &&
+  bool IsField = N.IsOutlined && !N.is<ir::Launch>() &&
+                 !typeOf(Variable)->isVariablyModifiedType() &&
                  Types.canName(Variable->getType());
   std::string Name = IsField ? Write("dp_data->$name", name(Variable)).str()
                              : nameFor(Variable, "original");

@@ -195,7 +195,8 @@ private:
 
   void lower(const Node &N) {
     unsigned Origin = N.DirectiveText.Begin;
-    if (N.is<ir::Threadprivate>() || N.is<ir::Section>() || N.is<ir::Scan>())
+    if (N.is<ir::Threadprivate>() || N.is<ir::Section>() || N.is<ir::Scan>() ||
+        (N.Parent && Cx.Kernels.hasOnlyKernels(*N.Parent)))
       return;
     for (const Node *Child : N.Children)
       if (Child->is<ir::Scan>())
@@ -225,6 +226,8 @@ private:
 
   /// `Outlined` is set to the function that it calls, if it has one.
   Text statement(const Node &N, Text &Outlined) {
+    if (Cx.Kernels.hasOnlyKernels(N))
+      return host::lowerKernelsAlone(Cx, N);
     if (N.is<ir::Atomic>())
       return host::lowerAtomic(Cx, N);
     if (N.is<ir::Critical, ir::Ordered>())

@@ -110,7 +110,7 @@ static void assertSteps(ArrayRef<Step> Steps) {
 void assertInvariants([[maybe_unused]] const Program &P) {
 #ifndef NDEBUG
   for (const Launcher &Each : P.Launchers) {
-    assert(Each.Verdict.IsKernel == !Each.Symbol.empty());
+    assert(Each.Verdict.IsKernel == !Each.Function.empty());
     for (const Region &R : Each.Instances) {
       assert(!R.Refused || R.Steps.empty());
       assert(R.Refused || R.Key || Each.Instances.size() == 1);

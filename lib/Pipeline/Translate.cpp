@@ -225,7 +225,8 @@ private:
     finishModule(Plans, File);
     if (File.Report.failed())
       return std::nullopt;
-    const gpu::Program OnGpu = gpu::planKernels(File, Plans, Request.Kernels);
+    const gpu::Program OnGpu = gpu::planKernels(File, Plans, Request.Kernels,
+                                                Request.KeepsCpuVersions);
     KernelCode Lowered =
         lower(File, Plans, OnGpu, Request.SilencesWarnings, Changes);
     explain(File, Work, Plans, OnGpu, Lowered);

@@ -38,6 +38,7 @@ depragma_library(Plan
     Gpu/Arguments.cpp
     Gpu/Clauses.cpp
     Gpu/Copies.cpp
+    Gpu/CpuVersions.cpp
     Gpu/Effects.cpp
     Gpu/Execution.cpp
     Gpu/Fusion.cpp

@@ -21,22 +21,20 @@ void copy(int n, double *a, const double *b) {
 }
 
 // CHECK-LABEL: /* acc enter data copyin(a[0 : n]) */
-// CHECK: DP_SECTION(DP_TO, a, 0, n)
-// CHECK-NEXT: dp_map_enter(
+// CHECK: DP_MAP_ENTER(&dp_on, DP_SECTION(DP_TO, a, 0, n));
 // CHECK-LABEL: /* acc parallel loop
 // CHECK-NEXT: dp_acc_device(DP_HERE, 1, 2);
 // CHECK: DP_SECTION(DP_PRESENT, a, 0, n),
-// CHECK-NEXT: DP_OBJECT(DP_TO | DP_FROM | DP_IMPLICIT, sum),
-// CHECK: dp_run(&dp_on, total_parallel_1,
+// CHECK-NEXT: DP_OBJECT(DP_TO | DP_FROM | DP_IMPLICIT, sum));
+// CHECK-NEXT: DP_RUN(&dp_on, total_parallel_1, dp_gangs(DP_ALL_CORES), n, a,
+// CHECK-NEXT: DP_SHARED(sum));
 // CHECK-LABEL: /* acc wait(2) */
 // CHECK: dp_acc_wait(&dp_on, 2);
 // CHECK-LABEL: /* acc update self(a[1 : 2]) */
-// CHECK: DP_SECTION(DP_FROM, a, 1, 2)
-// CHECK-NEXT: dp_map_update(
+// CHECK: DP_MAP_UPDATE(&dp_on, DP_SECTION(DP_FROM, a, 1, 2));
 // CHECK-LABEL: /* acc exit data delete(a[:n]) finalize */
-// CHECK: DP_SECTION(DP_FINALIZE, a, 0, n)
-// CHECK-NEXT: dp_map_exit(
-// CHECK-LABEL: static void total_parallel_1(void *dp_arg) {
+// CHECK: DP_MAP_EXIT(&dp_on, DP_SECTION(DP_FINALIZE, a, 0, n));
+// CHECK-LABEL: static void total_parallel_1(int n, double *a, double *dp_sum_original) {
 // CHECK: dp_gang_range(0, n);
 // CHECK-NEXT: for (int i =
 // CHECK-NEXT: sum += a[i];

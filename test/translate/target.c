@@ -12,14 +12,12 @@ void twice(int n, double *a) {
 
 // CHECK-LABEL: /* omp target data map(a[0 : n]) */
 // CHECK-NEXT: dp_omp_device(DP_HERE, 1, DP_DEFAULT_DEVICE);
-// CHECK-NEXT: DP_SECTION(DP_TO | DP_FROM, a, 0, n)
-// CHECK-NEXT: dp_map_begin(
+// CHECK-NEXT: DP_MAP_BEGIN(&dp_on, DP_SECTION(DP_TO | DP_FROM, a, 0, n));
 // CHECK-LABEL: /* omp target teams distribute parallel for
 // CHECK: DP_SECTION(DP_TO | DP_ALWAYS, a, 0, n)
-// CHECK: dp_on_device(&dp_on, a)
-// CHECK-NEXT: dp_run(&dp_on, twice_target_1,
-// CHECK-COUNT-2: dp_map_end(&dp_on);
-// CHECK-LABEL: static void twice_target_1(void *dp_arg) {
+// CHECK-NEXT: DP_RUN(&dp_on, twice_target_1,
+// CHECK: dp_map_end(&dp_on);
+// CHECK-LABEL: static void twice_target_1({{int n, double \*a|double \*a, int n}}) {
 // CHECK: dp_ours = dp_gang_range(0, n);
 // CHECK-NEXT: dp_static_range(dp_ours.begin, dp_ours.end);
 // CHECK-NEXT: for (int i =

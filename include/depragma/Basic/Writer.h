@@ -33,6 +33,9 @@ public:
   /// `Items` with commas between, on as many lines as keep it near 80 columns
   /// after `Used` of them.
   Text list(llvm::ArrayRef<Text> Items, size_t Used) const;
+  /// `Head(Items)` within 80 columns, for a line with `Indent` columns before
+  /// it and at most two after it. An item with several lines starts on its own.
+  Text call(const Text &Head, llvm::ArrayRef<Text> Items, size_t Indent) const;
 
 private:
   Text fill(llvm::StringRef Template, llvm::ArrayRef<Text> Arguments) const;

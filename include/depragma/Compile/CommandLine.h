@@ -45,6 +45,7 @@ struct CommandLine {
   bool InPlace = false;
   bool LineDirectives = false;
   bool NoVerify = false;
+  bool NoCpuVersion = false;
   bool Optimize = false;
   bool Explain = false;
   bool DumpPlan = false;

@@ -100,6 +100,11 @@ struct ParallelLoop {
   unsigned Axis = 0;
   /// Whether the launcher prepares the division by its length, in a flat nest.
   bool HasDivisor = false;
+  /// Whether its range is the same wherever in its construct it is evaluated.
+  bool HasFixedRange = false;
+  /// Whether that range goes up in ones from a constant that is not negative,
+  /// so that a thread's own counter can step through it by a plain `for`.
+  bool StepsItself = false;
 };
 
 /// An lvalue of a nest's body that is kept in shared memory or in a register.
@@ -143,6 +148,11 @@ struct ProductTiles {
   Side Left = {}, Right = {};
   /// Whether each iteration has its own range of steps. See `ragged`.
   bool IsRagged = false;
+  /// Whether the pieces, run in order, mean what the body does in a nest of any
+  /// size. See `accumulate`.
+  bool IsExact = false;
+  /// Whether a step uses a counter other than in its operands.
+  bool StepUsesCounters = true;
 };
 
 /// How one construct is mapped to blocks, warps and threads.
@@ -473,9 +483,9 @@ struct Launcher {
   /// Whether the region's directive applies to a loop.
   bool IsLoop = false;
   std::vector<Region> Instances = {};
-  /// Ends in a hash of all that the kernels mean, so that a stale companion
-  /// does not link. Empty if every instantiation is refused.
-  std::string Symbol = {};
+  /// Its name, and a hash of all that the kernels mean. Both are empty if every
+  /// instantiation is refused.
+  std::string Function = {}, Version = {};
   std::vector<HostValue> Values = {};
   /// The expression for the `Key` among those, if there is one.
   std::string Key = {};
@@ -489,6 +499,17 @@ struct Launcher {
   };
   Estimate Work = {};
   KernelReport Verdict = {};
+  /// Whether the region is left with no version for the CPU.
+  bool IsAlone = false;
+  /// The file's own functions and globals that only that version would name.
+  std::vector<const clang::ValueDecl *> Mentions = {};
+
+  /// The `Values` after any key.
+  llvm::ArrayRef<HostValue> variables() const {
+    return llvm::ArrayRef(Values).drop_front(!Key.empty());
+  }
+  /// It has the version in it, so that a stale companion does not link.
+  std::string symbol() const { return Function + "_" + Version; }
 };
 
 /// A lambda in the file that must carry a key, since a template with a region
@@ -543,6 +564,11 @@ struct Program {
   const Launcher *find(const ir::Node &Region) const;
   bool isKernel(const ir::Node &Region) const {
     return find(Region) && find(Region)->Verdict.IsKernel;
+  }
+  /// Whether `N` is, or is inside, a region with no version for the CPU.
+  bool hasOnlyKernels(const ir::Node &N) const {
+    return (find(N) && find(N)->IsAlone) ||
+           (N.Parent && hasOnlyKernels(*N.Parent));
   }
 };
 

@@ -82,6 +82,8 @@ struct TranslateRequest {
   /// Whether the output is parsed, and checked to mean what the input does.
   bool Verify = false;
   Offload Kernels = Offload::Nothing;
+  /// Whether a region that has kernels can still run on the CPU.
+  bool KeepsCpuVersions = true;
   /// Set if loops get optimised versions.
   std::optional<Optimization> Optimizes;
   /// The folder that relative paths start from, if not the current one.

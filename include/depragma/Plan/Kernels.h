@@ -12,7 +12,7 @@ namespace depragma::gpu {
 /// Decides which regions and routines of a finished module run on a GPU, and
 /// how. `Gpu/Planning.h` lists the steps.
 Program planKernels(const ParsedFile &File, const FilePlan &Plans,
-                    Offload Wanted);
+                    Offload Wanted, bool KeepsCpuVersions);
 
 /// The first and last tokens of each lambda in the unit that must carry a key.
 /// Their files are edited, and the macros that they are in must be expanded.

@@ -1,8 +1,13 @@
 //===- Arguments.cpp - How a launcher takes its variables -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-//   DP_VARIABLE(n),   -->   int n = dp_call.value<int>(0);
-//   DP_VARIABLE(a)          float *a = dp_call.pointer<float>(1);
+//   DP_VARIABLES(n, a)   -->   void f_cuda(dp::stream &, int n, float *a)
+//
+// The types of the parameters mostly say how each variable is to be taken.
+// Otherwise the entry point takes them all itself:
+//
+//   int n = dp_call.value<int>(0);
+//   float *a = dp_call.pointer<float>(1);
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,6 +29,18 @@ static StringRef useName(Passing How) {
                                        : "DP_CUDA_MAPPED";
 }
 
+void LauncherPrinter::addParameter(Parameter Wanted, const Text &Value) {
+  Takes.addLine(Write("$declaration = $value;", Wanted.Declaration, Value));
+  Own.push_back(std::move(Wanted));
+}
+
+bool LauncherPrinter::infersParameters() const {
+  return llvm::all_of(llvm::enumerate(Own), [&](const auto &Each) {
+    return !Each.value().Inferred.empty() &&
+           Each.value().Position == Own.front().Position + Each.index();
+  });
+}
+
 void LauncherPrinter::addHostValue(Printer::Key What, const std::string &Name,
                                    Text Parameter) {
   Host.offer(What, Name);
@@ -35,8 +52,8 @@ void LauncherPrinter::take(const Argument &Given) {
     std::string Name =
         M.Cx.nameFor(Given.Variable,
                      "extent" + std::to_string(Of.Values[Position].Dimension));
-    AtCall.addLine(Write("const dp::size_t $name = dp_call.number($position);",
-                         Name, std::to_string(Position)));
+    addParameter({Name, "dp::size_t " + Name},
+                 Write("dp_call.number($position)", std::to_string(Position)));
     addHostValue(Size, Name, "dp::size_t " + Name);
   }
   if (Given.How == Passing::Nothing)
@@ -60,14 +77,31 @@ Text LauncherPrinter::links(const Argument &Given) const {
   return Parts.empty() ? Text() : ", {" + Write.list(Parts, 60) + "}";
 }
 
+/// The type that asks `dp::call::start` for an object. Empty if it has none.
+static std::string objectType(const Argument &Given, const std::string &Type) {
+  if (!Given.Links.empty() || Given.Type->isArrayType() != Given.Decays ||
+      Given.How == Passing::InPlace || Given.How == Passing::SharedPointer)
+    return "";
+  return Given.IsResult ? "dp::result<" + Type + ">"
+         : Given.How == Passing::Mapped
+             ? "dp::mapped<" + Type + ">"
+             : "dp::object<" + Type + ", " + useName(Given.How).str() + ">";
+}
+
+static std::string declared(const std::string &Type, const std::string &Name) {
+  return Type.empty() ? "" : Type + " " + Name;
+}
+
 void LauncherPrinter::takeThis(const Argument &Given) {
   std::string This = Write("dp_this").str();
-  AtCall.addLine(
-      Write("auto *$name = dp_call.object<$type>($position, $use$links);", This,
-            M.type(Given.Type), std::to_string(Given.Position),
-            useName(Given.How), links(Given)));
-  Values.push_back(
-      {nullptr, This, This, M.type(AST.getPointerType(Given.Type), This)});
+  std::string Type = M.type(Given.Type);
+  std::string Declaration = M.type(AST.getPointerType(Given.Type), This);
+  addParameter({This, Declaration, declared(objectType(Given, Type), This),
+                Given.Position},
+               Write("dp_call.object<$type>($position, $use$links)", Type,
+                     std::to_string(Given.Position), useName(Given.How),
+                     links(Given)));
+  Values.push_back({nullptr, This, This, Declaration});
 }
 
 void LauncherPrinter::takeValue(const Argument &Given,
@@ -77,13 +111,20 @@ void LauncherPrinter::takeValue(const Argument &Given,
   std::string Name = M.standInName(Variable);
   std::string Type = M.type(T.getUnqualifiedType());
   bool IsShaped = T->isVariablyModifiedType();
-  Text Value;
+  std::string Declaration = M.type(T.getUnqualifiedType(), Name);
+  addHostValue(Variable, Name, M.type(T, Name));
   if (Given.How == Passing::Read) {
     std::string Pending = M.Cx.nameFor(Variable, "pending");
-    AtCall.addLine(Write("auto $pending = dp_call.read<$type>($position);",
-                         Pending, Type, Position));
-    Value = Write("dp_stream.read($pending)", Pending);
-  } else if (Given.How == Passing::Value && !IsShaped) {
+    std::string Taken = "dp::pending<" + Type + "> " + Pending;
+    addParameter({Pending, Taken, Taken, Given.Position},
+                 Write("dp_call.read<$type>($position)", Type, Position));
+    Text Value = Write("dp_stream.read($pending)", Pending);
+    Queued.addLine(Write("$declaration = $value;", Declaration,
+                         IsShaped ? Host.shaped(T, Value) : Value));
+    return;
+  }
+  Text Value;
+  if (Given.How == Passing::Value && !IsShaped) {
     Value = Write("dp_call.value<$type>($position$links)", Type, Position,
                   links(Given));
   } else if (Given.How == Passing::Value) {
@@ -95,11 +136,13 @@ void LauncherPrinter::takeValue(const Argument &Given,
                 : Write("dp_call.pointee<$type>($position, $use)", Pointee,
                         Position, useName(Given.How));
   }
-  (Given.How == Passing::Read ? Queued : AtCall)
-      .addLine(Write("$declaration = $value;",
-                     M.type(T.getUnqualifiedType(), Name),
-                     IsShaped ? Host.shaped(T, Value) : Value));
-  addHostValue(Variable, Name, M.type(T, Name));
+  bool IsInferred =
+      !IsShaped && Given.Links.empty() &&
+      Given.How == (T->isPointerType() || T->isNullPtrType() ? Passing::Pointer
+                                                             : Passing::Value);
+  addParameter(
+      {Name, Declaration, IsInferred ? Declaration : "", Given.Position},
+      IsShaped ? Host.shaped(T, Value) : Value);
 }
 
 void LauncherPrinter::takeObject(const Argument &Given,
@@ -124,14 +167,20 @@ void LauncherPrinter::takeObject(const Argument &Given,
       Given.Decays ? AST.getArrayDecayedType(T) : AST.getPointerType(T);
   if (Given.Decays)
     Value = T->isVariablyModifiedType() ? Host.shaped(T, Value)
-            : Type == "void"            ? "(" + M.type(Pointer) + ")" + Value
-                                        : "*" + Value;
-  std::string Own = Given.Decays ? Name : M.Cx.nameFor(Variable, "address");
-  AtCall.addLine(Write("$declaration = $value;", M.type(Pointer, Own), Value));
+            : Type == "void"
+                ? "static_cast<" + M.type(Pointer) + ">(" + Value + ")"
+                : "*" + Value;
+  std::string Taken = Given.Decays ? Name : M.Cx.nameFor(Variable, "address");
+  addParameter({Taken, M.type(Pointer, Taken),
+                IsUnsized || Type == "void"
+                    ? ""
+                    : declared(objectType(Given, Type), Taken),
+                Given.Position},
+               Value);
   Text Alias = Given.Decays ? Text()
                             : Write("$reference = *$pointer;",
-                                    M.type(T, "&" + Name), Own);
-  Values.push_back({Variable, Own, Name, M.type(Pointer, Own), Alias});
+                                    M.type(T, "&" + Name), Taken);
+  Values.push_back({Variable, Taken, Name, M.type(Pointer, Taken), Alias});
 }
 
 } // namespace depragma::cuda

@@ -18,13 +18,23 @@ static std::string instanceName(const FunctionDecl *Function) {
   return Name;
 }
 
-/// The kernels of each instantiation, and then the function that launches them.
+/// The kernels and the launcher of each instantiation, and then the entry point
+/// that picks one.
 static Text printLauncher(Module &M, const Launcher &Of) {
+  std::vector<LauncherPrinter::Code> Instances;
+  Instances.reserve(Of.Instances.size());
+  for (const Region &R : Of.Instances)
+    Instances.push_back(R.Refused ? LauncherPrinter::Code()
+                                  : LauncherPrinter(M, Of, R).run());
+  if (!M.Cx.File.Unit.IsForCompiler)
+    mergeInstances(M, Of, Instances);
   std::vector<Text> Parts;
   Text Body;
+  const bool IsUsual = Of.Key.empty() && Instances.front().IsUsual;
   llvm::DenseSet<uint64_t> Listed;
-  for (const Region &R : Of.Instances) {
-    Text Launch = R.Refused ? Text() : LauncherPrinter(M, Of, R).run(Parts);
+  for (const auto &[R, Own] : llvm::zip(Of.Instances, Instances)) {
+    llvm::append_range(Parts, Own.Definitions);
+    const Text Launch = Own.Before + Own.Callee + Own.After;
     if (Of.Key.empty())
       Body = Launch;
     else if (R.Key && Listed.insert(R.Key->Value).second)
@@ -44,14 +54,15 @@ static Text printLauncher(Module &M, const Launcher &Of) {
         dp_call.has_no_kernel($region);
       })",
                    Body, stringLiteral(Of.Name));
-  Parts.push_back(M.Write(R"(
-    DP_LAUNCHER void $symbol(dp_cuda_call *dp_state) {
-      dp::call dp_call(dp_state);
+  Text Entry = IsUsual ? M.Write("DP_EXPORT_LAUNCHER($name, $version);",
+                                 Of.Function, Of.Version)
+                       : M.Write(R"(
+    DP_ENTRY_POINT($name, $version) {
       $body
     })",
-                          Of.Symbol, Body)
-                      .blame(Of.Of->DirectiveText.Begin));
-  return join(Parts, "\n\n");
+                                 Of.Function, Of.Version, Body);
+  return join(Parts, "\n\n") + (IsUsual ? "\n" : "\n\n") +
+         Entry.blame(Of.Of->DirectiveText.Begin);
 }
 
 /// Finishes the companion. Returns what goes at the end of the translated file.
@@ -63,11 +74,10 @@ static Text printModule(Module &M, KernelCode &Result) {
   for (const auto &[Variable, Name] : M.Slots) {
     std::string Symbol =
         llvm::join_items("_", "dp_slot", Name, Cx.Kernels.Hash);
-    M.add(Write("DP_LAUNCHER const void *$symbol() { return &$name; }", Symbol,
-                Name));
+    M.add(Write("DP_EXPORT_SLOT($symbol, $name);", Symbol, Name));
     Result.StandIn.addLine(Write(R"(
       static __device__ void *$pointer;
-      DP_LAUNCHER const void *$symbol() { return &$pointer; })",
+      DP_EXPORT_SLOT($symbol, $pointer);)",
                                  Symbol + "_pointer", Symbol));
     const std::string OnHost = M.Code.Symbols.lookup(Variable);
     Epilogue.addLine(OnHost.empty()
@@ -113,9 +123,10 @@ KernelCode lowerKernels(const Context &Cx) {
       continue;
     M.add(Result.Outcomes[Each.Of].Kernels = printLauncher(M, Each));
     NeedsKeys |= !Each.Key.empty();
-    Launchers.addLine(Cx.Write("DP_DECLARE_LAUNCHER($symbol);", Each.Symbol));
+    Launchers.addLine(Cx.Write("DP_DECLARE_LAUNCHER($name, $version);",
+                               Each.Function, Each.Version));
     Result.StandIn.addLine(
-        Cx.Write("DP_LAUNCHER void $symbol(dp_cuda_call *) {}", Each.Symbol));
+        Cx.Write("DP_LAUNCHER void $symbol(dp_cuda_call *) {}", Each.symbol()));
   }
   Text Epilogue = Launchers.empty() && Planned.Exports.empty()
                       ? Text()

@@ -105,6 +105,23 @@ std::string Module::constant(const EnumConstantDecl *Enumerator) {
   return Name;
 }
 
+std::string Module::integerConstant(const ValueDecl *Named) {
+  if (const auto *Enumerator = dyn_cast<EnumConstantDecl>(Named))
+    return constant(Enumerator);
+  const auto *Variable = dyn_cast<VarDecl>(Named);
+  const VarDecl *Definition = nullptr;
+  QualType T = Named->getType().getCanonicalType();
+  if (!Variable || !T->isIntegerType() || !isRepresentable(T) ||
+      !Variable->getAnyInitializer(Definition) || !Definition->evaluateValue())
+    return "";
+  const std::string &Name = globalName(Variable);
+  Scalars.try_emplace(Variable->getCanonicalDecl(),
+                      Write("constexpr $declaration = $value;",
+                            mutableType(T, Name),
+                            value(*Definition->evaluateValue(), T)));
+  return Name;
+}
+
 std::string Module::tableOf(const VarDecl *Definition) {
   const std::string &Name = globalName(Definition);
   if (!Reached.insert(Definition).second)

@@ -101,6 +101,12 @@ Text Printer::construct(const Mapping &S) {
   bool NeedsBlock = !Start.empty() ||
                     (!S.Loops.empty() && !S.Loops.front().Check.empty()) ||
                     (S.Body && !S.IsLoop);
+  // The kernel's own block will do, unless a copy hides one of its parameters.
+  if (S.IsWhole && !S.Choice && S.Gathered.empty() &&
+      llvm::none_of(S.Privates, [&](const Private &Copy) {
+        return Needed.contains(Copy.Variable);
+      }))
+    NeedsBlock = false;
   Code = Start.addLine(Code).addLine(Counters);
   Text Result = NeedsBlock ? braced({}, Directive.addLine(Code))
                            : Directive.addLine(Code);
@@ -112,6 +118,16 @@ Text Printer::kernelBody(const Region &R) {
   HasJumps = !M.Cx.isCxx() && llvm::any_of(K.Statements, [](const Stmt *S) {
     return anyNode(S, llvm::IsaPred<GotoStmt>);
   });
+  auto CountTotals = [](ArrayRef<Private> Copies) {
+    return llvm::count(llvm::map_range(Copies, std::mem_fn(&Private::Into)),
+                       Private::Merge::Partials);
+  };
+  HasOneTotal =
+      !K.Constructs.empty() && K.Constructs.front().IsWhole &&
+      CountTotals(K.Constructs.front().Privates) == 1 &&
+      llvm::none_of(llvm::drop_begin(K.Constructs), [&](const Mapping &Inner) {
+        return CountTotals(Inner.Privates) > 0;
+      });
   PrivateCode Setup = privatise(K.Privates, K.Group, false);
   Text Work = K.Statements.size() == 1 ? contents(K.Statements.front())
                                        : statements(K.Statements);
@@ -124,7 +140,18 @@ Text Printer::kernelBody(const Region &R) {
                           ? Work
                           : braced({}, Work))
              .addLine(Setup.Finish);
-  return Start.addLine(Hides ? braced({}, Work) : Work);
+  Start.addLine(Hides ? braced({}, Work) : Work);
+  if (HasOneTotal || PartialResults.empty())
+    return Start;
+  std::vector<Text> Operators, Totals;
+  for (const Partials &Each : PartialResults) {
+    Operators.emplace_back(Each.Operator);
+    Totals.emplace_back(Each.Name);
+  }
+  return Start.addLine(
+      Write.call("dp::combine_totals<" + join(Operators, ", ") + ">", Totals,
+                 2) +
+      ";");
 }
 
 } // namespace depragma::cuda

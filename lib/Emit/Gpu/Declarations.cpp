@@ -46,8 +46,70 @@ Text Printer::elementCount(QualType T) {
   return Factors.empty() ? "1" : join(Factors, " * ");
 }
 
-Text Printer::allocate(QualType T, StringRef Name, Storage Memory) {
+Text Printer::namedLength(const Expr *E) {
+  E = E->IgnoreImpCasts();
+  return preferVerbatim(E, [&]() -> Text {
+    if (isa<IntegerLiteral>(E))
+      return literal(E);
+    if (const auto *Ref = dyn_cast<DeclRefExpr>(E))
+      return Ref->hasQualifier() || Bound.contains(Ref->getDecl())
+                 ? ""
+                 : M.integerConstant(Ref->getDecl());
+    if (const auto *Enclosed = dyn_cast<ParenExpr>(E)) {
+      Text Inner = namedLength(Enclosed->getSubExpr());
+      return Inner.empty() ? Inner : "(" + Inner + ")";
+    }
+    const auto *Op = dyn_cast<BinaryOperator>(E);
+    // An enumerator becomes a constant that may be promoted to another type.
+    if (!Op || !(Op->isAdditiveOp() || Op->isMultiplicativeOp()) ||
+        anyNode(Op, [](const Stmt *Part) {
+          const auto *Ref = dyn_cast<DeclRefExpr>(Part);
+          return Ref && Ref->getType()->isEnumeralType();
+        }))
+      return M.genericName(E);
+    Text Left = namedLength(Op->getLHS()), Right = namedLength(Op->getRHS());
+    return Left.empty() || Right.empty()
+               ? Text()
+               : operand(Op->getLHS(), Op, Left) + " " + Op->getOpcodeStr() +
+                     " " + operand(Op->getRHS(), Op, Right);
+  });
+}
+
+std::pair<QualType, std::string>
+Printer::withNamedLengths(const ValueDecl *Variable, std::string Declarator) {
+  QualType T = Variable->getType();
+  const auto *Declared = dyn_cast<VarDecl>(Variable);
+  if (!Declared || isa<ParmVarDecl>(Declared) ||
+      !Declared->getTypeSourceInfo() || T->isVariablyModifiedType())
+    return {typeOf(Variable), Declarator};
+  for (TypeLoc Written = Declared->getTypeSourceInfo()->getTypeLoc();
+       auto Array = Written.getUnqualifiedLoc().getAs<ConstantArrayTypeLoc>();
+       Written = Array.getElementLoc()) {
+    Text Length =
+        Array.getSizeExpr() ? namedLength(Array.getSizeExpr()) : Text();
+    if (Length.empty())
+      break;
+    Declarator += "[" + Length.str() + "]";
+    T = AST.getAsArrayType(T)->getElementType();
+  }
+  return {T, Declarator};
+}
+
+Text Printer::allocate(const ValueDecl *Variable, StringRef Name,
+                       Storage Memory) {
+  QualType T = typeOf(Variable);
   std::string Reference = M.mutableType(T, ("&" + Name).str());
+  // nvcc refuses `__shared__` for a type with a constructor.
+  if (QualType Element = AST.getBaseElementType(T);
+      Memory == Storage::Shared && Group == Level::Block &&
+      Element->isScalarType() && !Element->isAnyComplexType() &&
+      !isHalf(Element)) {
+    const auto [Rest, Declarator] = withNamedLengths(Variable, Name.str());
+    return Write(
+        "$alignment$shared $declaration;",
+        AST.getTypeSizeInChars(T).getQuantity() >= 256 ? "alignas(16) " : "",
+        "__shared__", M.mutableType(Rest.getNonReferenceType(), Declarator));
+  }
   if (Memory == Storage::Shared)
     return Write("$reference = $group::variable<$type, $number>();", Reference,
                  groupName(Group), M.mutableType(T),
@@ -97,11 +159,15 @@ Text Printer::declare(const VarDecl *Variable) {
   const Execution *Own = Init ? executionOf(Init) : nullptr;
   bool ByLeader = Own && Own->Who == Execution::By::Leader;
   if (Memory == Storage::Local && !ByLeader && !(HasJumps && Init) &&
-      (Init || !T.isConstant(AST)))
-    return Result.addLine(M.alignment(Variable) + M.type(T, Name) +
+      (Init || !T.isConstant(AST))) {
+    const auto [Rest, Declarator] = T->isArrayType()
+                                        ? withNamedLengths(Variable, Name)
+                                        : std::pair(T, Name);
+    return Result.addLine(M.alignment(Variable) + M.type(Rest, Declarator) +
                           (Init ? " = " + initialiser(Init) : Text()) + ";");
+  }
   if (Memory != Storage::Local)
-    Result.addLine(allocate(T, Name, Memory));
+    Result.addLine(allocate(Variable, Name, Memory));
   else if (Init && AST.getBaseElementType(T)->getAsCXXRecordDecl())
     Result.addLine(M.alignment(Variable) + unconstructed(Variable, Name));
   else

@@ -1,7 +1,7 @@
 //===- Execution.cpp - What a group's leader does for it ------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-//   k = next(queue);   -->   if (dp::block::leader()) {
+//   k = next(queue);   -->   if (threadIdx.x == 0) {
 //                              k = next(queue);
 //                            }
 //                            dp::block::broadcast(k);
@@ -26,7 +26,9 @@ Level Printer::runnerOf(const Stmt *S) const {
 }
 
 Text Printer::barrier(Level Of) {
-  return Of == Level::Thread ? "" : groupName(Of) + "::sync();";
+  return Of == Level::Thread ? ""
+         : Of == Level::Warp ? "__syncwarp();"
+                             : "__syncthreads();";
 }
 
 Text Printer::collectiveCall(const Stmt *S) {
@@ -65,6 +67,7 @@ Text Printer::byLeader(ArrayRef<const Stmt *> Run,
     Waits |= executionOf(S)->WaitsFirst;
     Changed.insert_range(executionOf(S)->Broadcast);
   }
+  // Only a nest that is all of its kernel has blocks of several dimensions.
   Level Own = Group;
   Text Inside;
   {
@@ -78,7 +81,9 @@ Text Printer::byLeader(ArrayRef<const Stmt *> Run,
                              : Write("$group::broadcast($names);",
                                      groupName(Own), Write.list(Names, 30));
   return (Waits ? barrier(Own) : Text())
-      .addLine(braced("if (" + groupName(Own) + "::leader())", Inside))
+      .addLine(braced(Own == Level::Warp ? "if (threadIdx.x % 32 == 0)"
+                                         : "if (threadIdx.x == 0)",
+                      Inside))
       .addLine(executionOf(Run.back())->WaitsAfter ? After : Text());
 }
 

@@ -60,6 +60,8 @@ Text Printer::operand(const Expr *E, const Expr *Outer, const Text &Printed) {
 
 Text Printer::printExpression(const Expr *E) {
   using Kind = Lowering::Kind;
+  if (std::string Name = M.genericName(E); !Name.empty())
+    return Name;
   const Lowering &Planned = M.Code.Lowerings.at(E);
   const auto *Call = dyn_cast<CallExpr>(E);
   Text Inner = Planned.Operand ? expression(Planned.Operand) : Text();

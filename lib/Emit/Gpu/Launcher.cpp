@@ -2,7 +2,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //   #pragma acc parallel loop   -->   __global__ void f_parallel_1(int n) {...}
-//   for (...) ...                     s.launch(f_parallel_1, shape, 0, n);
+//   for (...) ...
+//                                     void f_parallel_1_cuda(
+//                                         dp::stream &dp_stream, int n) {
+//                                       f_parallel_1<<<...>>>(n);
+//                                     }
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,18 +16,20 @@ using namespace clang;
 
 namespace depragma::cuda {
 
-Text LauncherPrinter::run(std::vector<Text> &Kernels) {
+LauncherPrinter::Code LauncherPrinter::run() {
   if (!Of.Of->offloads())
     reach();
   for (const Argument &Each : R.Arguments)
     take(Each);
   for (auto [Bound, Position] : R.SectionBounds) {
     std::string Name = M.Cx.Free.get("dp_bound_" + Twine(Position));
-    AtCall.addLine(Write("const dp_index $name = dp_call.number($position);",
-                         Name, std::to_string(Position)));
+    addParameter(
+        {Name, "dp_index " + Name},
+        Write("dp_index(dp_call.number($position))", std::to_string(Position)));
     addHostValue(Bound, Name, "dp_index " + Name);
   }
-  AtCall.addLine(M.checkCallbacks(R));
+  if (std::string State = Write("dp_common").str(); R.NeedsState)
+    Own.push_back({State, "dp_cuda_loop_state *const &" + State});
   Queued.addLine(M.sendHostValues(R));
   if (R.Count == Region::Blocks::Unlimited)
     Queued.addLine(Write("dp_stream.ask_blocks(0);"));
@@ -35,7 +41,52 @@ Text LauncherPrinter::run(std::vector<Text> &Kernels) {
     Queued.addLine(Write("dp_stream.limit_threads($count);",
                          Host.expression(R.ThreadLimit)));
   Queued.addLine(steps(R.Steps));
-  llvm::append_range(Kernels, Definitions);
+
+  const std::string Name = nextName(Of.Function);
+  const bool Infers = infersParameters() && R.Callbacks.empty();
+  std::vector<Text> Parameters{Write("dp::stream &dp_stream")}, Arguments;
+  const std::vector<std::string> Used = wordsOf(Queued);
+  for (const Parameter &Each : Own) {
+    Parameters.push_back(
+        (llvm::is_contained(Used, Each.Name) ? "" : "[[maybe_unused]] ") +
+        Text(Infers ? Each.Inferred : Each.Declaration));
+    Arguments.emplace_back(Each.Name);
+  }
+  define("static void " + Name, Parameters, Queued);
+  Made.Callee = Name;
+  if (Infers) {
+    const unsigned First = Own.empty() ? 0 : Own.front().Position;
+    const Text Rest = First != 0 ? ", " + needs() + ", " + std::to_string(First)
+                      : needs().str() != "0" ? ", " + needs()
+                                             : Text();
+    Made.IsUsual = AtCall.empty() && Rest.empty() && Name == Of.Function;
+    Made.Before = AtCall.addLine(Write("dp_call.start("));
+    Made.After = Rest + ");";
+  } else {
+    Made.Before = AtCall.addLine(Takes)
+                      .addLine(M.checkCallbacks(R))
+                      .addLine(Write("dp_call.enqueue($needs,", needs())) +
+                  " ";
+    Made.After =
+        (Arguments.empty() ? "" : ",\n    ") + Write.list(Arguments, 8) + ");";
+  }
+  return std::move(Made);
+}
+
+std::string LauncherPrinter::nextName(StringRef Wanted) {
+  return Made.Names.emplace_back(Reused.empty() ? M.freshName(Wanted)
+                                                : Reused.consume_front());
+}
+
+void LauncherPrinter::define(const Text &Head, ArrayRef<Text> Parameters,
+                             const Text &Body) {
+  Made.Definitions.push_back(
+      templateHead(M)
+          .addLine(Host.braced(Write.call(Head, Parameters, 1), Body))
+          .blame(Of.Of->DirectiveText.Begin));
+}
+
+Text LauncherPrinter::needs() const {
   std::vector<Text> Needs;
   if (R.UsesHeap)
     Needs.emplace_back("DP_CUDA_HEAP");
@@ -45,12 +96,7 @@ Text LauncherPrinter::run(std::vector<Text> &Kernels) {
     Needs.emplace_back("DP_CUDA_OUTPUT");
   if (R.HasImports)
     Needs.emplace_back("DP_CUDA_IMPORTS");
-  return Write(R"(
-    $variables
-    dp_call.enqueue($needs, [=](dp::stream &dp_stream) {
-      $work
-    });)",
-               AtCall, Needs.empty() ? "0" : join(Needs, " | "), Queued);
+  return Needs.empty() ? "0" : join(Needs, " | ");
 }
 
 Text LauncherPrinter::steps(const std::vector<Step> &All) {
@@ -117,7 +163,7 @@ Text LauncherPrinter::shape(const Shape &Planned, StringRef Kernel) {
       return "dp::many";
     std::vector<Text> Factors;
     for (const Loop *L : Loops)
-      Factors.push_back(Host.counted(*L) + ".trips");
+      Factors.push_back(Host.trips(*L));
     return Loops.empty()
                ? Text("1")
                : (Loops.size() > 1 ? "1ull * " : "") + join(Factors, " *\n");
@@ -141,12 +187,13 @@ Text LauncherPrinter::shape(const Shape &Planned, StringRef Kernel) {
     Lengths.push_back(Product(L));
   if (Trips.size() > 3)
     Lengths = {Lengths.front(), Product(Trips.drop_front())};
-  return Write("dp_stream.$function($load,\n    $lengths)",
+  Lengths.insert(Lengths.begin(), Load);
+  return Write("dp_stream.$function(\n    $lengths)",
                Planned.Tiles == Shape::Tiling::None ? "tiled"
                : Planned.Tiles == Shape::Tiling::March
                    ? "marched"
                    : "staged<dp::" + spelling(Planned.Tiles).str() + "_tiling>",
-               Load, join(Lengths, ",\n"));
+               Write.list(Lengths, 4));
 }
 
 /// `Wanted`, cut down so that its private arrays fit the heap.
@@ -178,25 +225,20 @@ Text LauncherPrinter::launch(const Step &Planned) {
       Code.This = Each.InCode;
   Text Body = Code.kernelBody(R);
   M.defineFunctions();
-  std::string Name = M.freshName(Of.Name);
+  std::string Name = nextName(Of.Name);
   std::vector<Text> Parameters, Arguments, AlignedParameters, AlignedArguments;
-  Text Aliases, Before, Combinations;
+  Text Aliases;
   // A counter on the host hides the variable that it is later stored in.
   for (auto [I, Each] : llvm::enumerate(Values)) {
     bool IsHidden = llvm::any_of(
         ArrayRef(Values).drop_front(I + 1),
         [&](const Value &Later) { return Later.What == Each.What; });
     bool IsUsed = Each.What ? Code.Needed.contains(Each.What) : Code.NeedsThis;
-    bool IsCombined =
-        llvm::any_of(Code.PartialResults, [&](const Partials &Result) {
-          return Result.Variable == Each.What;
-        });
-    if (IsHidden || !(IsUsed || IsCombined))
+    if (IsHidden || !IsUsed)
       continue;
     Parameters.push_back(Each.Parameter);
     Arguments.emplace_back(Each.Name);
-    if (IsUsed)
-      Aliases.addLine(Each.Alias);
+    Aliases.addLine(Each.Alias);
     if (llvm::is_contained(Planned.Kernel->Aligned, Each.What)) {
       AlignedParameters.push_back(Each.Parameter);
       AlignedArguments.emplace_back(Each.Name);
@@ -204,23 +246,14 @@ Text LauncherPrinter::launch(const Step &Planned) {
   }
   for (const auto &[Counted, Divisor] : Code.Divisors) {
     Parameters.emplace_back("dp::divisor " + Divisor);
-    Arguments.push_back("dp::divisor(" + Host.counted(*Counted) + ".trips)");
+    Arguments.push_back("dp::divisor(" + Host.trips(*Counted) + ")");
   }
   for (const Partials &Each : Code.PartialResults) {
-    Parameters.emplace_back(Each.Type + " *" + Each.Name);
-    Arguments.emplace_back(Each.Name);
-    Before.addLine(
-        Write("auto *$name = dp_stream.partials<$type>($number, dp_shape);",
-              Each.Name, Each.Type, std::to_string(PartialCount++)));
-    Combinations.addLine(
-        Write("dp::combine<$operator>($original, $name);", Each.Operator,
-              M.Cx.nameFor(Each.Variable, "address"), Each.Name));
-  }
-  if (!Combinations.empty()) {
-    Parameters.push_back(Write("unsigned *dp_arrivals"));
-    Arguments.push_back(Write("dp_stream.arrivals()"));
-    Body.addLine(Code.braced(Write("if (dp::is_last_block(dp_arrivals))"),
-                             Combinations));
+    Parameters.emplace_back("dp::total<" + Each.Type + "> " + Each.Name);
+    Arguments.push_back(
+        Write("dp_stream.total<$type>($number, $original, dp_shape)", Each.Type,
+              std::to_string(PartialCount++),
+              M.Cx.nameFor(Each.Variable, "address")));
   }
   if (!AlignedArguments.empty())
     Body = Code.braced(Write("dp::with_alignment([&]($parameters) DP_INLINED",
@@ -231,33 +264,45 @@ Text LauncherPrinter::launch(const Step &Planned) {
   Text Bounds = Size.MostThreads ? Write("__launch_bounds__($threads) ",
                                          std::to_string(Size.MostThreads))
                                  : Text();
-  Definitions.push_back(
-      Write(R"(
-    $directive
-    static __global__ void $name($parameters) {
-      $aliases
-      $body
-    })",
-            Of.IsLoop ? "" : comment(Of.Of->Spelling), Bounds + Name,
-            Write.list(Parameters, Name.size() + 24), Aliases, Body)
-          .blame(Of.Of->DirectiveText.Begin));
+  define("static __global__ void " + Bounds + Name, Parameters,
+         Aliases.addLine(Body));
+  if (Text &Kernel = Made.Definitions.back(); !Of.IsLoop)
+    Kernel = Text(comment(Of.Of->Spelling))
+                 .blame(Of.Of->DirectiveText.Begin)
+                 .addLine(Kernel);
+  return start(Planned, Name + templateNames(M).str(), Arguments);
+}
+
+Text LauncherPrinter::start(const Step &Planned, StringRef Kernel,
+                            ArrayRef<Text> Arguments) {
+  const Shape &Size = Planned.Launch;
   std::vector<Text> Teams;
   Teams.reserve(Size.TeamSizes.size());
   for (const Expr *Each : Size.TeamSizes)
-    Teams.push_back(Each ? "(long long)" + parenthesised(Host.expression(Each))
+    Teams.push_back(Each ? "dp::same<long long>(" + Host.expression(Each) + ")"
                          : "0");
-  return Write(
-      R"(
+  const Text Bytes = R.AsksThread ? "sizeof(dp::team_state)" : "0";
+  Text Launch;
+  if (M.Cx.File.Unit.IsForCompiler) {
+    // Nobody reads this, and it saves two calls of `cudaGetLastError`.
+    std::vector<Text> All{Kernel, Write("dp_shape"), Bytes};
+    llvm::append_range(All, Arguments);
+    Launch = Write.call(Write("dp_stream.launch"), All, 2);
+  } else {
+    Launch = Write.call(
+        Write("$kernel<<<dp_shape.grid, dp_shape.block, $bytes, dp_stream>>>",
+              Kernel, Bytes),
+        Arguments, 2);
+  }
+  return Write(R"(
     $team
     const dp::shape dp_shape = $shape;
-    $before
-    dp_stream.launch($name, dp_shape, $bytes$arguments);)",
-      Teams.empty() ? Text()
-                    : Write("dp_stream.ask_room({$teams}, $usual);",
-                            join(Teams, ", "), std::to_string(Size.Threads)),
-      fitted(Size, shape(Size, Name)), Before, Name,
-      R.AsksThread ? "sizeof(dp::team_state)" : "0",
-      Arguments.empty() ? Text() : ",\n    " + Write.list(Arguments, 8));
+    $launch;)",
+               Teams.empty()
+                   ? Text()
+                   : Write("dp_stream.ask_room({$teams}, $usual);",
+                           join(Teams, ", "), std::to_string(Size.Threads)),
+               fitted(Size, shape(Size, Kernel)), Launch);
 }
 
 } // namespace depragma::cuda

@@ -11,11 +11,23 @@ namespace depragma::cuda {
 /// Prints one instantiation of a region.
 class LauncherPrinter {
 public:
-  LauncherPrinter(Module &M, const Launcher &Of, const Region &R)
-      : M(M), Write(M.Write), AST(M.AST), Of(Of), R(R), Host(M) {}
+  /// The definitions take the names in `Reused`, as far as those go.
+  LauncherPrinter(Module &M, const Launcher &Of, const Region &R,
+                  llvm::ArrayRef<std::string> Reused = {})
+      : M(M), Write(M.Write), AST(M.AST), Of(Of), R(R), Host(M),
+        Reused(Reused) {}
 
-  /// Adds its kernels to `Kernels`, and returns the code that launches them.
-  Text run(std::vector<Text> &Kernels);
+  struct Code {
+    /// The kernels, and then the launcher.
+    std::vector<Text> Definitions;
+    std::vector<std::string> Names;
+    /// What the entry point does to queue that launcher is `Callee`, with these
+    /// two around it.
+    Text Before, Callee, After;
+    /// Whether that is just what `DP_EXPORT_LAUNCHER` does.
+    bool IsUsual = false;
+  };
+  Code run();
 
 private:
   /// A variable of the launcher's, which it passes to the kernels that use it.
@@ -29,7 +41,20 @@ private:
     Text Alias = {};
   };
 
+  /// One of the launcher's own parameters.
+  struct Parameter {
+    std::string Name, Declaration;
+    /// The declaration from which `dp::call::start` can tell how to take the
+    /// variable at `Position`. Empty if there is none.
+    std::string Inferred = {};
+    unsigned Position = 0;
+  };
+
   // Arguments.cpp
+  /// Adds a parameter, for which the entry point evaluates `Value`.
+  void addParameter(Parameter Wanted, const Text &Value);
+  /// Whether no parameter needs the entry point's help.
+  bool infersParameters() const;
   void take(const Argument &Given);
   void takeThis(const Argument &Given);
   void takeValue(const Argument &Given, const clang::ValueDecl *Variable);
@@ -49,6 +74,13 @@ private:
   Text shape(const Shape &Planned, llvm::StringRef Kernel);
   Text fitted(const Shape &Planned, const Text &Wanted);
   Text launch(const Step &Planned);
+  Text start(const Step &Planned, llvm::StringRef Kernel,
+             llvm::ArrayRef<Text> Arguments);
+  Text needs() const;
+  /// The name of the next definition.
+  std::string nextName(llvm::StringRef Wanted);
+  void define(const Text &Head, llvm::ArrayRef<Text> Parameters,
+              const Text &Body);
 
   Module &M;
   const Writer &Write;
@@ -58,11 +90,24 @@ private:
   /// Prints the launcher's own code.
   Printer Host;
   std::vector<Value> Values;
+  std::vector<Parameter> Own;
   /// What runs on the caller's thread, and what runs in the order of its queue.
   Text AtCall, Queued;
-  std::vector<Text> Definitions;
+  /// The part of the former that gives the parameters their values.
+  Text Takes;
+  llvm::ArrayRef<std::string> Reused;
+  Code Made;
   unsigned PartialCount = 0;
 };
+
+/// Templates.cpp: what goes before the definitions of `M.Generic`'s template,
+/// and what follows their names where they use each other.
+Text templateHead(Module &M);
+Text templateNames(const Module &M);
+/// Templates.cpp: turns the code of each instantiation into one template, if
+/// they differ only in that template's arguments.
+void mergeInstances(Module &M, const Launcher &Of,
+                    llvm::MutableArrayRef<LauncherPrinter::Code> Instances);
 
 } // namespace depragma::cuda
 

@@ -1,8 +1,13 @@
 //===- Loops.cpp - The loops that threads share in a kernel ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-//   #pragma acc loop vector        for (int j : dp::share(dp::block_threads(),
-//   for (j = 0; j < n; j++)   -->            dp::count<int>(0, dp::below, n)))
+//   #pragma acc loop vector
+//   for (long j = 0; j < n; j++)
+//   -->   for (long j = threadIdx.x; j < n; j += blockDim.x)
+//
+//   for (int j = first; j <= last; j++)
+//   -->   for (int j : dp::share(dp::block_threads(),
+//             dp::count<int>(first, dp::up_to, last)))
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,7 +22,8 @@ QualType counterType(const Loop &L) {
   return typeOf(iteratorOf(L)).getUnqualifiedType();
 }
 
-Text Printer::counted(const Loop &L) {
+/// The arguments of `dp::count`, or the two of `dp::range`.
+std::vector<Text> Printer::rangeParts(const Loop &L) {
   QualType Counter = counterType(L);
   std::string Type = M.type(countedType(Counter));
   auto Counting = [&](const Text &Value) {
@@ -25,21 +31,37 @@ Text Printer::counted(const Loop &L) {
                                    : Value;
   };
   if (const auto *Ranged = dyn_cast<CXXForRangeStmt>(L.Statement))
-    return Write("dp::count<$type>($first, dp::below, $end)", Type,
-                 Counting(variable(iteratorOf(L))),
-                 Counting(variable(
-                     cast<VarDecl>(Ranged->getEndStmt()->getSingleDecl()))));
+    return {Counting(variable(iteratorOf(L))),
+            Counting(variable(
+                cast<VarDecl>(Ranged->getEndStmt()->getSingleDecl())))};
   std::vector<Text> Parts{
       Counting(expression(L.First.Value)),
       operatorName(getOperatorSpelling(L.Test)),
       Counting(L.Bound.promoted(expression(L.Bound.Value)))};
+  if (L.LiteralStep == 1 && L.Test == OO_Less)
+    return {Parts.front(), Parts.back()};
   if (L.LiteralStep && L.LiteralStep != 1)
     Parts.emplace_back(std::to_string(*L.LiteralStep));
   else if (!L.LiteralStep)
     Parts.push_back(L.Subtracts
                         ? "-" + castTo(AST.LongLongTy, expression(L.Step.Value))
                         : expression(L.Step.Value));
-  return Write("dp::count<$type>($parts)", Type, join(Parts, ", "));
+  return Parts;
+}
+
+Text Printer::counted(const Loop &L) {
+  std::vector<Text> Parts = rangeParts(L);
+  return Write("dp::$function<$type>($parts)",
+               Parts.size() == 2 ? "range" : "count",
+               M.type(countedType(counterType(L))), join(Parts, ", "));
+}
+
+Text Printer::trips(const Loop &L) {
+  std::vector<Text> Parts = rangeParts(L);
+  return Parts.size() == 2
+             ? Write("dp::trips<$type>($parts)",
+                     M.type(countedType(counterType(L))), join(Parts, ", "))
+             : counted(L) + ".trips";
 }
 
 std::string Printer::loopName(const Loop &L) {
@@ -49,10 +71,16 @@ std::string Printer::loopName(const Loop &L) {
 /// Whether the loops' ranges need variables, because they are used twice or
 /// must be evaluated before private copies hide a name.
 bool Printer::namesLoops(const Mapping &S) const {
-  return S.Loops.size() > 1 || !S.Privates.empty() || S.Choice ||
-         !S.Gathered.empty() || S.Tiles.index() != 0 ||
-         llvm::any_of(S.Loops, [](const ParallelLoop &Each) {
-           return Each.KeepsCounter || Each.Form.IsRangeBased;
+  const auto *Product = std::get_if<ProductTiles>(&S.Tiles);
+  const bool HasOneForm = S.Tiles.index() == 0 ||
+                          std::holds_alternative<March>(S.Tiles) ||
+                          (Product && Product->IsExact);
+  const bool IsAlone = S.Loops.size() <= 1 && S.Privates.empty();
+  return !HasOneForm || S.flattened() || S.Choice || !S.Gathered.empty() ||
+         llvm::any_of(S.Privates, std::mem_fn(&Private::Last)) ||
+         llvm::any_of(S.Loops, [&](const ParallelLoop &Each) {
+           return Each.KeepsCounter || Each.Form.IsRangeBased ||
+                  !(IsAlone || Each.HasFixedRange);
          });
 }
 
@@ -77,6 +105,51 @@ static std::string participants(Level From, Level To, unsigned Axis) {
           : Axis == 1 ? "dp::y"
                       : "dp::z") +
          ")";
+}
+
+/// The rank and the size of the party that `participants` names, by CUDA's own
+/// variables. Both are empty if it has warps or lanes.
+static std::pair<std::string, std::string> indices(const Mapping &S,
+                                                   const ParallelLoop &Which) {
+  const char Axis = "xyz"[S.OnAxes ? Which.Axis : S.Axis];
+  auto Along = [&](const char *Name) { return std::string(Name) + '.' + Axis; };
+  if (S.HasTeam || S.BlockChunk || S.ThreadChunk ||
+      llvm::any_of(S.Loops, [&](const ParallelLoop &Around) {
+        return &Around <= &Which && !Around.Check.empty();
+      }))
+    return {};
+  if (S.From == Level::Grid && S.To == Level::Block)
+    return {Along("blockIdx"), Along("gridDim")};
+  if (S.From == Level::Grid && S.To == Level::Thread)
+    return {Along("blockIdx") + " * " + Along("blockDim") + " + " +
+                Along("threadIdx"),
+            Along("gridDim") + " * " + Along("blockDim")};
+  if (S.From == Level::Block && S.To == Level::Thread)
+    return {"threadIdx.x", "blockDim.x"};
+  return {};
+}
+
+/// The head of a loop that declares `Counter`, and in which a thread runs its
+/// own iterations of `Which`. `Shared` is the arguments for `dp::share`.
+Text Printer::ownHead(const Mapping &S, const ParallelLoop &Which,
+                      const Text &Counter, const Text &Shared) {
+  const Loop &L = Which.Form;
+  const auto [Rank, Size] = indices(S, Which);
+  if (!Which.StepsItself || Rank.empty() || namesLoops(S))
+    return Write("for ($counter : dp::share($arguments))", Counter, Shared);
+  const Text First = expression(L.First.Value);
+  const Text Start =
+      Counter + " = " +
+      (First.str() == "0" ? Text() : parenthesised(First) + " + ") + Rank;
+  const Text Test = Write(AST.getTypeSize(counterType(L)) < 64
+                              ? "dp::before($counter, $bound)"
+                              : "$counter < $bound",
+                          variable(L.Counter), expression(L.Bound.Value));
+  const Text Step = variable(L.Counter) + " += " + Size;
+  return Write((Start + Test + Step).bytes().size() < 64
+                   ? "for ($start; $test; $step)"
+                   : "for ($start;\n    $test; $step)",
+               Start, Test, Step);
 }
 
 /// Who shares `Which`, and in what chunks.
@@ -197,6 +270,9 @@ Text Printer::iteration(const Mapping &S, Text Start, const Text &Marks) {
 Text Printer::nest(const Mapping &S, ArrayRef<const ParallelLoop *> Rest,
                    const Text &Marks) {
   const ParallelLoop &Own = *Rest.front();
+  if (const auto *Product = std::get_if<ProductTiles>(&S.Tiles);
+      Product && Product->IsExact && Rest.size() == 2)
+    return product(S, *Product);
   Text Test = Own.Check.empty() ? Text()
                                 : Write(R"(
                       const bool $name =
@@ -211,17 +287,22 @@ Text Printer::nest(const Mapping &S, ArrayRef<const ParallelLoop *> Rest,
              Kept && Rest.size() == 1) {
     return march(S, *Kept);
   } else {
-    Text Arguments = Write.list({sharers(S, Own), rangeOf(S, Own.Form)}, 28);
+    // The range is printed before the counter hides a namesake.
+    const auto [Rank, Size] = indices(S, Own);
+    const bool Unrolls = S.Run && Rest.size() == 1;
+    Text Among = Unrolls && !Rank.empty() ? Text("{" + Rank + ", " + Size + "}")
+                                          : sharers(S, Own);
+    Text Arguments = Write.list({Among, rangeOf(S, Own.Form)}, 24);
     std::string Counter = counterDeclaration(Own.Form, Start);
     bool IsInner = S.OnAxes || S.From != Level::Grid;
-    if (S.Run && Rest.size() == 1)
+    if (Unrolls)
       return Test.addLine(
           braced(Write("dp::each<$run$inner>($arguments, [&]($counter)",
                        std::to_string(S.Run), IsInner ? ", true" : "",
                        Arguments, Counter),
                  iteration(S, Start, Marks)) +
           ");");
-    Head = Write("for ($counter : dp::share($arguments))", Counter, Arguments);
+    Head = ownHead(S, Own, Counter, Arguments);
   }
   ArrayRef<const ParallelLoop *> Inner = Rest.drop_front(Taken ? Taken : 1);
   Text Code = !Inner.empty()
@@ -230,8 +311,10 @@ Text Printer::nest(const Mapping &S, ArrayRef<const ParallelLoop *> Rest,
                   ? headed(Head, S.Body)
                   : braced(Head, iteration(S, Start, Marks));
   // Unrolling a loop that mostly runs once would only cost registers.
-  Code = Test.addLine(S.From == Level::Grid ? "#pragma unroll 1" : "")
-             .addLine(Code);
+  bool StaysRolled =
+      S.From == Level::Grid ||
+      (Own.StepsItself && AST.getTypeSize(counterType(Own.Form)) == 64);
+  Code = Test.addLine(StaysRolled ? "#pragma unroll 1" : "").addLine(Code);
   return Rest.size() == std::min<size_t>(S.Loops.size(), 2) ? tilesOr(S, Code)
                                                             : Code;
 }

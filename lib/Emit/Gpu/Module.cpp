@@ -20,7 +20,8 @@ void Module::noteAtomic(QualType T) {
                     Layout.Align != Layout.Width;
 }
 
-/// The line that tells the runtime of the companion.
+/// The line that tells the runtime of the companion, unless its entry points
+/// say all that there is to say.
 Text Module::joinProgram() const {
   std::vector<Text> Traits;
   if (Cx.Kernels.ExportsUseHeap)
@@ -33,6 +34,8 @@ Text Module::joinProgram() const {
     Traits.emplace_back("dp::locks_addresses");
   if (AsksDeviceNumber)
     Traits.emplace_back("dp::asks_device_number");
+  if (Traits.empty() && Cx.Kernels.Exports.empty())
+    return {};
   return Write("static const int dp_joined = dp::join_program<$traits>();",
                Traits.empty() ? "0" : join(Traits, " | "));
 }
@@ -58,14 +61,22 @@ Text Module::print(StringRef Namespace) {
     Undefines.addLine("#undef " + Name->getName().str());
 
   std::vector<Text> Parts{
-      printMacros(), Write("namespace $name::gpu {", Namespace),
       Forward.addLine(Lines(llvm::make_second_range(Aliases))),
       Lines(llvm::make_second_range(Scalars)), Lines(Prototypes)};
   llvm::append_range(Parts, Records);
   Parts.push_back(Lines(llvm::make_second_range(Objects)));
-  llvm::append_range(Parts, llvm::concat<Text>(Reducers, Definitions, Kernels));
+  llvm::append_range(Parts, llvm::concat<Text>(Reducers, Definitions));
+  // The kernels and launchers of a source have names that nothing else takes.
+  const bool NeedsNamespace = !llvm::all_of(Parts, std::mem_fn(&Text::empty)) ||
+                              !joinProgram().empty() || Cx.File.isHeader() ||
+                              Cx.File.Unit.IncludesRuntime;
+  llvm::append_range(Parts, Kernels);
   Parts.push_back(joinProgram());
-  Parts.push_back(Write("} // namespace $name::gpu", Namespace));
+  if (NeedsNamespace) {
+    Parts.insert(Parts.begin(), Write("namespace $name::gpu {", Namespace));
+    Parts.push_back(Write("} // namespace $name::gpu", Namespace));
+  }
+  Parts.insert(Parts.begin(), printMacros());
   Parts.push_back(Undefines);
   llvm::erase_if(Parts, [](const Text &Part) { return Part.empty(); });
   return join(Parts, "\n\n") + "\n";

@@ -38,6 +38,24 @@ public:
   /// Numbers the variables in shared memory.
   unsigned SharedCount = 0;
 
+  /// A template's parameter, and its argument in one instantiation.
+  struct TemplateParameter {
+    std::string Name;
+    clang::TemplateArgument Argument;
+  };
+  /// The parameters whose names are printed in place of those arguments.
+  std::vector<TemplateParameter> Generic;
+
+  // Templates.cpp
+
+  /// Those of `R` whose names are free to stay in its kernels.
+  std::vector<TemplateParameter> parametersOf(const Region &R) const;
+  /// The name in `Generic` that stands for `T` or `E`. Empty if none does.
+  std::string genericName(const clang::Type *T) const;
+  std::string genericName(const clang::Expr *E) const;
+  /// Takes the macros that `Other`, which was a copy of this, has come to need.
+  void takeMacros(const Module &Other) { Macros = Other.Macros; }
+
   // Names.cpp
 
   /// The name of a variable, member or label. It is kept if CUDA allows that.
@@ -76,6 +94,8 @@ public:
   // Constants.cpp
 
   std::string constant(const clang::EnumConstantDecl *Enumerator);
+  /// The name of an enumerator or a constant integer. Empty for anything else.
+  std::string integerConstant(const clang::ValueDecl *Named);
   /// A variable that is neither a region's argument nor declared in the code.
   std::string global(const clang::ValueDecl *Variable, bool NeedsAddress);
   std::string value(const clang::APValue &Value, clang::QualType T);
@@ -142,6 +162,9 @@ private:
     bool PassesDefaults = false;
   };
 
+  /// Whether `Name` may be that of a macro which the companion keeps.
+  static bool mayBeKept(const clang::IdentifierInfo *Name);
+  static std::string plainName(const clang::NamedDecl *D);
   bool keepMacro(const clang::IdentifierInfo *Name, clang::SourceLocation Use,
                  llvm::MapVector<const clang::IdentifierInfo *,
                                  const clang::MacroInfo *> &Into) const;

@@ -7,15 +7,14 @@ using namespace clang;
 
 namespace depragma::cuda {
 
-/// Whether the name may be that of a macro which the companion keeps. Generated
-/// code is in lower case, so no other can clash with it.
-static bool mayBeKept(const IdentifierInfo *Name) {
+/// Generated code is in lower case, so no other name can clash with it.
+bool Module::mayBeKept(const IdentifierInfo *Name) {
   return Name->hadMacroDefinition() && !isReservedInCuda(Name->getName()) &&
          !Name->getName().starts_with("_") &&
          llvm::any_of(Name->getName(), isUppercase);
 }
 
-static std::string plainName(const NamedDecl *D) {
+std::string Module::plainName(const NamedDecl *D) {
   const auto *Tag = dyn_cast<TagDecl>(D);
   if (Tag && !Tag->getIdentifier() && Tag->getTypedefNameForAnonDecl())
     D = Tag->getTypedefNameForAnonDecl();

@@ -15,7 +15,7 @@
 
 namespace depragma::cuda {
 
-/// A reduction that ends in a kernel of its own.
+/// A reduction that the last block of its kernel finishes.
 struct Partials {
   const clang::ValueDecl *Variable;
   std::string Name, Operator, Type;
@@ -69,6 +69,7 @@ public:
 
   /// The `dp::counted` for a loop.
   Text counted(const Loop &L);
+  Text trips(const Loop &L);
 
 private:
   struct Binding {
@@ -150,7 +151,15 @@ private:
   Text declareExtents(clang::QualType T);
   /// Declares `Name` in the current group's memory.
   Text unconstructed(const clang::ValueDecl *Variable, llvm::StringRef Name);
-  Text allocate(clang::QualType T, llvm::StringRef Name, Storage Memory);
+  Text allocate(const clang::ValueDecl *Variable, llvm::StringRef Name,
+                Storage Memory);
+  /// An array's length with the names of its constants. Empty if it is made of
+  /// more than those and arithmetic.
+  Text namedLength(const clang::Expr *E);
+  /// The type of `Variable`, and its declarator, with the outer lengths moved
+  /// from the first to the second as far as they have names.
+  std::pair<clang::QualType, std::string>
+  withNamedLengths(const clang::ValueDecl *Variable, std::string Declarator);
   Text elementCount(clang::QualType T);
 
   // Execution.cpp
@@ -181,6 +190,9 @@ private:
   Text iteration(const Mapping &S, Text Start, const Text &Marks);
   std::string counterDeclaration(const Loop &L, Text &Start);
   Text sharers(const Mapping &S, const ParallelLoop &Which);
+  Text ownHead(const Mapping &S, const ParallelLoop &Which, const Text &Counter,
+               const Text &Shared);
+  std::vector<Text> rangeParts(const Loop &L);
   Text rangeOf(const Mapping &S, const Loop &L);
   Text check(const RunTimeCheck &Check);
   bool namesLoops(const Mapping &S) const;
@@ -195,11 +207,23 @@ private:
   /// Its parameters are the loops' counters, and then `Others`.
   Text lambda(llvm::ArrayRef<const Loop *> Counters, const Text &Others,
               llvm::function_ref<Text()> Print);
-  Text operandsType(llvm::ArrayRef<Staged> All, const Text &Name);
+  /// What one piece of a tiled loop hands to another: a struct with a member
+  /// for each operand, or else the only operand itself.
+  struct Bundle {
+    llvm::ArrayRef<Staged> Operands;
+    Text Type, Object;
+    /// Empty if there is no struct.
+    Text Definition;
+    /// The lvalue of each operand.
+    std::vector<std::string> Members;
+  };
+  Bundle bundle(llvm::ArrayRef<Staged> All, llvm::StringRef Type,
+                llvm::StringRef Object,
+                llvm::ArrayRef<const Loop *> Along = {});
   Text constantsOf(llvm::ArrayRef<Staged> All);
-  Text operands(llvm::ArrayRef<Staged> All, const Text &Type);
-  Text loadOperands(llvm::ArrayRef<Staged> All, const Text &Type);
-  void useOperands(llvm::ArrayRef<Staged> All, const Text &Object);
+  Text operands(const Bundle &Of);
+  Text loadOperands(const Bundle &Of);
+  void useOperands(const Bundle &Of, const std::string &Owner = "");
 
   // Teams.cpp
   /// The `dp::team` that runs the code.
@@ -250,6 +274,8 @@ private:
   /// A construct that analysis added, whose marker is its own statement.
   const clang::Stmt *Entered = nullptr;
 
+  /// Whether the kernel has one of the `PartialResults`, and ends with it.
+  bool HasOneTotal = false;
   /// Set while code is printed only to be compared with the user's.
   bool IsTrial = false;
   /// Whether a jump may pass an initialiser, which C allows and C++ does not.

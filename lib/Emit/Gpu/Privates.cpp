@@ -3,8 +3,8 @@
 //
 //   reduction(+ : sum)   -->   double sum = dp::plus::identity<double>();
 //                              ...
-//                              dp::deposit<dp::plus, dp::thread>(partials,
-//                              sum);
+//                              dp::reduce_grid<dp::plus, dp::thread>(
+//                                  dp_sum_total, sum);
 //
 //===----------------------------------------------------------------------===//
 
@@ -98,7 +98,7 @@ Text Printer::declareCopy(const Private &Copy, const Text &Value) {
     M.function(Copy.Constructor);
   M.destroy(T);
   if (Copy.Memory != Storage::Local)
-    return allocate(T, Name, Copy.Memory);
+    return allocate(Copy.Variable, Name, Copy.Memory);
   if (elementOf(Copy, AST)->getAsCXXRecordDecl() &&
       (Copy.First || Copy.Reduces))
     return unconstructed(Copy.Variable, Name);
@@ -124,12 +124,13 @@ Text Printer::finishReduction(const Private &Copy, StringRef Element,
     return Write("dp::reduce<$operator, $group, $owner>($original, $value);",
                  Operator, groupName(Outside), groupName(Group),
                  IsClass ? "*" + Original + ".data" : Original, Value);
-  std::string Name = M.Cx.nameFor(Copy.Variable, "partials");
+  std::string Name = M.Cx.nameFor(Copy.Variable, "total");
   if (llvm::any_of(PartialResults,
                    [&](const Partials &Each) { return Each.Name == Name; }))
     Name = M.freshName(Name + "_" + Twine(PartialResults.size()));
   PartialResults.push_back({Copy.Variable, Name, Operator, Element.str()});
-  return Write("dp::deposit<$operator, $owner>($partials, $value);", Operator,
+  return Write("dp::$function<$operator, $owner>($total, $value);",
+               HasOneTotal ? "reduce_grid" : "deposit", Operator,
                groupName(Group), Name, Value);
 }
 

@@ -83,6 +83,8 @@ std::string Module::type(QualType T, StringRef Declarator) {
   }
   const Type *Node = T.getTypePtr();
   std::string Qualifiers = qualifiers(T.getLocalQualifiers());
+  if (std::string Name = genericName(Node); !Name.empty())
+    return spaced(spaced(Qualifiers, Name), Declarator);
   if (const auto *Typedef = dyn_cast<TypedefType>(Node);
       Typedef && isWorthKeeping(Typedef->getDecl()))
     return spaced(spaced(Qualifiers, alias(Typedef->getDecl())), Declarator);

@@ -28,6 +28,14 @@ std::string Counter::declare(StringRef Name) const {
       .str();
 }
 
+bool Counter::startsAtZero() const {
+  const SourceFile &Source = Cx.File.Source;
+  return L.DeclaresCounter && !L.IsRangeBased && L.First && !N.isTaskloop() &&
+         L.AskedForType.empty() && Source[L.First.Where] == "0" &&
+         Source[{L.Declaration.Begin, L.Name.Begin}].trim() == "int" &&
+         typeOf(L.Counter) == Cx.File.AST.IntTy;
+}
+
 Text Counter::step() const {
   return L.LiteralStep ? std::to_string(*L.LiteralStep)
                        : Cx.nameFor(L.Counter, "step");
@@ -47,7 +55,8 @@ Text Counter::setUp() const {
     Cx.Out.replace(Use, first());
   // A C taskloop's bounds are evaluated outside its function, but the
   // declaration's text has been edited for use inside it.
-  Text Code = N.isTaskloop() && !L.DependsOnOuter && !Cx.isCxx() &&
+  Text Code = startsAtZero() ? Text()
+              : N.isTaskloop() && !L.DependsOnOuter && !Cx.isCxx() &&
                       !typeOf(L.Counter)->isVariablyModifiedType()
                   ? Write("$declaration = $value;",
                           declareLike(Cx, N, L.Counter, first()),
@@ -127,6 +136,8 @@ Text Counter::increment() const {
 }
 
 Counter::Header Counter::header(const Text &Part, bool Canonical) const {
+  if (startsAtZero() && L.LiteralStep == 1 && L.Test == OO_Less)
+    return ownHeader(Part);
   const Writer &Write = Cx.Write;
   QualType T = typeOf(L.Counter);
   Text Begin = Part + ".begin";

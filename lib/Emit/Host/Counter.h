@@ -42,12 +42,16 @@ public:
   Header ownHeader(const Text &Part) const;
 
   /// What `setUp` has evaluated.
-  std::string first() const { return Cx.nameFor(L.Counter, "first"); }
+  std::string first() const {
+    return startsAtZero() ? "0" : Cx.nameFor(L.Counter, "first");
+  }
   Text step() const;
   /// Declares `Name` with the counter's type.
   std::string declare(llvm::StringRef Name) const;
 
 private:
+  /// Whether the loop begins `int i = 0`, and so needs no variable for that.
+  bool startsAtZero() const;
   Text increment() const;
   bool hasConstantStep() const;
   bool isClassOrUnknown() const;

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //   #pragma acc update self(a[0:n])
-//   -->   { dp_offload dp_on = ...;  ...  dp_map_update(&dp_on, dp_maps, 1); }
+//   -->   { dp_offload dp_on = ...;  DP_MAP_UPDATE(&dp_on, ...); }
 //
 //===----------------------------------------------------------------------===//
 
@@ -64,7 +64,7 @@ Text lowerDeviceControl(const Context &Cx, const Node &N) {
   for (StringRef Type : Types)
     Code.addLine(Cx.Write(
         "$function(DP_HERE, $type, $number);", "dp_acc_" + spelling(Does).str(),
-        Type == "*" ? "0" : stringLiteral(Type),
+        Type == "*" ? Cx.null().str() : stringLiteral(Type),
         Number ? indexValue(Cx, N, Number) : "DP_DEFAULT_DEVICE"));
   if (Queue)
     Code.addLine(Cx.Write("dp_acc_set_default_queue($queue);",
@@ -93,14 +93,13 @@ Text lowerDeclare(const Context &Cx, const Node &N) {
   }
   if (Scoped.empty())
     return Code;
-  return Code.addLine(
-      Cx.Write(R"(
+  return Code.addLine(Cx.Write(R"(
     DP_SCOPED dp_offload $name = $device;
     {
       $maps
     })",
-               N.Name, chooseDevice(Cx, N),
-               applyMaps(Cx, N, Scoped, "dp_map_begin", N.Name)));
+                               N.Name, chooseDevice(Cx, N),
+                               applyMaps(Cx, N, Scoped, "begin", N.Name)));
 }
 
 void lowerUnnamedData(const Context &Cx) {

@@ -4,7 +4,8 @@
 //   #pragma omp parallel         struct f_parallel_1_data dp_data = {a, &sum};
 //   { ... }               -->    dp_parallel(f_parallel_1, &dp_data, ...);
 //
-// The struct and a prototype go before the function, the region after it.
+// The struct and a prototype go before the function, the region after it. Most
+// device regions take parameters instead, and leave the struct to `DP_REGION`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -52,10 +53,38 @@ public:
       Unpack.addLine(
           Write("const char *const $name = dp_data->$name;", Pointer));
     }
+    if (canTakeParameters())
+      Named = nameArguments(Cx, N, Values);
     return {declarations(), launch(), definition()};
   }
 
 private:
+  /// An inline definition may not call a static function.
+  bool isInInlineDefinition() const {
+    return N.Function->isInlined() && N.Function->isExternallyVisible();
+  }
+
+  bool canTakeParameters() const {
+    // A parameter would hide its namesake from the declarations that follow.
+    return Parameters.size() == Fields.size() && !isInInlineDefinition() &&
+           inheritedAttributes(Cx, N).empty() &&
+           llvm::none_of(wordsOf(redeclarations(Cx, N)), [&](StringRef Word) {
+             return llvm::is_contained(ParameterNames, Word);
+           });
+  }
+
+  /// Notes that the last field, a `T` and a `Star`, could be a parameter.
+  void addParameter(WrittenType T, StringRef Star,
+                    const std::string &Declaration, StringRef Name) {
+    if (!N.is<ir::Launch>() || !Cx.Types.canName(T.Type) ||
+        T.Type->isVariablyModifiedType())
+      return;
+    ParameterTypes.emplace_back(
+        Cx.Types.declare(Star.empty() ? T.withoutConst(Cx.File.AST) : T, Star));
+    Parameters.emplace_back(Declaration);
+    ParameterNames.push_back(Name.str());
+  }
+
   void addField(const std::string &Declaration, const std::string &Value) {
     Fields.emplace_back(Declaration + ";");
     Values.emplace_back(Value);
@@ -115,20 +144,26 @@ private:
                  Shared.How == Access::Copy || Shared.How == Access::Decayed
                      ? Host
                      : addressOf(Host));
-    std::string Declaration;
-    if (Shared.How == Access::Copy)
-      Declaration = addTypedField(
-          Variable, Shared.DropsRestrict ? T.withoutRestrict() : T, "", Value,
-          Local);
-    else
-      Declaration = addTypedField(
-          Variable, Shared.How == Access::Decayed ? T.element() : T, "*", Value,
-          Local);
-    bool Loads = Shared.How == Access::Loaded;
-    Unpack.addLine(Write("$unused$declaration = $star$data->$field;",
-                         Shared.MayBeUnused ? "DP_UNUSED " : "",
-                         Loads ? Cx.Types.declare(T, Local) : Declaration,
-                         Loads ? "*" : "", Write("dp_data"), Local));
+    const bool IsCopy = Shared.How == Access::Copy;
+    const WrittenType Field = Shared.How == Access::Decayed ? T.element()
+                              : IsCopy && Shared.DropsRestrict
+                                  ? T.withoutRestrict()
+                                  : T;
+    const StringRef Star = IsCopy ? "" : "*";
+    const std::string Unused = Shared.MayBeUnused ? "DP_UNUSED " : "";
+    const std::string Declaration =
+        addTypedField(Variable, Field, Star, Value, Local);
+    if (Shared.How == Access::Loaded) {
+      const std::string Own = Unused + Cx.Types.declare(T, Local);
+      const std::string Pointer = Cx.nameFor(Variable, "address");
+      Unpack.addLine(Write("$own = *dp_data->$field;", Own, Local));
+      Loads.addLine(Write("$own = *$pointer;", Own, Pointer));
+      addParameter(T, Star, Cx.Types.declare(T, "*" + Pointer), Pointer);
+    } else {
+      Unpack.addLine(
+          Write("$own = dp_data->$field;", Unused + Declaration, Local));
+      addParameter(Field, Star, Unused + Declaration, Local);
+    }
     if (Shared.How == Access::Macro) {
       Defines.addLine(Write("#define $name (*$name)", Local));
       Undefines.addLine(Write("#undef $name", Local));
@@ -142,9 +177,11 @@ private:
                                         : addressOf(Cx.outer(N, Variable));
     if (Copy.Reduces && Copy.Among == ReductionScope::Tasks)
       Host = "DP_REDUCED(" + Host + ")";
+    const WrittenType T = WrittenType::of(Variable).withoutRestrict();
+    const StringRef Star = Copy.isPointee() ? "" : "*";
     std::string Declaration = addTypedField(
-        Variable, WrittenType::of(Variable).withoutRestrict(),
-        Copy.isPointee() ? "" : "*", onDevice(Cx, Copy.Arrives, Host), Local);
+        Variable, T, Star, onDevice(Cx, Copy.Arrives, Host), Local);
+    addParameter(T, Star, Declaration, Local);
     if (StringRef(Cx.original(N, Variable)).contains(Local))
       Unpack.addLine(Write("$declaration = dp_data->$field;", Declaration,
                            Cx.name(Variable)));
@@ -175,13 +212,14 @@ private:
         Write("$function($arguments);", Function, Write.list(Arguments, 16)));
   }
 
-  /// An inline definition may not call a static function. Its region is then a
-  /// weak one, of which the linker keeps a single copy.
+  /// The region of an inline definition is a weak function, of which the linker
+  /// keeps a single copy.
   Text signature() const {
-    bool Inline = N.Function->isInlined() && N.Function->isExternallyVisible();
+    if (Named)
+      return Write.call("static void " + Name, Named->arrange(Parameters), 1);
     return Write("$attributes$linkage void $name(void *dp_arg)",
                  inheritedAttributes(Cx, N),
-                 Inline
+                 isInInlineDefinition()
                      ? "__attribute__((__weak__, __visibility__(\"hidden\")))"
                      : "static",
                  Name);
@@ -196,6 +234,11 @@ private:
           $fields
         };)",
                          Struct, join(Fields, "\n"));
+    if (Named) {
+      std::vector<Text> Arguments = Named->arrange(ParameterTypes);
+      Arguments.insert(Arguments.begin(), Name);
+      Definition = Write.call("DP_REGION", Arguments, 0) + ";";
+    }
     // A variable's name, or a type's, may be a macro until its construct
     // begins.
     if (llvm::any_of(wordsOf(Definition), [&](StringRef Word) {
@@ -208,7 +251,8 @@ private:
         }))
       Definition = withMacrosOf(Cx.File, N.DirectiveText,
                                 N.Outline.Function.Begin, Definition);
-    return (Fields.empty() ? Text() : Definition).addLine(signature() + ";");
+    return (Fields.empty() ? Text() : Definition)
+        .addLine(Named ? Text() : signature() + ";");
   }
 
   Text launch() const {
@@ -218,6 +262,8 @@ private:
     Text Pointer = Fields.empty() ? "0" : Write("&dp_data");
     if (N.is<ir::Task>()) {
       Code = spawn(Code, Pointer);
+    } else if (Named) {
+      Code = deviceSite(Cx, N, *Named);
     } else if (N.is<ir::Launch>()) {
       Code.addLine(
           Write("dp_run($arguments);",
@@ -225,9 +271,7 @@ private:
                             Fields.empty() ? "0" : Write("sizeof dp_data"),
                             grid(Cx, N)},
                            12)));
-      Code = beginOffload(Cx, N)
-                 .addLine(unlessKernel(Cx, N, Code))
-                 .addLine(endOffload(Cx, N));
+      Code = deviceSite(Cx, N, Code);
     } else {
       Text Options =
           launchOptions(Cx, N) +
@@ -265,9 +309,12 @@ private:
       })",
         signature(),
         blockPragmas(Cx.File, N.Outline.Function, N.Body.Where.Begin),
-        Fields.empty() ? Write("(void)dp_arg;")
-                       : Write("const struct $type *dp_data = dp_arg;", Struct),
-        redeclarations(Cx, N), Unpack, CopyIn, Defines, Body, Undefines);
+        Named ? Text()
+        : Fields.empty()
+            ? Write("(void)dp_arg;")
+            : Write("const struct $type *dp_data = dp_arg;", Struct),
+        redeclarations(Cx, N), Named ? Loads : Unpack, CopyIn, Defines, Body,
+        Undefines);
     return withMacrosOf(
         Cx.File, N.Body.Where, N.Outline.Function.End,
         withLayoutOf(Cx.File, N.Body.Where, N.Outline.Function.End,
@@ -305,6 +352,11 @@ private:
   const FunctionNameCode Names = keepFunctionNames(Cx, N);
   std::vector<Text> Fields, Values;
   Text Unpack, Bounds, Defines, Undefines, Keep;
+  /// Set if the function takes `Parameters`, and then begins with `Loads`.
+  std::optional<NamedArguments> Named;
+  std::vector<Text> Parameters, ParameterTypes;
+  std::vector<std::string> ParameterNames;
+  Text Loads;
 };
 
 } // namespace

@@ -198,9 +198,10 @@ std::string inheritedAttributes(const Context &Cx, const Node &N);
 bool needsOwnSignature(const Node &N);
 Text keepLambdaNumbers(const Context &Cx, const Node &N);
 
-/// Maps.cpp: lists `Data`, and calls `Function` on `Device` and that list.
+/// Maps.cpp: lists `Data`, and calls `dp_map_<Action>` on `Device` and that
+/// list.
 Text applyMaps(const Context &Cx, const Node &N, llvm::ArrayRef<DataItem> Data,
-               llvm::StringRef Function, const Text &Device);
+               llvm::StringRef Action, const Text &Device);
 /// The runtime's spelling of `MapFlag`s, and of the kind in `DP_DECLARED`.
 Text kindOf(unsigned Flags);
 Text declaredKind(bool IsUnordered);
@@ -219,6 +220,36 @@ Text grid(const Context &Cx, const Node &N);
 Text evaluateGrid(const Context &Cx, const Node &N);
 /// Kernel.cpp: runs `OnCpu` unless the region has a kernel, and that runs.
 Text unlessKernel(const Context &Cx, const Node &N, const Text &OnCpu);
+/// Kernel.cpp: the launcher's variables after any key, if each is just a name.
+std::optional<std::vector<Text>> launcherNames(const Context &Cx,
+                                               const Node &N);
+
+/// Site.cpp: a region's arguments, as `DP_RUN` and `DP_LAUNCH` take them.
+struct NamedArguments {
+  std::vector<Text> Names;
+  /// Where each is among the values that it stands for.
+  std::vector<size_t> Order;
+
+  /// `Items`, of which there is one for each of those values, in this order.
+  std::vector<Text> arrange(llvm::ArrayRef<Text> Items) const;
+};
+/// Nothing unless those macros would give the region just these `Values`.
+std::optional<NamedArguments> nameArguments(const Context &Cx, const Node &N,
+                                            llvm::ArrayRef<Text> Values);
+/// The most arguments that `DP_EACH` takes.
+constexpr size_t MostNamedArguments = 24;
+/// Whether `Variable` is just its name at `N`, be it a macro's argument or not.
+bool isPlainName(const Context &Cx, const Node &N,
+                 const clang::ValueDecl *Variable);
+/// The statement `Macro(Arguments);`, laid out for the block of `N`.
+Text macroCall(const Context &Cx, const Node &N, llvm::StringRef Macro,
+               llvm::ArrayRef<Text> Arguments);
+/// All of a device region's site, given its arguments or the code that starts
+/// its version for the CPU.
+Text deviceSite(const Context &Cx, const Node &N, const NamedArguments &Given);
+Text deviceSite(const Context &Cx, const Node &N, const Text &OnCpu);
+/// All of a region that has no such version.
+Text lowerKernelsAlone(const Context &Cx, const Node &N);
 /// The lvalue that a region is given for what it shares.
 std::string onHost(const Context &Cx, const Node &N, const Capture &Shared);
 /// Where a device finds what `Pointer` points to.

@@ -1,8 +1,8 @@
 //===- Kernel.cpp - Trying a region's kernel first ------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-//   const dp_host_variable dp_variables[] = {DP_VARIABLE(n), DP_VARIABLE(a)};
-//   if (!dp_cuda_run(&dp_on, f_parallel_1_cuda_..., dp_variables, 2, dp_shape))
+//   const dp_host_variable dp_variables[] = {DP_VARIABLES(n, a)};
+//   if (!dp_cuda_run(&dp_on, f_parallel_1_cuda, dp_variables, 2, dp_shape))
 //     ... the same region on the CPU
 //
 //===----------------------------------------------------------------------===//
@@ -52,23 +52,74 @@ static Text listed(const Context &Cx, const gpu::Launcher &Call,
   return "DP_VARIABLE(" + Lvalue + ")";
 }
 
+/// The name that stands for `Wanted` in `DP_VARIABLES`, or nothing.
+static Text nameOf(const Context &Cx, const gpu::Launcher &Call,
+                   const gpu::HostValue &Wanted) {
+  const auto *Variable = dyn_cast_if_present<ValueDecl>(Wanted.Variable);
+  Text Unused;
+  return Variable && isPlainName(Cx, *Call.Of, Variable) &&
+                 listed(Cx, Call, Wanted, Unused).str() ==
+                     "DP_VARIABLE(" + Variable->getName().str() + ")"
+             ? Variable->getName()
+             : "";
+}
+
+std::optional<std::vector<Text>> launcherNames(const Context &Cx,
+                                               const Node &N) {
+  const gpu::Launcher &Call = *Cx.Kernels.find(N);
+  std::vector<Text> Names;
+  for (const gpu::HostValue &Each : Call.variables())
+    if (Names.emplace_back(nameOf(Cx, Call, Each)).empty())
+      return std::nullopt;
+  return Names.empty() || Names.size() > MostNamedArguments
+             ? std::nullopt
+             : std::optional(Names);
+}
+
+/// Declares `dp_variables`, unless the launcher takes none.
+static Text listVariables(const Context &Cx, const gpu::Launcher &Call) {
+  // With this many, a run of names fits on a line.
+  constexpr size_t LongestRun = 48;
+  Text Before;
+  std::vector<Text> Entries;
+  for (ArrayRef Rest = Call.Values; !Rest.empty();) {
+    Text Run;
+    for (; !Rest.empty() && Run.bytes().size() < LongestRun;
+         Rest.consume_front()) {
+      const Text Name = nameOf(Cx, Call, Rest.front());
+      if (Name.empty())
+        break;
+      Run += (Run.empty() ? "" : ", ") + Name;
+    }
+    Entries.push_back(Run.empty()
+                          ? listed(Cx, Call, Rest.consume_front(), Before)
+                          : "DP_VARIABLES(" + Run + ")");
+  }
+  if (Entries.empty())
+    return {};
+  const Text List = join(Entries, ",\n");
+  return Before.addLine(
+      Cx.Write(Entries.size() == 1 && List.bytes().size() < 32
+                   ? "const dp_host_variable dp_variables[] = {$list};"
+                   : "const dp_host_variable dp_variables[] = {\n    $list};",
+               List));
+}
+
 /// About how many iterations a loop has.
 static Text length(const Context &Cx, const Node &N, const Expr *First,
                    const Expr *Bound, const Expr *Step) {
   auto Number = [&](const Expr *E) {
-    return "(double)" +
-           parenthesised(Cx.outside(N, E->IgnoreUnlessSpelledInSource()));
+    return Cx.outside(N, E->IgnoreUnlessSpelledInSource());
   };
   QualType T = First->getType();
   if (T->isPointerType() || T->isRecordType() || T->isDependentType())
     return Cx.Write(
         T->isDependentType()
-            ? "dp_length_of(0, depragma::gap($bound, $first, 0), $step)"
-            : "dp_length_of(0, (double)($bound - $first), $step)",
-        parenthesised(Cx.outside(N, Bound->IgnoreUnlessSpelledInSource())),
-        parenthesised(Cx.outside(N, First->IgnoreUnlessSpelledInSource())),
+            ? "DP_LENGTH_OF(0, depragma::gap($bound, $first, 0), $step)"
+            : "DP_LENGTH_OF(0, $bound - $first, $step)",
+        parenthesised(Number(Bound)), parenthesised(Number(First)),
         Step ? Number(Step) : "1");
-  return Cx.Write("dp_length_of($first, $bound, $step)", Number(First),
+  return Cx.Write("DP_LENGTH_OF($first, $bound, $step)", Number(First),
                   Number(Bound), Step ? Number(Step) : "1");
 }
 
@@ -86,11 +137,13 @@ static Text work(const Context &Cx, const gpu::Launcher &Call) {
           L.DependsOnOuter || !L.First
               ? Text(UsualLength)
               : length(Cx, N, L.First.Value, L.Bound.Value, L.Step.Value));
+  if (Call.IsAlone)
+    return "DP_AT_ANY_COST(" + join(Factors, " *\n") + ")";
   Text Each = std::to_string(Call.Work.Operations) + ".0";
   if (!Call.Work.InnerBounds.empty())
     Each += " + " + std::to_string(Call.Work.PerInner) + ".0";
   for (const Expr *Bound : Call.Work.InnerBounds)
-    Each += " * (double)" + parenthesised(Cx.outside(N, Bound));
+    Each += " * DP_CAST(double, " + Cx.outside(N, Bound) + ")";
   return join(Factors, " *\n") + ",\n" + Each;
 }
 
@@ -102,12 +155,12 @@ static Text offer(const Context &Cx, const gpu::Launcher &Call,
     return Cx.Write(R"(
       dp_cuda_try_shared(DP_HERE, $launcher, $list,
           $work, $varies))",
-                    Call.Symbol, List, work(Cx, Call),
+                    Call.Function, List, work(Cx, Call),
                     Call.Work.InnerBounds.empty() ? "0" : "1");
   Text Code = Cx.Write(R"(
     dp_cuda_try_loop(DP_HERE, $launcher, $list,
         $work))",
-                       Call.Symbol, List, work(Cx, Call));
+                       Call.Function, List, work(Cx, Call));
   const Expression &If = N.get<ir::Fork>()->If;
   return If ? "(" + parenthesised(Cx.clauseOutside(N, If)) + " && " + Code + ")"
             : Code;
@@ -117,18 +170,10 @@ Text unlessKernel(const Context &Cx, const Node &N, const Text &OnCpu) {
   if (!Cx.Kernels.isKernel(N))
     return OnCpu;
   const gpu::Launcher &Call = *Cx.Kernels.find(N);
-  Text Before;
-  std::vector<Text> Variables;
-  Variables.reserve(Call.Values.size());
-  for (const gpu::HostValue &Each : Call.Values)
-    Variables.push_back(listed(Cx, Call, Each, Before));
-  if (!Variables.empty())
-    Before.addLine(
-        Cx.Write("const dp_host_variable dp_variables[] = {\n    $variables};",
-                 Cx.Write.list(Variables, 12)));
-  Text List =
-      Cx.Write(Variables.empty() ? "DP_NULL, $count" : "dp_variables, $count",
-               std::to_string(Variables.size()));
+  const Text Before = listVariables(Cx, Call);
+  const Text List =
+      Cx.Write(Call.Values.empty() ? "DP_NULL, $count" : "dp_variables, $count",
+               std::to_string(Call.Values.size()));
   if (!N.offloads())
     return Cx.Write(R"(
       $before
@@ -142,7 +187,7 @@ Text unlessKernel(const Context &Cx, const Node &N, const Text &OnCpu) {
     if (!dp_cuda_run(&dp_on, $launcher, $list, dp_shape)) {
       $cpu
     })",
-                  evaluateGrid(Cx, N), Before, Call.Symbol, List, OnCpu);
+                  evaluateGrid(Cx, N), Before, Call.Function, List, OnCpu);
 }
 
 } // namespace depragma::host

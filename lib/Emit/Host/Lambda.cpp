@@ -59,6 +59,9 @@ public:
     Text Body =
         Names.Before.addLine(teamCode(Cx, N, Private)).addLine(Names.After);
     const std::string &Name = N.Name;
+    const std::optional<NamedArguments> Named = nameArguments(Cx, N, Arguments);
+    if (Named)
+      Parameters = Named->arrange(Parameters);
     return Cx.block(
         N,
         Write(R"(
@@ -73,7 +76,7 @@ public:
               inheritedAttributes(Cx, N), Inside, Body,
               // The clauses come after the statement, which may change macros.
               withMacrosOf(Cx.File, N.DirectiveText, N.Body.Where.End,
-                           launch())));
+                           Named ? deviceSite(Cx, N, *Named) : launch())));
   }
 
 private:
@@ -154,10 +157,8 @@ private:
               Write("dp_parallel($arguments);", Write.list(Arguments, 16))));
     }
     Arguments.insert(Arguments.begin(), {Write("&dp_on"), N.Name, grid(Cx, N)});
-    return beginOffload(Cx, N)
-        .addLine(unlessKernel(
-            Cx, N, Write("dp_run($arguments);", Write.list(Arguments, 12))))
-        .addLine(endOffload(Cx, N));
+    return deviceSite(Cx, N,
+                      Write("dp_run($arguments);", Write.list(Arguments, 12)));
   }
 
   void addParameter(const std::string &Declaration, const std::string &Value) {

@@ -2,8 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //   copyin(a[0:n]) copy(s)
-//   -->   dp_map dp_maps[] = {DP_SECTION(DP_TO, a, 0, n),
-//                             DP_OBJECT(DP_TO | DP_FROM, s)};
+//   -->   DP_MAP_BEGIN(&dp_on, DP_SECTION(DP_TO, a, 0, n),
+//             DP_OBJECT(DP_TO | DP_FROM, s));
 //
 //===----------------------------------------------------------------------===//
 
@@ -39,7 +39,11 @@ public:
   Text Shapes;
 
   Text map(const DataItem &Data) {
-    Text Kind = kindOf(Data.Flags) + (isResult(Data) ? " | DP_RESULT" : "");
+    Text Kind = kindOf(Data.Flags);
+    if (isResult(Data))
+      Kind = Kind.str() == kindOf(MapTo | MapFrom | MapImplicit).str()
+                 ? "DP_REDUCTION"
+                 : Kind + " | DP_RESULT";
     for (auto [Flag, Name] : MapTraitNames)
       if (Data.Flags & Flag)
         Kind += " | DP_" + Name.upper() + "(" + base(Data) + ")";
@@ -158,8 +162,9 @@ private:
     Result.Length = Declared ? declaredLength(Data.Variable)
                              : Write("DP_EXTENT($array)", Array);
     if (S.Lower)
-      Result.Length = Write("(dp_index)($length) - (dp_index)$lower",
-                            Result.Length, parenthesised(Result.Lower));
+      Result.Length =
+          Write("DP_CAST(dp_index, $length) - DP_CAST(dp_index, $lower)",
+                Result.Length, Result.Lower);
     if (S.Stride)
       Result.Length = Write("(($length) - 1) / $stride + 1", Result.Length,
                             parenthesised(Cx.clauseOutside(N, S.Stride)));
@@ -264,7 +269,7 @@ static Text applyGrowingList(const Context &Cx, const Node &N,
                        Add));
   }
   return Cx.Write(R"(
-    dp_map_list dp_maps = {0, 0, 0};
+    dp_map_list dp_maps = {DP_NULL, 0, 0};
     $entries
     $function(&$device, dp_maps.dp_entries, dp_maps.dp_used);
     dp_map_list_free(&dp_maps);)",
@@ -276,9 +281,10 @@ static bool isPack(const DataItem &Item) {
 }
 
 Text applyMaps(const Context &Cx, const Node &N, ArrayRef<DataItem> Data,
-               StringRef Function, const Text &Device) {
+               StringRef Action, const Text &Device) {
   if (Data.empty())
     return {};
+  const std::string Function = "dp_map_" + Action.str();
   if (llvm::any_of(
           Data, [](const DataItem &Item) { return !Item.Iterators.empty(); }))
     return applyGrowingList(Cx, N, Data, Function, Device);
@@ -286,24 +292,21 @@ Text applyMaps(const Context &Cx, const Node &N, ArrayRef<DataItem> Data,
   std::vector<Text> Entries;
   for (const DataItem &Item : Data)
     Entries.push_back(Maps.map(Item) + (isPack(Item) ? "..." : ""));
+  if (llvm::none_of(Data, isPack)) {
+    Entries.insert(Entries.begin(), "&" + Device);
+    return Maps.Shapes.addLine(macroCall(
+        Cx, N, Action == "for_kernels" ? "DP_MAP" : "DP_MAP_" + Action.upper(),
+        Entries));
+  }
   // A pack may be empty, which an array may not.
-  const bool HasPack = llvm::any_of(Data, isPack);
-  if (HasPack)
-    Entries.emplace_back("dp_map()");
-  Text List = Entries.size() == 1
-                  ? Cx.Write("const dp_map dp_maps[] = {$map};", Entries[0])
-                  : Cx.Write(R"(
-    const dp_map dp_maps[] = {
-      $maps
-    };)",
-                             join(Entries, ",\n") + ",");
   return Cx.Write(R"(
     $shapes
-    $maps
-    $function(&$device, dp_maps, $count);)",
-                  Maps.Shapes, List, Function, Device,
-                  HasPack ? Cx.Write("DP_EXTENT(dp_maps) - 1")
-                          : std::to_string(Entries.size()));
+    const dp_map dp_maps[] = {
+      $maps,
+      dp_map(),
+    };
+    $function(&$device, dp_maps, DP_LIST_LENGTH(dp_maps) - 1);)",
+                  Maps.Shapes, join(Entries, ",\n"), Function, Device);
 }
 
 Text wholeVariableMap(const Context &Cx, const Node &N, const DataItem &Data) {

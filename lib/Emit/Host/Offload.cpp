@@ -3,7 +3,7 @@
 //
 //   #pragma acc parallel async(1) copy(s)
 //   -->   dp_offload dp_on = dp_acc_device(DP_HERE, 1, 1);
-//         ...   dp_map_begin(&dp_on, dp_maps, 1);
+//         DP_MAP_BEGIN(&dp_on, ...);
 //         dp_run(&dp_on, ...);   dp_map_end(&dp_on);
 //
 //===----------------------------------------------------------------------===//
@@ -17,9 +17,7 @@ namespace depragma::host {
 
 Text indexValue(const Context &Cx, const Node &N, const Expression &E) {
   Text Value = Cx.clauseOutside(N, E);
-  return N[E]->getType()->isSignedIntegerType()
-             ? Value
-             : "(dp_index)" + parenthesised(Value);
+  return N[E]->getType()->isSignedIntegerType() ? Value : Cx.asIndex(Value);
 }
 
 /// Whether one `if` is for both the device and the threads. It is then `dp_if`.
@@ -160,11 +158,10 @@ static Text namePointers(const Context &Cx, const Node &N) {
 
 Text beginOffload(const Context &Cx, const Node &N) {
   const ir::Map &M = *N.get<ir::Map>();
-  const std::string Function =
-      "dp_map_" + (Cx.Kernels.isKernel(N) ? "for_kernels"
-                   : M.Does == ir::Map::Action::Region
-                       ? "begin"
-                       : spelling(M.Does).str());
+  const StringRef Action = Cx.Kernels.isKernel(N) ? "for_kernels"
+                           : M.Does == ir::Map::Action::Region
+                               ? "begin"
+                               : spelling(M.Does);
   Text Before = awaitDependences(Cx, N, M.Awaited);
   if (sharesCondition(N))
     Before.addLine(Cx.Write("const int dp_if = $condition ? 1 : 0;",
@@ -199,7 +196,7 @@ Text beginOffload(const Context &Cx, const Node &N) {
     $touched
     $after)",
                   Before, chooseDevice(Cx, N), waits(Cx, N),
-                  applyMaps(Cx, N, M.Data, Function, Cx.Write("dp_on")),
+                  applyMaps(Cx, N, M.Data, Action, Cx.Write("dp_on")),
                   copyTouched(Cx, N), After);
 }
 

@@ -25,9 +25,14 @@ public:
   std::vector<Remarks::Original> Found;
   /// The macros that are used, and that the command line defines.
   llvm::StringSet<> FromFlags;
+  /// The regions whose text is left only in the companion.
+  std::vector<SourceRange> Dropped;
 
   void addRegion(const Launcher &Region) {
-    addText(ARegion, Region.Of->Body.Root->getSourceRange());
+    const SourceRange Tokens = Region.Of->Body.Root->getSourceRange();
+    addText(ARegion, Tokens);
+    if (Region.IsAlone)
+      Dropped.push_back(SM.getExpansionRange(Tokens).getAsRange());
     TraverseStmt(Region.Of->Body.Root);
     for (const gpu::Region &Each : Region.Instances)
       for (const Argument &Given : Each.Arguments)
@@ -228,6 +233,11 @@ void findOriginals(const ParsedFile &File, Program &Planned) {
                : A.Tokens.getBegin() < B.Tokens.getBegin();
   });
   findSettings(File, Finder, Planned);
+  llvm::erase_if(Finder.Found, [&](const Remarks::Original &Each) {
+    return llvm::any_of(Finder.Dropped, [&](SourceRange Region) {
+      return Region.fullyContains(Each.Tokens);
+    });
+  });
   Planned.Said.Originals = std::move(Finder.Found);
 }
 

@@ -151,6 +151,9 @@ std::optional<InstanceKey> keyOf(const ParsedFile &File,
 /// Keys.cpp: this file's lambdas that reach a region anywhere in the unit.
 std::vector<KeyedLambda> findKeyedLambdas(Planner &All, Offload Wanted);
 
+/// CpuVersions.cpp: sets `Launcher::IsAlone` wherever that is safe.
+void dropCpuVersions(Program &Planned);
+
 /// Originals.cpp: fills in `Remarks::Originals` and `Program::Settings`.
 void findOriginals(const ParsedFile &File, Program &Planned);
 

@@ -13,6 +13,13 @@ static std::string shortHash(StringRef Text) {
   return llvm::utohexstr(llvm::xxh3_64bits(Text) & 0xffffffffff, true, 10);
 }
 
+/// The name of a file, as the start of an identifier.
+static std::string stemOf(const PreprocessorRecord &Header) {
+  std::string Stem = llvm::sys::path::stem(Header.Path).str();
+  llvm::erase_if(Stem, [](char C) { return !isAsciiIdentifierContinue(C); });
+  return isValidAsciiIdentifier(Stem) ? Stem : "file" + Stem;
+}
+
 namespace {
 
 class ProgramPlanner {
@@ -20,7 +27,7 @@ public:
   ProgramPlanner(Planner &All, Program &Result)
       : All(All), File(All.File), Result(Result) {}
 
-  void run(Offload Wanted) {
+  void run(Offload Wanted, bool KeepsCpuVersions) {
     if (File.isCxx())
       Result.Lambdas = findKeyedLambdas(All, Wanted);
     for (const Construct &C : All.Plans.Tree.All)
@@ -33,6 +40,8 @@ public:
     if (!All.Plans.Only)
       tryRoutines();
     Result.Hash = shortHash(Meanings);
+    if (!KeepsCpuVersions)
+      dropCpuVersions(Result);
     if (!File.Unit.IsForCompiler)
       findOriginals(File, Result);
   }
@@ -43,6 +52,28 @@ private:
     std::string Stem =
         (Function ? Function->getName().rtrim('_') + "_" : "").str() + "for_";
     return Stem + std::to_string(++LoopCounts[Stem]);
+  }
+
+  /// Whether another file of the unit with directives has a name like this one.
+  bool hasNamesake() const {
+    return llvm::any_of(File.Unit.Files, [&](const PreprocessorRecord &Other) {
+      return Other.Path != File.Record.Path && !Other.Directives.empty() &&
+             stemOf(Other) == stemOf(File.Record);
+    });
+  }
+
+  /// Launchers are declared at file scope, where the functions of two C++ files
+  /// may have one name. So a header's are named after it too.
+  std::string nameOfLauncher(const Launcher &Made) {
+    std::string Name = Made.Name + "_cuda";
+    if (File.isCxx() && File.isHeader())
+      Name = File.Unit.IsForCompiler || hasNamesake()
+                 ? Name + "_" + Made.Version
+                 : stemOf(File.Record) + "_" + Name;
+    std::string Own = All.Plans.Free->get(Name);
+    for (unsigned Number = 2; !LauncherNames.insert(Own).second; ++Number)
+      Own = All.Plans.Free->get(Name + "_" + Twine(Number));
+    return Own;
   }
 
   void tryRegion(const Construct &C) {
@@ -80,8 +111,9 @@ private:
     }
     if (!Made.Verdict.IsKernel)
       return;
-    Made.Symbol = Made.Name + "_cuda_" + shortHash(Meaning);
-    Meanings += Made.Symbol;
+    Made.Version = "0x" + shortHash(Meaning);
+    Made.Function = nameOfLauncher(Made);
+    Meanings += Made.symbol();
     if (C.is(Leaf::Target))
       return;
     Result.ManagesGlobals = globalsAllocate(File);
@@ -172,18 +204,19 @@ private:
   SpecialMembers Members;
   std::string Meanings;
   llvm::StringMap<unsigned> LoopCounts;
+  llvm::StringSet<> LauncherNames;
 };
 
 } // namespace
 
 Program planKernels(const ParsedFile &File, const FilePlan &Plans,
-                    Offload Wanted) {
+                    Offload Wanted, bool KeepsCpuVersions) {
   Program Result;
   Result.Wanted = Wanted;
   if (Wanted == Offload::Nothing)
     return Result;
   auto All = std::make_shared<Planner>(File, Plans);
-  ProgramPlanner(*All, Result).run(Wanted);
+  ProgramPlanner(*All, Result).run(Wanted, KeepsCpuVersions);
   Result.Owner = std::move(All);
   assertInvariants(Result);
   return Result;

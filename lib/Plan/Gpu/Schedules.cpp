@@ -99,6 +99,60 @@ static void planRun(Planning &P, Mapping &S) {
   S.Run = isTiny(S.Body) ? 8 : bodySize(S.Body) <= ShortBody ? 4 : 0;
 }
 
+/// Whether `E` is made of numbers that stay as they are, and whose names none
+/// of the copies and counters of `S` takes.
+static bool isFixed(Planning &P, const Mapping &S, const Expr *E) {
+  auto Changes = [&](const ValueDecl *Variable) {
+    auto IsNamesake = [&](const ValueDecl *Other) {
+      return Other->getDeclName() == Variable->getDeclName();
+    };
+    const Argument *Given = P.InRegion ? P.InRegion->find(Variable) : nullptr;
+    bool IsOwn = Given ? Given->isByValue()
+                       : isConstant(Variable) ||
+                             isa<EnumConstantDecl>(Variable) ||
+                             (isAutomatic(Variable) && !isAlias(Variable));
+    return !IsOwn || !typeOf(Variable)->isIntegralOrEnumerationType() ||
+           typeOf(Variable).isVolatileQualified() ||
+           P.Inside.changes(Variable) ||
+           P.effects({S.Body}).changes(Variable) ||
+           llvm::any_of(S.Privates,
+                        [&](const Private &Copy) {
+                          return IsNamesake(Copy.Variable);
+                        }) ||
+           llvm::any_of(S.Loops, [&](const ParallelLoop &Each) {
+             return IsNamesake(Each.Form.Counter);
+           });
+  };
+  return !anyNode(E, [&](const Stmt *Part) {
+    if (const auto *Ref = dyn_cast<DeclRefExpr>(Part))
+      return Changes(Ref->getDecl());
+    if (const auto *Op = dyn_cast<BinaryOperator>(Part))
+      return !Op->isAdditiveOp() && !Op->isMultiplicativeOp();
+    return !isa<IntegerLiteral, ParenExpr, ImplicitCastExpr, CStyleCastExpr,
+                SubstNonTypeTemplateParmExpr>(Part);
+  });
+}
+
+static void planRange(Planning &P, const Mapping &S, ParallelLoop &Each) {
+  const Loop &L = Each.Form;
+  QualType Counter = typeOf(L.Counter);
+  Each.HasFixedRange =
+      !L.IsRangeBased && L.First && L.LiteralStep && Counter->isIntegerType() &&
+      isFixed(P, S, L.First.Value) && isFixed(P, S, L.Bound.Value);
+  if (!Each.HasFixedRange || L.LiteralStep != 1 || L.Test != OO_Less)
+    return;
+  // A counter of 64 bits would take centuries to come near its greatest value.
+  // For an `int`, see `before` in `loops.cuh`.
+  const ASTContext &AST = P.ast();
+  std::optional<llvm::APSInt> First = constantValue(L.First.Value, AST);
+  Each.StepsItself =
+      First && !First->isNegative() && First->isIntN(31) &&
+      !P.effects({S.Body}).changes(L.Counter) &&
+      (AST.hasSameUnqualifiedType(Counter, AST.IntTy)
+           ? AST.hasSameUnqualifiedType(L.Bound.Value->getType(), AST.IntTy)
+           : Counter->isBuiltinType() && AST.getTypeSize(Counter) == 64);
+}
+
 static Mapping::Barrier barrierAfter(const Mapping &S) {
   using enum Mapping::Barrier;
   bool Narrows = S.Inside != S.Outside;
@@ -147,6 +201,8 @@ void planSchedules(Planning &P, DeviceFunction &K) {
     planTeam(P, S);
     planChunks(P, K, S);
     planRun(P, S);
+    for (ParallelLoop &Each : S.Loops)
+      planRange(P, S, Each);
     if (S.Of->Site != Last)
       S.Exit = barrierAfter(S);
   }

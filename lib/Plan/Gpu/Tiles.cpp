@@ -63,6 +63,7 @@ public:
     if (!Row)
       return sweep(Body);
     findSum(Body);
+    Made.StepUsesCounters = false;
     if (!takeOperands(Body, true) || Made.Left.Operands.empty() ||
         Made.Right.Operands.empty() ||
         bytes(Made.Left.Operands) + bytes(Made.Right.Operands) >
@@ -71,6 +72,12 @@ public:
     for (ProductTiles::Side *Side : {&Made.Left, &Made.Right})
       Side->AlongSteps = Nest.step(Side->Operands.front().Uses.front(),
                                    Steps.Counter) == Strides::Step::Near;
+    // An operand's piece works out its constants again, after any store.
+    auto HasNeeds = [](const Staged &Each) { return !Each.Needs.empty(); };
+    Made.IsExact =
+        !Made.Sum && (!storesToMemory(P.effects(Made.Before)) ||
+                      (llvm::none_of(Made.Left.Operands, HasNeeds) &&
+                       llvm::none_of(Made.Right.Operands, HasNeeds)));
     return std::move(Made);
   }
 
@@ -401,8 +408,11 @@ private:
     if (const Expr *Target = stored(Code);
         Target && namedVariable(Target) && !isOwn(namedVariable(Target)))
       return false;
-    if (E && namedVariable(E))
+    if (const ValueDecl *Variable = E ? namedVariable(E) : nullptr) {
+      Made.StepUsesCounters |=
+          llvm::is_contained({Row, Column, Step}, Variable);
       return !E->getType().isVolatileQualified();
+    }
     if (const auto *Call = dyn_cast<CallExpr>(Code))
       return Call->getBuiltinCallee() &&
              !P.effects({Call}).All.HasSideEffects &&

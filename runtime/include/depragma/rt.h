@@ -27,6 +27,7 @@
 #include "rt/map.h"
 #include "rt/order.h"
 #include "rt/overlap.h"
+#include "rt/site.h"
 #include "rt/task.h"
 #include "rt/tile.h"
 #include "rt/trips.h"

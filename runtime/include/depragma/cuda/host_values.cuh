@@ -21,7 +21,7 @@ namespace dp {
 /* Copies a value that `rt/host_values.h` offers, before a launch. */
 template <class Type> void send(stream &in, Type &symbol, const void *value) {
   in.check(cudaMemcpyToSymbolAsync(symbol, value, sizeof symbol, 0,
-                                   cudaMemcpyHostToDevice, in));
+                                   cudaMemcpyHostToDevice, in.handle()));
 }
 
 /* Whether a pointer to a function is null, or one of some `addresses`. */

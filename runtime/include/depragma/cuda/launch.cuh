@@ -11,7 +11,7 @@
 #include "tiles.cuh"
 #include <initializer_list>
 
-/* Its name has a hash of all that it runs, so any copy of it will do. */
+/* Its symbol has a hash of all that it runs, so any copy of it will do. */
 #define DP_LAUNCHER extern "C" __attribute__((weak, visibility("hidden")))
 
 /* The tests of `rt/overlap.h`, for a kernel. */
@@ -60,6 +60,14 @@ template <class Type> static __global__ void store_value(Type *to, Type value) {
   *to = value;
 }
 
+/* A launcher's parameter for an object that the kernels get by its address. */
+template <class Type, dp_cuda_use Use> struct object {
+  std::remove_extent_t<Type> *place;
+  operator std::remove_extent_t<Type> *() const { return place; }
+};
+template <class Type> using mapped = object<Type, DP_CUDA_MAPPED>;
+template <class Type> using result = object<Type, DP_CUDA_RESULT>;
+
 struct shape {
   dim3 grid, block;
   size_t blocks() const { return size_t(grid.x) * grid.y * grid.z; }
@@ -80,8 +88,23 @@ enum load : unsigned {
 class stream {
 public:
   explicit stream(dp_cuda_stream *state) : state(state) {}
-  operator cudaStream_t() const {
+  cudaStream_t handle() const {
     return static_cast<cudaStream_t>(state->dp_handle);
+  }
+
+  /* For `<<<...>>>`, which leaves its status as CUDA's last error. An error
+   * that is there already is not the launch's. */
+  operator cudaStream_t() {
+    if (!is_unchecked)
+      cudaGetLastError();
+    is_unchecked = true;
+    return handle();
+  }
+  /* Checks those launches. */
+  void launched() {
+    if (is_unchecked)
+      dp_cuda_launched(state);
+    is_unchecked = false;
   }
 
   /* For clauses that the launcher evaluates. */
@@ -200,7 +223,7 @@ public:
               const std::common_type_t<Parameters> &...arguments) {
     void *list[] = {address(__builtin_addressof(arguments))..., nullptr};
     check(cudaLaunchKernel(reinterpret_cast<const void *>(kernel), size.grid,
-                           size.block, list, shared_bytes, *this));
+                           size.block, list, shared_bytes, handle()));
   }
 
   /* For `is_last_block`. */
@@ -212,7 +235,7 @@ public:
     return *value;
   }
 
-  template <class Type> void store(Type *to, Type value) {
+  template <class Type> void store(std::common_type_t<Type> *to, Type value) {
     launch(store_value<Type>, {1, 1}, 0, to, value);
   }
 
@@ -229,9 +252,13 @@ public:
     return static_cast<Type *>(own.memory);
   }
 
-  /* The next two are for the companions of ABI 1. */
-  void launched() { dp_cuda_launched(state); }
+  template <class Type>
+  dp::total<Type> total(unsigned number, const volatile void *original,
+                        const shape &size) {
+    return {original, partials<Type>(number, size), arrivals()};
+  }
 
+  /* For the companions of ABI 1. */
   template <class Operator, class Type>
   void combine(void *original, const Type *partials, const shape &size) {
     combine_partials<Operator><<<1, warp_size, 0, *this>>>(
@@ -294,6 +321,7 @@ private:
 
   dp_cuda_stream *state;
   slot slots[slot_count] = {};
+  bool is_unchecked = false;
 };
 
 /* A pointer inside an object, at `offset`. The next `inner` links are in what
@@ -370,20 +398,53 @@ public:
               region);
   }
 
-  template <class Work> void enqueue(unsigned needs, Work work) {
-    submit(needs | DP_CUDA_CHECKS_STATUS, work);
+  /* Calls `launcher` with a stream and the values, in the queue's turn. */
+  template <class Launcher, class... Values>
+  void enqueue(unsigned needs, Launcher launcher, Values... values) {
+    submit(needs | DP_CUDA_CHECKS_STATUS,
+           [=](stream &in) { launcher(in, values...); });
   }
 
-  /* For work that launches with `<<<...>>>`. */
+  /* The same with the variables from position `first` on. Each is taken as the
+   * type of its parameter says. */
+  template <class... Parameters>
+  void start(void (*launcher)(stream &, Parameters...), unsigned needs = 0,
+             int first = 0) {
+    next = first;
+    /* The arguments in braces are evaluated in order. */
+    started<Parameters...>{*this, needs, launcher,
+                           take(static_cast<Parameters *>(nullptr))...};
+  }
+
+  /* The companions of ABI 1 call this themselves. */
   template <class Work> void submit(unsigned needs, Work work) {
     auto run = [](dp_cuda_stream *turn, void *data) {
       stream own(turn);
       (*static_cast<Work *>(data))(own);
+      own.launched();
     };
     dp_cuda_submit(state, run, &work, sizeof work, needs);
   }
 
 private:
+  template <class... Parameters> struct started {
+    started(call &of, unsigned needs, void (*launcher)(stream &, Parameters...),
+            Parameters... values) {
+      of.enqueue(needs, launcher, values...);
+    }
+  };
+
+  template <class Type> Type take(Type *) { return value<Type>(next++); }
+  template <class Type> Type *take(Type **) { return pointer<Type>(next++); }
+  template <class Type> pending<Type> take(pending<Type> *) {
+    return read<Type>(next++);
+  }
+  template <class Type, dp_cuda_use Use>
+  dp::object<Type, Use> take(dp::object<Type, Use> *) {
+    return {static_cast<std::remove_extent_t<Type> *>(
+        address(object<Type>(next++, Use)))};
+  }
+
   const unsigned char *host(int position, size_t bytes) {
     return reinterpret_cast<const unsigned char *>(
         dp_cuda_variable(state, position, bytes));
@@ -426,6 +487,7 @@ private:
   }
 
   dp_cuda_call *state;
+  int next = 0;
   /* The runtime copies these when the work is submitted. */
   alignas(64) unsigned char lent[16384];
   size_t lent_bytes = 0;

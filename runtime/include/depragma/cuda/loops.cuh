@@ -2,8 +2,7 @@
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
 
 /*   for (int i = 0; i < n; i++)
- *   -->   for (int i : dp::share(dp::grid_threads(),
- *                                dp::count<int>(0, dp::below, n))) */
+ *   -->   for (int i : dp::share(dp::grid_threads(), dp::range<int>(0, n))) */
 
 #ifndef DP_CUDA_LOOPS_CUH
 #define DP_CUDA_LOOPS_CUH
@@ -69,6 +68,22 @@ DP_ANYWHERE counted<Type> count(Type first, relation test, Bound bound,
   bool inclusive = test == up_to || test == down_to;
   index trips = holds(first, test, bound) ? (gap - !inclusive) / stride + 1 : 0;
   return {first, step, trips};
+}
+
+/* for (Type i = first; i < bound; i++) */
+template <class Type, class Bound>
+DP_ANYWHERE counted<Type> range(Type first, Bound bound) {
+  return count<Type>(first, below, bound);
+}
+template <class Type, class Bound>
+DP_ANYWHERE auto trips(Type first, Bound bound) {
+  return range<Type>(first, bound).trips;
+}
+
+/* `i < bound` for a counter that starts at 0 or above. A step of a whole grid
+ * may take it past INT_MAX, where it turns negative. */
+DP_ON_GPU bool before(int i, int bound) {
+  return unsigned(i) < unsigned(bound > 0 ? bound : 0);
 }
 
 /* The flat numbers of a collapsed nest's iterations. */

@@ -174,6 +174,32 @@ DP_ON_GPU void combine(const volatile void *original, const Type *partials,
     result = Type(Operator()(result, total));
 }
 
+/* What a kernel is given for a reduction over its whole grid. */
+template <class Type> struct total {
+  const volatile void *original;
+  Type *partials;
+  unsigned *arrivals;
+};
+
+template <class Operator, class Owner, class Type>
+DP_ON_GPU void deposit(const total<Type> &into, Type mine) {
+  deposit<Operator, Owner>(into.partials, mine);
+}
+
+/* Ends a kernel that has deposited into these totals. */
+template <class... Operators, class... Types>
+DP_ON_GPU void combine_totals(const total<Types> &...all) {
+  if (is_last_block((all.arrivals, ...)))
+    (combine<Operators>(all.original, all.partials), ...);
+}
+
+/* Both steps, for a kernel with one total. */
+template <class Operator, class Owner, class Type>
+DP_ON_GPU void reduce_grid(const total<Type> &into, Type mine) {
+  deposit<Operator, Owner>(into, mine);
+  combine_totals<Operator>(into);
+}
+
 /* The companions of ABI 1 launch this after a kernel that deposits. */
 template <class Operator, class Type>
 static __global__ void combine_partials(Type *original, const Type *partials,

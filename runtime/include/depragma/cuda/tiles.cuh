@@ -102,6 +102,17 @@ DP_ON_GPU void stage(Panel &panel, const Lines &lines,
   }
 }
 
+/* A step that uses no counter need not take them. */
+template <class Step, class Row, class Column, class Counter, class State,
+          class Left, class Right>
+DP_ON_GPU void take_step(Step &step, Row i, Column j, Counter k, State &state,
+                         const Left &left, const Right &right) {
+  if constexpr (std::is_invocable_v<Step, State &, Left, Right>)
+    step(state, left, right);
+  else
+    step(i, j, k, state, left, right);
+}
+
 /* For a nest whose iterations each run the loop `steps` on operands that depend
  * on the row or on the column, but not on both. A thread keeps the `State` of
  * sixteen iterations in registers, and each of those takes its steps in order.
@@ -139,7 +150,8 @@ DP_ON_GPU void product(const Rows &rows, const Columns &columns,
       auto first = round * depth;
       auto take = [&](unsigned k) {
         own(false, [&](auto i, auto j, unsigned y, unsigned x, State &state) {
-          step(i, j, steps[first + k], state, lefts[k][y], rights[k][x]);
+          take_step(step, i, j, steps[first + k], state, lefts[k][y],
+                    rights[k][x]);
         });
       };
       stage<LeftAlongSteps, depth>(lefts, rows, top, steps, first, load_left);
@@ -163,13 +175,57 @@ DP_ON_GPU void product(const Rows &rows, const Columns &columns,
   });
 }
 
-/* The same for one loop, whose iterations all read the same operands. */
-template <class State, class Operands, class Rows, class Steps, class Start,
-          class Load, class Step, class Finish>
-DP_ON_GPU void sweep(const Rows &rows, const Steps &steps, Start start,
-                     Load load, Step step, Finish finish) {
-  constexpr unsigned depth = 256;
-  auto &tile = block::variable<Operands[depth], 0>();
+/* The same, with the types that the pieces return. */
+template <bool LeftAlongSteps, bool RightAlongSteps, class Rows, class Columns,
+          class Steps, class Start, class LoadLeft, class LoadRight, class Step,
+          class Finish>
+DP_ON_GPU void product(const Rows &rows, const Columns &columns,
+                       const Steps &steps, Start start, LoadLeft load_left,
+                       LoadRight load_right, Step step, Finish finish) {
+  product<decltype(start(rows[0], columns[0])),
+          decltype(load_left(rows[0], steps[0])),
+          decltype(load_right(columns[0], steps[0])), LeftAlongSteps,
+          RightAlongSteps>(rows, columns, steps, start, load_left, load_right,
+                           step, finish);
+}
+
+template <class Rows, class Columns, class Steps>
+DP_ON_GPU bool fits_product(const Rows &rows, const Columns &columns,
+                            const Steps &steps) {
+  return fits<product_tiling>(rows, columns) && steps.trips >= 8;
+}
+
+/* The same for a nest of any size, whose steps store nothing. If it is too
+ * small for tiles, a thread runs the pieces of one iteration after another. */
+template <bool LeftAlongSteps, bool RightAlongSteps, class Rows, class Columns,
+          class Counter, class Start, class LoadLeft, class LoadRight,
+          class Step, class Finish>
+DP_ON_GPU void accumulate(const Rows &rows, const Columns &columns,
+                          const counted<Counter> &steps, Start start,
+                          LoadLeft load_left, LoadRight load_right, Step step,
+                          Finish finish) {
+  if (fits_product(rows, columns, steps))
+    return product<LeftAlongSteps, RightAlongSteps>(
+        rows, columns, steps, start, load_left, load_right, step, finish);
+#pragma unroll 1
+  for (auto i : share(grid_threads(y), rows)) {
+#pragma unroll 1
+    for (auto j : share(grid_threads(), columns)) {
+      auto state = start(i, j);
+      Counter k = steps.first;
+      for (auto left = steps.trips; left > 0; left--, k += Counter(steps.step))
+        take_step(step, i, j, k, state, load_left(i, k), load_right(j, k));
+      finish(i, j, state);
+    }
+  }
+}
+
+/* Gives each of the block's threads one of the `rows` at a time. All of them
+ * call `work`, between the `start` and the `finish` of those that have a row.
+ */
+template <class State, class Rows, class Start, class Finish, class Work>
+DP_ON_GPU void each_row(const Rows &rows, Start start, Finish finish,
+                        Work work) {
 #pragma unroll 1
   for (typename Rows::index part = blockIdx.x;
        part <= (rows.trips - 1) / blockDim.x; part += gridDim.x) {
@@ -178,6 +234,20 @@ DP_ON_GPU void sweep(const Rows &rows, const Steps &steps, Start start,
     State state = {};
     if (is_real)
       state = start(i);
+    work(i, state, is_real);
+    if (is_real)
+      finish(i, state);
+  }
+}
+
+/* As `product`, for one loop whose iterations all read the same operands. */
+template <class State, class Operands, class Rows, class Steps, class Start,
+          class Load, class Step, class Finish>
+DP_ON_GPU void sweep(const Rows &rows, const Steps &steps, Start start,
+                     Load load, Step step, Finish finish) {
+  constexpr unsigned depth = 256;
+  auto &tile = block::variable<Operands[depth], 0>();
+  auto take_steps = [&](auto i, State &state, bool is_real) DP_INLINED {
 #pragma unroll 1
     for (typename Steps::index round = 0; round <= (steps.trips - 1) / depth;
          round++) {
@@ -194,9 +264,8 @@ DP_ON_GPU void sweep(const Rows &rows, const Steps &steps, Start start,
       }
       block::sync();
     }
-    if (is_real)
-      finish(i, state);
-  }
+  };
+  each_row<State>(rows, start, finish, take_steps);
 }
 
 DP_ON_GPU bool fits_ragged() {
@@ -215,14 +284,7 @@ DP_ON_GPU void ragged(const Rows &rows, Start start, Load load, Step step,
   constexpr int depth = 256, longest = warp_size * depth / 2;
   auto &tile = warp::variable<Operands[depth], 0>();
   const int lane = warp::rank();
-#pragma unroll 1
-  for (typename Rows::index part = blockIdx.x;
-       part <= (rows.trips - 1) / blockDim.x; part += gridDim.x) {
-    bool is_real = threadIdx.x < rows.trips - part * blockDim.x;
-    auto i = rows[part * blockDim.x + threadIdx.x];
-    State state = {};
-    if (is_real)
-      state = start(i);
+  auto take_steps = [&](auto i, State &state, bool is_real) DP_INLINED {
     const auto own = state.dp_steps;
     using index = decltype(own.trips);
     using counter = decltype(own.first);
@@ -255,9 +317,8 @@ DP_ON_GPU void ragged(const Rows &rows, Start start, Load load, Step step,
       for (index k = 0; k < own.trips; k++)
         step(i, counter(first + k), state, load(counter(first + k)));
     }
-    if (is_real)
-      finish(i, state);
-  }
+  };
+  each_row<State>(rows, start, finish, take_steps);
 }
 
 /* For a stencil. A thread takes neighbouring iterations of a loop with a step

@@ -26,7 +26,7 @@ typedef struct dp_host_variable {
 /* clang-format off */
 #define DP_VARIABLE(x) {#x, DP_PLACE_OF(x), sizeof(__typeof__(x))}
 #define DP_UNSIZED(x) {#x, DP_NUMBER_OF(x), 0}
-#define DP_NUMBER(x) {#x, (dp_address)(x), 0}
+#define DP_NUMBER(x) {#x, DP_CAST(dp_address, x), 0}
 /* clang-format on */
 
 /* One run of a launcher. */
@@ -71,6 +71,13 @@ DP_API int dp_cuda_try(const char *dp_where, dp_launcher *dp_start,
 /* The work, in iterations of the innermost loop, from which that is tried. */
 #define DP_GPU_LOOP 100000
 
+/* In place of `dp_trips` and `dp_each`: enough iterations to keep a GPU busy,
+ * and enough operations to repay any launch and moving any data. */
+#define DP_AT_ANY_COST(trips) (trips) + 4096, 1e15
+
+#define DP_LENGTH_OF(first, bound, step)                                       \
+  dp_length_of(DP_CAST(double, first), DP_CAST(double, bound),                 \
+               DP_CAST(double, step))
 DP_INLINE double dp_length_of(double dp_first, double dp_bound,
                               double dp_step) {
   return __builtin_fabs((dp_bound - dp_first) / dp_step);
@@ -97,7 +104,16 @@ DP_API void dp_cuda_add_companion(int (*dp_load)(void));
 #define DP_C_FUNCTION extern __attribute__((__visibility__("hidden")))
 #endif
 
-#define DP_DECLARE_LAUNCHER(name) DP_C_FUNCTION void name(dp_cuda_call *)
+/* Takes a launcher's name, and the version of its kernels. That is a hash of
+ * all that they mean, and is part of the symbol, so no other companion links.
+ * The files of ABI 1 have it in the name. */
+#define DP_DECLARE_LAUNCHER(...)                                               \
+  DP_THIRD(__VA_ARGS__, DP_DECLARE_VERSION, DP_DECLARE_SYMBOL, 0)(__VA_ARGS__)
+#define DP_DECLARE_SYMBOL(name) DP_C_FUNCTION void name(dp_cuda_call *)
+#define DP_DECLARE_VERSION(name, version)                                      \
+  DP_DECLARE_SYMBOL(name) __asm__(#name "_" #version)
+#define DP_THIRD(...) DP_THIRD_OF(__VA_ARGS__)
+#define DP_THIRD_OF(first, second, third, ...) third
 
 /* A companion has the values that macros had when it was written. */
 #define DP_SAME_IN_KERNELS(macro, value)                                       \

@@ -49,6 +49,8 @@ typedef __UINTPTR_TYPE__ dp_address;
 /* The region's kernels take this variable as a DP_CUDA_RESULT, so it needs no
  * copy on a GPU. */
 #define DP_RESULT 0x80000u
+/* Such a variable that no data clause names. */
+#define DP_REDUCTION (DP_TO | DP_FROM | DP_IMPLICIT | DP_RESULT)
 /* Set by DP_POINTEE. In OpenACC, any other empty section counts as present. */
 #define DP_AT_POINTER 0x400000u
 /* For dp_declare: the variable's initialiser may run later. */
