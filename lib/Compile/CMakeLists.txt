@@ -21,6 +21,7 @@ depragma_library(Compile
     Relocation.cpp
     RuntimeBundle.cpp
     SourceTree.cpp
+    StaleCompanions.cpp
     Substitutions.cpp
     TokenGuard.cpp
     TranslationQueue.cpp

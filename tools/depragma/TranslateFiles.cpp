@@ -5,6 +5,7 @@
 #include "depragma/Compile/Cuda.h"
 #include "depragma/Compile/Relocation.h"
 #include "depragma/Compile/RuntimeBundle.h"
+#include "depragma/Compile/StaleCompanions.h"
 #include "depragma/Compile/TreeTranslation.h"
 #include "depragma/Report/Sarif.h"
 #include "depragma/Toolchain/Failure.h"
@@ -71,7 +72,16 @@ public:
     if (Line.WithRuntime)
       if (Error E = Runtime.addFiles(runtimeFolder(), Files))
         return E;
-    return writeFiles(Files);
+    Expected<Words> Removed = removeStaleCompanions(
+        Tree, Result, Texts,
+        [this](const TreeEntry &Entry) { return destination(Entry); }, Files);
+    if (!Removed)
+      return Removed.takeError();
+    if (Error E = writeFiles(Files))
+      return E;
+    for (const std::string &Path : *Removed)
+      errs() << "depragma: removed '" << Path << "', which nothing needs\n";
+    return Error::success();
   }
 
 private:

@@ -40,6 +40,16 @@ static bool carriesState(const DeviceFunction &K) {
   });
 }
 
+/// Whether each iteration could have had a team of its own, so that a program
+/// can count on no two being on one thread.
+static bool mayHaveOwnTeams(const ir::Node &N) {
+  const auto &Teams = N.get<ir::Workshare>()->Teams;
+  const auto *Launch = N.get<ir::Launch>();
+  const auto *Shape =
+      Launch ? std::get_if<ir::TeamShape>(&Launch->Shape) : nullptr;
+  return Teams && !Teams->Chunk && Shape && !Shape->Count;
+}
+
 static void planChunks(Planning &P, const DeviceFunction &K, Mapping &S) {
   const ir::Node &N = *S.Of;
   const auto *Loop = N.get<ir::Workshare>();
@@ -52,8 +62,9 @@ static void planChunks(Planning &P, const DeviceFunction &K, Mapping &S) {
   // would not coalesce, so they are kept only where the program can tell.
   const std::optional<ir::ThreadSchedule> &Threads = Loop->Threads;
   if (Threads && !Threads->IsDefault && S.InTeam != Role::None &&
-      (Threads->Chunk || (Threads->Kind == ScheduleKind::Static &&
-                          (asksThread(P) || carriesState(K)))))
+      (Threads->Chunk ||
+       (Threads->Kind == ScheduleKind::Static &&
+        (asksThread(P) || carriesState(K) || !mayHaveOwnTeams(N)))))
     S.ThreadChunk = N[Threads->Chunk];
 }
 

@@ -21,7 +21,7 @@ static void begin_nest(unsigned depth, const dp_index *trips,
   }
   dp_doacross nest = dp_doacross_start(loops, (int)depth, 1);
   dp_count count = (dp_count)trips[0];
-  dp_gomp_plan plan = {{0, count, 1, count}, schedule | DP_MONOTONIC, chunk};
+  dp_gomp_plan plan = {{0, count, 1, count}, schedule, chunk};
   dp_gomp_begin_loop(&plan, extras)->nest = nest;
 }
 

@@ -15,14 +15,16 @@ dp_schedule dp_gomp_schedule(long encoded) {
   dp_schedule kind = (dp_schedule)encoded & KIND_MASK;
   if (kind != DP_STATIC && kind != DP_DYNAMIC && kind != DP_GUIDED)
     kind = DP_RUNTIME;
-  return (unsigned)encoded & omp_sched_monotonic ? kind | DP_MONOTONIC : kind;
+  return kind;
 }
 
 static void push(dp_gomp_loop *loop, const dp_gomp_plan *plan) {
+  // libgomp keeps a thread's chunks in order even where GCC's call allows
+  // otherwise, and programs that were only ever run on it rely on that.
   loop->chunks = dp_loop_start(
       DP_GOMP_FIRST_INDEX,
       (dp_index)((dp_count)DP_GOMP_FIRST_INDEX + plan->space.count),
-      plan->schedule,
+      plan->schedule | DP_MONOTONIC,
       plan->chunk < INT64_MAX ? (dp_index)plan->chunk : INT64_MAX);
   loop->space = plan->space;
   loop->outer = dp_gomp_current_loop;
@@ -114,8 +116,7 @@ void dp_gomp_open_parallel_loop(dp_gomp_body *body, void *data,
 // Sections are a loop over their numbers, which start at 1.
 
 static dp_gomp_plan sections(unsigned count) {
-  return (dp_gomp_plan){
-      {1, (dp_count)count + 1, 1, count}, DP_DYNAMIC | DP_MONOTONIC, 1};
+  return (dp_gomp_plan){{1, (dp_count)count + 1, 1, count}, DP_DYNAMIC, 1};
 }
 
 /// The number of the section to run, or 0.

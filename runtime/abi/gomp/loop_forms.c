@@ -86,12 +86,11 @@ start_unsigned(UNSIGNED_LOOP, dp_schedule schedule, dp_count chunk,
 // The schedules of OpenMP 2.5 have a combined form from before GCC 4.9 too.
 #define ORIGINAL_LOOP(name, form, schedule)                                    \
   LOOP(ordered_##name, form, (schedule) | DP_ORDERED)                          \
-  COMBINED_LOOP(name, form, (schedule) | DP_MONOTONIC)                         \
+  COMBINED_LOOP(name, form, schedule)                                          \
   DP_EXPORT void GOMP_parallel_loop_##name##_start(                            \
       REGION, SIGNED_LOOP form##_PARAMETER(long)) {                            \
-    dp_gomp_open_parallel_loop(                                                \
-        body, data, threads,                                                   \
-        SIGNED_PLAN((schedule) | DP_MONOTONIC, form##_SIZE));                  \
+    dp_gomp_open_parallel_loop(body, data, threads,                            \
+                               SIGNED_PLAN(schedule, form##_SIZE));            \
   }
 
 ORIGINAL_LOOP(static, CHUNKED, DP_STATIC)

@@ -179,7 +179,26 @@ static void old_forms(void) {
   CHECK_EQ(omp_get_level(), 0);
 }
 
+// One thread waits in the first iteration while another does all the rest.
+static void chunks_in_order(void) {
+  int done = 0;
+#pragma omp parallel num_threads(2)
+  {
+    int previous = -1;
+#pragma omp for schedule(dynamic)
+    for (int i = 0; i < N; i++) {
+      while (i == 0 && __atomic_load_n(&done, __ATOMIC_ACQUIRE) < N - 1)
+        ;
+      __atomic_fetch_add(&done, 1, __ATOMIC_RELEASE);
+      CHECK(i > previous);
+      previous = i;
+    }
+  }
+  CHECK_EQ(done, N);
+}
+
 int main(void) {
+  chunks_in_order();
   extreme_bounds();
   nested();
   doacross();

@@ -115,8 +115,8 @@ DP_END_C
 /* Regions and tasks are calls, through which an exception may pass. */
 #ifdef __cplusplus
 extern "C++" {
-template <class Body, class... Values>
-void dp_call_region(Body &dp_body, dp_count, Values... dp_values) {
+template <class Body, class Type, class... Values>
+void dp_call_region(Body &dp_body, Type, Values... dp_values) {
   dp_body(dp_values...);
 }
 template <class Body, class... Values>
@@ -132,7 +132,7 @@ void dp_call_listed_task(Body &dp_body, dp_count dp_how, dp_task_clauses *,
 }
 /* An optimised loop's function is C in both languages. */
 template <class Type>
-void dp_call_region(void (&dp_body)(void *), Type *dp_arg, dp_count) {
+void dp_call_region(void (&dp_body)(void *), Type *dp_arg, dp_launch) {
   dp_body(dp_arg);
 }
 }
@@ -146,7 +146,7 @@ void dp_call_region(void (&dp_body)(void *), Type *dp_arg, dp_count) {
 #define dp_spawn dp_parallel
 #define dp_spawn_with(body, arg, how, list) dp_parallel(body, arg, how)
 #define dp_taskloop dp_spawn_with
-#define dp_run(on, body, arg, bytes, grid) ((void)(on), body(arg))
+#define dp_run(on, body, arg, bytes, grid) ((void)(on), (void)(grid), body(arg))
 
 /* C++ combines through dp_reduce_objects. */
 #define DP_FOLD_DP_ADD(a, b) ((a) + (b))
@@ -251,12 +251,18 @@ void dp_call_region(void (&dp_body)(void *), Type *dp_arg, dp_count) {
 #define dp_off_host() 0
 #undef DP_GLOBAL
 #define DP_GLOBAL(x) (x)
-#define dp_gangs(...) DP_ONE_THREAD
-#define dp_gangs_3d(...) DP_ONE_THREAD
-#define dp_teams(...) DP_ONE_THREAD
-#define dp_teams_of(...) DP_ONE_THREAD
-#define dp_grid_with(...) DP_ONE_THREAD
+#define DP_ONE_GANG (dp_gangs_3d)(1, 1, 1)
+#define dp_gangs(...) DP_ONE_GANG
+#define dp_gangs_3d(...) DP_ONE_GANG
+#define dp_teams(...) DP_ONE_GANG
+#define dp_teams_of(...) DP_ONE_GANG
 #define dp_gang_barrier() DP_NOTHING
+#define dp_cuda_run(on, launcher, list, ...) ((void)(list), 0)
+#define dp_cuda_try(where, launcher, list, ...) ((void)(list), 0)
+#define dp_cuda_try_loop dp_cuda_try
+#define dp_cuda_try_shared dp_cuda_try
+#define dp_cuda_bind(host, slot) DP_NOTHING
+#define dp_heap_open_early() DP_NOTHING
 #define dp_report(...) DP_NOTHING
 #define dp_require_shared_memory() DP_NOTHING
 #endif
