@@ -4,6 +4,7 @@
 #include "Context.h"
 #include "depragma/Facts/Expressions.h"
 #include "depragma/Frontend/PragmaState.h"
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 
@@ -305,10 +306,16 @@ Text Context::body(const Node &N, bool EndsBlock) const {
 
 Text Context::silenced(const Node &N, const Text &Code) const {
   // The user's own `push` and `pop` need not pair up within the construct.
-  if (!SilencesWarnings ||
-      llvm::any_of(DiagnosticPragmas, [&](const TokenLog::Entry *E) {
-        return N.Body.Where.contains(E->Where.Begin);
-      }))
+  // GCC allows no pragma in a default argument or a member's initialiser.
+  if (!SilencesWarnings || !N.OuterFunction ||
+      isLambdaCallOperator(N.OuterFunction) ||
+      N.DirectiveText.Begin <
+          File.offsetOf(N.OuterFunction->getBody()->getBeginLoc()) ||
+      llvm::any_of(
+          DiagnosticPragmas,
+          [&](const TokenLog::Entry *E) {
+            return N.Body.Where.contains(E->Where.Begin);
+          }))
     return Code;
   return Text("DP_BEGIN_GENERATED").addLine(Code).addLine("DP_END_GENERATED");
 }

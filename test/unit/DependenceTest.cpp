@@ -60,6 +60,17 @@ static double remembered(double v) { static __thread double w; return w = v; }
 static double tally(double v) { return total += v; }
 )";
 
+/// Takes the casts to `dp_index` of both languages out of a check.
+static void removeCasts(std::string &Check) {
+  for (const StringRef Cast : {"(dp_index)", "DP_CAST(dp_index, "})
+    for (size_t At = 0; (At = Check.find(Cast)) != std::string::npos;) {
+      Check.erase(At, Cast.size());
+      for (int Open = Cast.ends_with(")") ? 0 : 1; Open > 0; ++At)
+        if ((Open += (Check[At] == '(') - (Check[At] == ')')) == 0)
+          Check.erase(At, 1);
+    }
+}
+
 static Outcome analyseFile(const std::string &Text, const char *Path,
                            const char *Flag = "-O0") {
   std::string Source = Prelude.str() + Text;
@@ -86,9 +97,7 @@ static Outcome analyseFile(const std::string &Text, const char *Path,
     auto Name = [](const ValueDecl *V) { return V->getNameAsString(); };
     Result = {D.Is, D.Reason, llvm::join(Roles, " "),
               llvm::join(printCheck(D.Check, Name), " && ")};
-    for (size_t At = 0;
-         (At = Result.Check.find("(dp_index)")) != std::string::npos;)
-      Result.Check.erase(At, StringRef("(dp_index)").size());
+    removeCasts(Result.Check);
   };
   REQUIRE(parse(Request, Source, /*Repeat=*/false, llvm::errs(), Analyse));
   return Result;

@@ -110,7 +110,7 @@ void lowerUnnamedData(const Context &Cx) {
   for (const auto &[First, Last, Captured] : Cx.IR.CapturingLambdas) {
     Text Notes;
     for (const auto &[Name, Each] : Captured)
-      Notes += Cx.Write("depragma::captures($kind, $layout, $name),",
+      Notes += Cx.Write("(void)depragma::captures($kind, $layout, $name),",
                         kindOf(Each.Flags | MapTo), stringLiteral(Each.Layout),
                         Name) +
                " ";

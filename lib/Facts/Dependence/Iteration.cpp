@@ -70,9 +70,11 @@ Code SymbolTable::spell(const Polynomial &P) const {
     for (SymbolId S : M) {
       if ((*this)[S].Spelling.empty())
         return {};
-      Result.emplace_back(std::exchange(Begun, true) ? " * (dp_index)"
-                                                     : "(dp_index)");
+      Result.emplace_back(std::string(std::exchange(Begun, true) ? " * " : "") +
+                          (IsCxx ? "DP_CAST(dp_index, " : "(dp_index)"));
       llvm::append_range(Result, (*this)[S].Spelling);
+      if (IsCxx)
+        Result.emplace_back(")");
     }
   }
   return Result;

@@ -75,6 +75,9 @@ public:
   /// An expression that computes in `dp_index`; empty if there is none.
   Code spell(const Polynomial &P) const;
 
+  /// Whether its expressions have the casts of C++.
+  bool IsCxx = false;
+
 private:
   std::deque<Symbol> All;
   std::map<Code, SymbolId> BySpelling;

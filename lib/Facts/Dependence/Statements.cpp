@@ -29,7 +29,9 @@ void Walker::forget(const VariableSet &Variables) {
 Walker::Walker(const Surroundings &Around, ArrayRef<Variable> Private,
                Iteration &Result)
     : Around(Around), AST(Around.File.AST), Result(Result),
-      Symbols(Result.Symbols), Private(llvm::from_range, Private) {}
+      Symbols(Result.Symbols), Private(llvm::from_range, Private) {
+  Result.Symbols.IsCxx = Around.File.isCxx();
+}
 
 void Walker::stop(const Twine &Reason, SourceLocation Where) {
   if (!Result.Obstacle)
