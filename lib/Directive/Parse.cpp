@@ -11,6 +11,32 @@ namespace depragma {
 
 using namespace syntax;
 
+/// The tokens of `linear(x : ref, step(2))` as `linear(ref(x) : 2)`, which
+/// every real compiler knows.
+static SmallVector<Token> inOlderSpelling(Tokens Linear) {
+  const Tokens Inside = Linear.drop_front(2).drop_back();
+  const size_t Colon = findOutermost(Inside, tok::colon);
+  if (Colon == Inside.size())
+    return SmallVector<Token>(Linear);
+  SmallVector<Token> List(Inside.take_front(Colon));
+  SmallVector<Token> Step;
+  for (Tokens Part : splitAt(Inside.drop_front(Colon + 1), tok::comma)) {
+    if (Part.size() == 1 && listed("val ref uval", word(Part[0]))) {
+      List.insert(List.begin(), {Part[0], Linear[1]});
+      List.push_back(Linear.back());
+    } else {
+      unwrap(Part, "step");
+      Step = {Inside[Colon]};
+      llvm::append_range(Step, Part);
+    }
+  }
+  SmallVector<Token> Result(Linear.take_front(2));
+  Result.append(List);
+  Result.append(Step);
+  Result.push_back(Linear.back());
+  return Result;
+}
+
 namespace {
 
 class Parser : ClauseReader {
@@ -155,7 +181,13 @@ private:
   bool keepParameterNames() {
     if (!validateClauses(D, Report))
       return false;
+    auto &Passed = D.Clauses.front().Verbatim.Tokens;
+    Passed.clear();
     for (const Clause &C : D.Clauses) {
+      if (C.Kind == ClauseKind::Linear)
+        llvm::append_range(Passed, inOlderSpelling(C.Written.Tokens));
+      else
+        llvm::append_range(Passed, C.Written.Tokens);
       for (const ListItem &Item : C.Items) {
         Tokens Name = Item.Base.Tokens;
         if (Name.size() != 1 || !Name[0].isOneOf(tok::identifier, tok::kw_this))
@@ -381,20 +413,22 @@ private:
   }
 
   bool parseReductionIdentifier(Clause &C, Tokens Run) {
-    if (Run.size() == 2 && Run[0].is(tok::kw_operator))
-      Run = Run.drop_front();
-    if (Run.size() == 1 &&
-        Run[0].isOneOf(tok::plus, tok::minus, tok::star, tok::amp, tok::pipe,
-                       tok::caret, tok::ampamp, tok::pipepipe)) {
-      C.Identifier = tok::getPunctuatorSpelling(Run[0].getKind());
-      return true;
-    }
-    bool IsName = !Run.empty() && Run.back().is(tok::identifier) &&
-                  (Run.size() == 1 || Run[Run.size() - 2].is(tok::coloncolon));
-    if (!IsName)
+    const bool IsOperator =
+        !Run.empty() &&
+        Run.back().isOneOf(tok::plus, tok::minus, tok::star, tok::amp,
+                           tok::pipe, tok::caret, tok::ampamp, tok::pipepipe);
+    Tokens Qualifier = Run.empty() ? Run : Run.drop_back();
+    if (IsOperator && !Qualifier.empty() &&
+        Qualifier.back().is(tok::kw_operator))
+      Qualifier = Qualifier.drop_back();
+    if (Run.empty() || !(IsOperator || Run.back().is(tok::identifier)) ||
+        (!Qualifier.empty() && Qualifier.back().isNot(tok::coloncolon)))
       return Report.error(start(Run), "expected a reduction operator or name");
-    for (const Token &T : Run)
+    for (const Token &T : Qualifier)
       C.Identifier += T.is(tok::coloncolon) ? "::" : word(T);
+    C.Identifier += IsOperator
+                        ? tok::getPunctuatorSpelling(Run.back().getKind())
+                        : word(Run.back());
     return true;
   }
 

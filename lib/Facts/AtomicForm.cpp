@@ -103,6 +103,11 @@ public:
         }))
       return true;
     Form = {};
+    if (Operation Op = assignment(S); Op.Right) {
+      Form.V.Value = Op.Left;
+      Form.Captures = Captured::New;
+      return matchCompare(Op.Right);
+    }
     Form.Does = Action::Compare;
     const auto *Block = dyn_cast<CompoundStmt>(unbraced(S));
     const auto *If = dyn_cast_if_present<IfStmt>(

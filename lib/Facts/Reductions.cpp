@@ -160,7 +160,11 @@ std::optional<Reducer> ReductionTable::resolve(const Construct &C,
       continue;
     if (Distance == scopes::Associated &&
         R->Marker->getDeclContext()->isDependentContext()) {
-      if (Type->isDependentType() || !Result.Declared.empty())
+      auto IsAssociated = [&](QualType T) {
+        return !T->isDependentType() &&
+               distance(*R, C, Owner.Identifier, T) == scopes::Associated;
+      };
+      if (!Result.Declared.empty() || llvm::none_of(Types, IsAssociated))
         continue;
       File.Report.unsupported(Item.Base.location(),
                               "a reduction that a class template declares, "

@@ -263,8 +263,10 @@ ConstructTree findConstructs(const ParsedFile &File, Obstacles &InTheWay,
   for (const Directive &D : File.Record.Directives) {
     if (Only || Found.contains(D.Location))
       continue;
-    // A misplaced `cache` has no marker, and bears on no other construct.
-    if (D.is(Leaf::Cache) && D.AppliesTo == Association::Declarative) {
+    // Where a statement must come, these have no marker. They bear on no other
+    // construct.
+    if ((D.is(Leaf::Cache) || D.Name == "nothing") &&
+        D.AppliesTo == Association::Declarative) {
       Construct &C = Tree.All.emplace_back();
       C.Dir = &D;
       C.Leaves = D.Leaves;

@@ -75,7 +75,7 @@ public:
     Unit.Latest = &Record;
     D->Introducer = Introducer.Loc;
     D->Spelling = Written.Text;
-    if (D->is(Leaf::Cache) && AwaitsStatement)
+    if ((D->is(Leaf::Cache) || D->Name == "nothing") && AwaitsStatement)
       return keepWithoutMarker(std::move(*D), Record);
     AwaitsStatement =
         D->AppliesTo == Association::Block || D->AppliesTo == Association::Loop;
@@ -89,13 +89,14 @@ public:
 private:
   /// A marker would become the statement of the directive, the loop or the `if`
   /// before it.
-  void keepWithoutMarker(Directive Cache, PreprocessorRecord &Record) {
-    Report.warning(Cache.Location, "nonstandard",
-                   "'acc cache' belongs inside the braces of a loop, and has "
-                   "no effect here");
-    Cache.AppliesTo = Association::Declarative;
-    Cache.Clauses.clear();
-    Record.Directives.push_back(std::move(Cache));
+  void keepWithoutMarker(Directive D, PreprocessorRecord &Record) {
+    if (D.is(Leaf::Cache))
+      Report.warning(D.Location, "nonstandard",
+                     "'acc cache' belongs inside the braces of a loop, and has "
+                     "no effect here");
+    D.AppliesTo = Association::Declarative;
+    D.Clauses.clear();
+    Record.Directives.push_back(std::move(D));
   }
 
   Family F;

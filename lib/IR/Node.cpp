@@ -78,6 +78,8 @@ bool Module::isDeclaredAtUse(const NamedDecl *D) const {
 
 bool Module::isThreadprivate(const NamedDecl *D) const {
   const auto *Variable = dyn_cast<VarDecl>(D);
+  while (Variable && Variable->getInstantiatedFromStaticDataMember())
+    Variable = Variable->getInstantiatedFromStaticDataMember();
   return Variable && (Variable->getTLSKind() != VarDecl::TLS_None ||
                       Threadprivate.contains(Variable->getCanonicalDecl()));
 }

@@ -67,6 +67,17 @@ static bool designates(const Stmt *Whole, const Stmt *Part) {
       Whole);
 }
 
+/// Whether an initialiser of the reduction's copies names `omp_orig`.
+static bool startsFromOriginal(const Reducer &How) {
+  return llvm::any_of(How.Declared, [](const DeclaredReduction *R) {
+    return R->Initializer &&
+           llvm::any_of(R->Initializer->Tokens, [](const Token &Tok) {
+             return Tok.is(tok::identifier) &&
+                    Tok.getIdentifierInfo()->isStr("omp_orig");
+           });
+  });
+}
+
 namespace {
 
 class UseBinder {
@@ -436,9 +447,13 @@ private:
                        (!T->isArrayType() || T->isIncompleteArrayType() ||
                         (!NeedsWholeArray.contains(Copy.Variable) &&
                          !isOveraligned(Copy.Variable)));
-    // A thread could store the last value before another has read the first.
-    if (Copy.Last && (Copy.First || Copy.Linear || Copy.InSetUp) &&
-        (C.is(Leaf::For) || C.is(Leaf::Sections))) {
+    // A thread could store its result before another has read the original.
+    const bool Races =
+        Copy.Reduces ? Copy.Among == ReductionScope::AtOnce &&
+                           startsFromOriginal(*Copy.Reduces)
+                     : Copy.Last && (Copy.First || Copy.Linear || Copy.InSetUp);
+    if (Races &&
+        (C.is(Leaf::For) || C.is(Leaf::Sections) || C.is(Leaf::Scope))) {
       P.AfterCopies.emplace();
       P.MaySynchronise = true;
     }

@@ -418,7 +418,8 @@ static void planMemberCopy(Analysis &A, const Plan &P, PrivateCopy &Copy) {
         Where, "this kind of private copy of a bit-field or a packed member");
 }
 
-/// Refuses a use such as `next().total`, which the copy's name cannot replace.
+/// Refuses a use such as `next().total`, which the copy's name cannot replace,
+/// and one such as `T::total`, which means the member only once it is known.
 static void checkStaticMemberCopy(Analysis &A, const Plan &P,
                                   const PrivateCopy &Copy) {
   const auto *Static = dyn_cast<VarDecl>(Copy.Variable);
@@ -435,6 +436,14 @@ static void checkStaticMemberCopy(Analysis &A, const Plan &P,
                               "named through an object with side effects");
     return true;
   });
+  llvm::DenseSet<SourceLocation> Known;
+  for (const Use &U : collectUses(P.Of->Body).Uses)
+    Known.insert(U.Location);
+  for (const Use &U : A.Facts.usesInInstances(*P.Of, Static))
+    if (U.Decl == Static && Known.insert(U.Location).second)
+      A.File.Report.unsupported(U.Location,
+                                "a private copy of a static member that is "
+                                "named through a template's parameter");
 }
 
 void planAddresses(Analysis &A, Plan &P) {

@@ -118,10 +118,8 @@ static bool checkScanningLoop(Analysis &A, const Plan &P) {
         }) != 1)
       return Report.error(Where, "an 'inscan' reduction needs one 'omp scan' "
                                  "in the loop's body");
-    if (Copy.isSection() || T->isArrayType() ||
-        !(T->isDependentType() || T.isTriviallyCopyableType(A.File.AST)))
-      return Report.unsupported(
-          Where, "a scan of an array, or of what is not trivially copyable,");
+    if (Copy.isSection() || T->isArrayType())
+      return Report.unsupported(Where, "a scan of an array");
     if (!P.Loops->isRectangular() || P.Of->Dir->find(ClauseKind::Linear))
       return Report.unsupported(
           Where, "a scan with 'linear', or in a non-rectangular nest,");

@@ -106,6 +106,8 @@ void analyse(FilePlan &Result, const ParsedFile &File, Obstacles &InTheWay) {
     if (isExecuted(C) && !bindUses(A, Result[C]))
       return;
   for (const Construct &C : All)
+    narrowReductions(A, Result[C]);
+  for (const Construct &C : All)
     if (isExecuted(C) && checkMeaning(Result[C], Result, File) &&
         checkFidelity(Result[C], File))
       checkClasses(Result[C], File);

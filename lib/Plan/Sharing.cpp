@@ -15,6 +15,19 @@ using namespace clang;
 
 namespace depragma {
 
+/// Whether a template's variable, which the compute construct `C` treats by its
+/// type, is a scalar. Nothing if that is not known of every instantiation.
+static std::optional<bool> isScalarInInstances(const Analysis &A,
+                                               const Construct &C,
+                                               const ValueDecl *Variable) {
+  const ArrayRef<Use> Uses = A.Facts.usesInInstances(C, Variable);
+  auto IsScalar = [](const Use &U) { return U.Ref->getType()->isScalarType(); };
+  if (Uses.empty() || !A.maySeeInstances() ||
+      !llvm::all_equal(llvm::map_range(Uses, IsScalar)))
+    return std::nullopt;
+  return IsScalar(Uses.front());
+}
+
 /// Whether each thread that meets `C` is known to have its own `Variable`.
 /// Nothing if `C` is orphaned and the answer is its caller's.
 static std::optional<bool> isPrivateAround(const Analysis &A,
@@ -29,9 +42,15 @@ static std::optional<bool> isPrivateAround(const Analysis &A,
       return true;
     if (A.DeclaredIn.lookup(Variable) == Outer)
       return Automatic ? std::optional(true) : std::nullopt;
-    if (Outer->is(Leaf::Target))
-      return treatmentOf(A, *Outer, Variable).isPrivate() &&
-             (Outer->Dir->isOpenACC() || Outer->Leaves.size() == 1);
+    if (Outer->is(Leaf::Target)) {
+      if (!Outer->Dir->isOpenACC() && Outer->Leaves.size() > 1)
+        return false;
+      const Treatment How = treatmentOf(A, *Outer, Variable);
+      return How.Arrives == Transfer::ByType && !isMember(Variable) &&
+                     !Outer->is(Leaf::Kernels)
+                 ? isScalarInInstances(A, *Outer, Variable)
+                 : How.isPrivate();
+    }
     if (Outer->isOutlined())
       return Outer->Dir->find(ClauseKind::Default) ? std::nullopt
                                                    : std::optional(false);
@@ -391,6 +410,13 @@ private:
 
 bool readSharingClauses(Analysis &A, Plan &P) {
   return ClauseReader(A, P).run();
+}
+
+void narrowReductions(const Analysis &A, Plan &P) {
+  for (PrivateCopy &Copy : P.Privates)
+    if (Copy.Among == ReductionScope::AllTeams && !P.Of->is(Leaf::Teams) &&
+        !Copy.isPointee() && isPrivateAround(A, *P.Of, Copy.Variable) == true)
+      Copy.Among = ReductionScope::Thread;
 }
 
 } // namespace depragma

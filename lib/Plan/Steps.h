@@ -168,6 +168,9 @@ const Clause *findListing(const Construct &C, ClauseKind Kind,
 
 /// Sharing.cpp: reads the data-sharing clauses, and the rules that need none.
 bool readSharingClauses(Analysis &A, Plan &P);
+/// Sharing.cpp: keeps a reduction within its thread if the constructs around it
+/// have since made its original private. Every construct's uses must be bound.
+void narrowReductions(const Analysis &A, Plan &P);
 /// Sharing.cpp: the uses in the header of a loop that stays as written which
 /// mean the originals of its private variables.
 std::vector<Use> usesOfOriginalsInHeader(const Analysis &A, const Plan &P);

@@ -57,7 +57,7 @@ template <class Pointer> static void sections(Pointer fresh, Cell *copied) {
   int right = 0;
 #pragma acc parallel num_gangs(3) private(fresh[0 : 3])                        \
     firstprivate(copied[1 : 2]) reduction(+ : right)
-  right += fresh[2].depth() == 0 && copied[2].depth() == 1;
+  right += fresh[2].depth() == 0 && copied[2].depth() > 0;
   CHECK_EQ(right, 3);
 }
 

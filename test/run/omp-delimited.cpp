@@ -6,6 +6,7 @@
 
 #pragma omp declare simd uniform(a, n) aligned(a : 4) linear(i : n) simdlen(4)
 #pragma omp declare simd linear(ref(sum)), linear(val(i)) inbranch
+#pragma omp declare simd linear(sum : ref) linear(i : step(2), val) notinbranch
 int element(const int *a, int i, int n, int &sum) { return a[i] + n + sum; }
 
 static int visits(bool many) {

@@ -55,28 +55,33 @@ static Text functionsFor(const Context &Cx, const Node &N,
   std::string Type = spell(Cx, *R.TypeText);
   if (R.TypeText->Tokens.back().isOneOf(tok::star, tok::r_paren))
     Type = "__typeof__(" + Type + ")";
-  Text Initialise = "__builtin_memset(omp_priv, 0, sizeof *omp_priv);";
-  if (R.DeclaresCopy)
-    Initialise = Cx.Write(
-        R"(
-      $type dp_initial = $value;
-      __builtin_memcpy(omp_priv, &dp_initial, sizeof dp_initial);)",
-        Type, spell(Cx, initialValue(*Initializer), {"omp_priv", "omp_orig"}));
-  else if (Initializer)
-    Initialise = spell(Cx, *Initializer, {"omp_priv", "omp_orig"}) + ";";
-  return Cx.Write(R"(
+  Text Code = Cx.Write(R"(
     DP_UNUSED static void $combine(void *dp_out, void *dp_in) {
       $pragmas
       DP_UNUSED $type *omp_out = dp_out, *omp_in = dp_in;
       $combiner;
-    }
+    })",
+                       Cx.Free.get(Cx.nameOf(R) + "_combine"), Pragmas, Type,
+                       spell(Cx, *R.Combiner, {"omp_out", "omp_in"}));
+  // The copies are zeroed where they are made. The type may be incomplete here.
+  if (!Initializer)
+    return Code;
+  const Text Initialise =
+      R.DeclaresCopy
+          ? Cx.Write(
+                R"(
+      $type dp_initial = $value;
+      __builtin_memcpy(omp_priv, &dp_initial, sizeof dp_initial);)",
+                Type,
+                spell(Cx, initialValue(*Initializer), {"omp_priv", "omp_orig"}))
+          : Text(spell(Cx, *Initializer, {"omp_priv", "omp_orig"}) + ";");
+  return Code.addLine(Cx.Write(R"(
     DP_UNUSED static void $initialise($type *omp_priv, DP_UNUSED $type *omp_orig) {
       $pragmas
       $initialiser
     })",
-                  Cx.Free.get(Cx.nameOf(R) + "_combine"), Pragmas, Type,
-                  spell(Cx, *R.Combiner, {"omp_out", "omp_in"}),
-                  Cx.Free.get(Cx.nameOf(R) + "_initialise"), Initialise);
+                               Cx.Free.get(Cx.nameOf(R) + "_initialise"), Type,
+                               Pragmas, Initialise));
 }
 
 static bool holdsAddress(QualType T) {

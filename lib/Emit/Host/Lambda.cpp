@@ -188,6 +188,8 @@ private:
       addValue({Variable, Access::Copy, /*DropsRestrict=*/true, !Copy.IsRead,
                 Copy.Arrives},
                Cx.name(Variable));
+    else if (copiesObjects(Copy))
+      addLaunchSource(Copy);
     else if (Copy.needsOriginal() && OnDevice && Copy.isPointee())
       addValue(
           {Variable, Access::Copy, /*DropsRestrict=*/true, false, Copy.Arrives},
@@ -196,6 +198,54 @@ private:
              (OnDevice || typeOf(Variable)->isVariablyModifiedType()))
       addReference({Variable, Access::Rebound, false, false, Copy.Arrives},
                    Cx.original(N, Variable));
+  }
+
+  /// Whether a launch makes it from objects whose bytes may be no copy of them.
+  bool copiesObjects(const PrivateCopy &Copy) const {
+    if (!OnDevice || !Copy.needsOriginal() || !Copy.First || Copy.Last ||
+        (Copy.isSection() && !Copy.isPointee()))
+      return false;
+    QualType T = typeOf(Copy.Variable);
+    T = Cx.File.AST.getBaseElementType(
+        Copy.isSection() && T->isPointerType() ? T->getPointeeType() : T);
+    return mayHoldClassObjects(Cx, T) &&
+           (T->isDependentType() || !T.isTriviallyCopyableType(Cx.File.AST));
+  }
+
+  bool mayHaveSeveralThreads() const {
+    const ir::Launch &L = *N.get<ir::Launch>();
+    const auto *Gangs = std::get_if<ir::GangShape>(&L.Shape);
+    return N.is<ir::Fork>() || L.Unasked != ir::Launch::Count::One ||
+           (Gangs ? !Gangs->Counts.empty()
+                  : static_cast<bool>(std::get<ir::TeamShape>(L.Shape).Count));
+  }
+
+  void addLaunchSource(const PrivateCopy &Copy) {
+    const ValueDecl *Variable = Copy.Variable;
+    const std::string Lvalue = Cx.outer(N, Variable);
+    const std::string Name = Cx.original(N, Variable);
+    Text Objects = Write("DP_ADDRESS($x), DP_INNERMOST($x), sizeof $x", Lvalue);
+    if (Copy.isSection()) {
+      const Subscript &S = Copy.subscripts().front();
+      Objects = Write(
+          "$x, DP_INNERMOST($x[$lower]), $length * sizeof *$x", Lvalue,
+          S.Lower ? Cx.clauseOutside(N, S.Lower) : "0",
+          S.Length ? Cx.cast("dp_size", Cx.clauseOutside(N, S.Length)) : "1");
+    }
+    const Text Source =
+        Write("depragma::dp_at_launch(&dp_on, $objects, $several, $queued)",
+              Objects, mayHaveSeveralThreads() ? "true" : "false",
+              N.get<ir::Map>()->On.Queue ? "true" : "false");
+    if (Copy.isSection())
+      addValue({Variable, Access::Copy, /*DropsRestrict=*/true}, Name,
+               Cx.pointerCast("__typeof__(&*" + Lvalue + ")",
+                              Source + ".dp_pointer()")
+                   .str());
+    else if (typeOf(Variable)->isVariablyModifiedType())
+      addVariableArray(Variable, Name, Source.str() + ".dp_pointer()");
+    else
+      addVariable(Variable, "", "&", Name,
+                  Write("$source.dp_like($x)", Source, Lvalue).str());
   }
 
   void addCapture(const Capture &Shared) {
@@ -237,11 +287,16 @@ private:
   }
 
   void addValue(const Capture &Shared, StringRef Name) {
+    addValue(Shared, Name,
+             Shared.How == Access::Loaded
+                 ? referenceTo(Shared)
+                 : onDevice(Cx, Shared.Arrives,
+                            Cx.lvalue(Shared.Variable, N.Parent)));
+  }
+
+  void addValue(const Capture &Shared, StringRef Name,
+                const std::string &Value) {
     const ValueDecl *Variable = Shared.Variable;
-    std::string Value =
-        Shared.How == Access::Loaded
-            ? referenceTo(Shared)
-            : onDevice(Cx, Shared.Arrives, Cx.lvalue(Variable, N.Parent));
     const bool KeepType =
         !Shared.DropsRestrict || !typeOf(Variable).isRestrictQualified();
     std::string Unused = Shared.MayBeUnused ? "DP_UNUSED " : "";
@@ -262,6 +317,16 @@ private:
     return Name;
   }
 
+  /// Declares `Name` in the lambda as a reference to what is at `Address`, for
+  /// a variably modified type.
+  void addVariableArray(const ValueDecl *Variable, StringRef Name,
+                        const std::string &Address) {
+    const std::string Handle = Cx.nameFor(Variable, "outer");
+    pass("void *" + Handle, Address);
+    Inside.addLine(Write("DP_UNUSED $type &$name = *($type *)$handle;",
+                         nameType(Variable, true), Name, Handle));
+  }
+
   /// Declares `Name` in the lambda as a reference to the device's copy, or to
   /// what a lambda cannot capture.
   void addReference(const Capture &Shared, StringRef Name) {
@@ -269,10 +334,9 @@ private:
     std::string Handle = Cx.nameFor(Variable, "outer");
     std::string Lvalue = Cx.outer(N, Variable);
     if (typeOf(Variable)->isVariablyModifiedType()) {
-      pass("void *" + Handle,
-           onDevice(Cx, Shared.Arrives, "DP_ADDRESS(" + Lvalue + ")"));
-      Inside.addLine(Write("DP_UNUSED $type &$name = *($type *)$handle;",
-                           nameType(Variable, true), Name, Handle));
+      addVariableArray(
+          Variable, Name,
+          onDevice(Cx, Shared.Arrives, "DP_ADDRESS(" + Lvalue + ")"));
     } else if (OnDevice) {
       addVariable(Variable, Shared.MayBeUnused ? "DP_UNUSED " : "", "&", Name,
                   referenceTo(Shared));

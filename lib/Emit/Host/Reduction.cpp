@@ -167,11 +167,14 @@ private:
   void scalarInC() {
     std::string Declaration = declareCopy();
     if (!How.Declared.empty()) {
-      Code.Declarations.addLine(Write(R"(
-        $declaration;
-        $initialise(&$name, $original);)",
-                                      Declaration, declaredInC("initialise"),
-                                      Name, addressOf(Original)));
+      Code.Declarations.addLine(Declaration + ";")
+          .addLine(
+              How.Declared.front()->Initializer
+                  ? Write("$initialise(&$name, $original);",
+                          declaredInC("initialise"), Name, addressOf(Original))
+                  : Write(
+                        "__builtin_memset(DP_ADDRESS($name), 0, sizeof $name);",
+                        Name));
       if (!Copy.Scans)
         finish(Write(Alone ? "$combine($original, &$name);"
                            : "dp_reduce_with($combine, $original, &$name, 1);",
@@ -372,7 +375,12 @@ private:
             $function($to + dp_k, $from + dp_k);)",
                                    Count, declaredInC(Role), To, From));
       };
-      Out.addLine(ForEach("initialise", Storage, First));
+      Out.addLine(
+          How.Declared.front()->Initializer
+              ? ForEach("initialise", Storage, First)
+              : Write(
+                    "__builtin_memset($storage, 0, $count * sizeof *$storage);",
+                    Storage, Count));
       finish(Alone
                  ? ForEach("combine", destination(First).str(), Storage)
                  : Write("dp_reduce_with($combine, $first, $storage, $count);",

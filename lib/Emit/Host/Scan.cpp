@@ -13,6 +13,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Host.h"
+#include "depragma/Facts/Expressions.h"
 
 using namespace clang;
 
@@ -42,7 +43,11 @@ public:
     std::string Before = role("before");
     std::string Sums = role("sums");
     Text Sum = Write("$sums[dp_nth_sum]", Sums);
-    Text Store = Write("$sum = $total;", Sum, Total);
+    // The buffer is raw storage, in which an object must be built.
+    const bool IsObject = mayHoldClassObjects(Cx, typeOf(Copy.Variable));
+    Text Store = Write(IsObject ? "depragma::dp_cxx_build($sum, $total);"
+                                : "$sum = $total;",
+                       Sum, Total);
     addInput(Code, X);
     Code.Start.addLine(Write(
         R"(
@@ -59,7 +64,9 @@ public:
         .addLine(combine(Total, X))
         .addLine(Inclusive ? Store : Text());
     Code.BeforeOutput.addLine(Write("$x = $before;", X, Before))
-        .addLine(combine(X, Sum.str()));
+        .addLine(combine(X, Sum.str()))
+        .addLine(IsObject ? Write("depragma::dp_cxx_destroy($sum);", Sum)
+                          : Text());
     const Text Earlier =
         Write(R"(
       for (int dp_peer = 0; dp_peer < dp_thread_num(); dp_peer++) {

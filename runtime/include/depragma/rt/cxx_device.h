@@ -207,6 +207,61 @@ DP_CXX_INLINE detail::reference<Type> snapshot(const dp_offload *dp_on,
   return {dp_snapshot(dp_on, __builtin_addressof(dp_object))};
 }
 
+/* What a launch makes its firstprivate copies of some objects from. A snapshot
+ * of their bytes serves only if that is a copy, or if a device has changed the
+ * pointers in a closure. Otherwise several gangs need a copy that none of them
+ * can change, and a queued launch must end before this temporary does. */
+template <class Element> class dp_launch_source {
+  static constexpr bool dp_is_bytes = __is_trivially_copyable(plain<Element>);
+
+  dp_offload dp_launched;
+  dp_address dp_found;
+  bool dp_copies, dp_waits;
+  dp_heap_array<Element> dp_copy;
+
+public:
+  dp_launch_source(const dp_offload *dp_on, dp_address dp_host,
+                   Element *dp_first, dp_size dp_bytes, bool dp_several,
+                   bool dp_async)
+      : dp_launched(*dp_on),
+        dp_found(dp_is_bytes || (dp_on->dp_memory &&
+                                 detail::may_be_closure<plain<Element>>::value)
+                     ? dp_snapshot_address(dp_on, dp_host)
+                     : dp_host),
+        dp_copies(dp_several && dp_found == dp_host),
+        dp_waits(dp_async && (dp_copies || !dp_is_bytes)),
+        dp_copy(dp_copies ? dp_bytes : 0, dp_first) {
+    if (dp_copies)
+      dp_found += DP_NUMBER_OF(dp_copy.data()) - DP_NUMBER_OF(dp_first);
+  }
+  dp_launch_source(const dp_launch_source &) = delete;
+  dp_launch_source &operator=(const dp_launch_source &) = delete;
+  ~dp_launch_source() {
+    /* The higher bits name the current device. */
+    const int dp_queue = static_cast<int>(dp_launched.dp_queue);
+    dp_launched.dp_queue = DP_SYNC;
+    if (dp_waits && dp_queue != DP_SYNC)
+      dp_acc_wait(&dp_launched, dp_queue);
+  }
+
+  /* These two give what stands for dp_host. */
+  void *dp_pointer() const { return reinterpret_cast<void *>(dp_found); }
+  template <class Type> detail::reference<Type> dp_like(Type &) const {
+    return {static_cast<Type *>(dp_pointer())};
+  }
+};
+
+/* The objects are the variable at dp_host, or a section that it leads to. */
+template <class Element>
+dp_launch_source<Element>
+dp_at_launch(const dp_offload *dp_on, const volatile void *dp_host,
+             detail::elements<Element> dp_objects, dp_size dp_bytes,
+             bool dp_several, bool dp_async) {
+  return {
+      dp_on,   DP_NUMBER_OF(dp_host), dp_objects.dp_first, dp_bytes, dp_several,
+      dp_async};
+}
+
 /* The implicit data rules, for a variable whose type is not known until
  * instantiation: scalars are passed by value, and the rest is mapped. */
 template <class Type>

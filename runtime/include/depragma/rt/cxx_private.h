@@ -107,6 +107,14 @@ void dp_cxx_rebuild(elements<Element> dp_to, const void *dp_from,
 
 } // namespace detail
 
+/* These begin and end the life of a copy in raw storage. */
+template <class Type> void dp_cxx_build(Type &dp_made, Type &dp_from) {
+  detail::lifetime<Type>::begin(dp_made, dp_from);
+}
+template <class Type> void dp_cxx_destroy(Type &dp_made) {
+  detail::lifetime<Type>::end(dp_made);
+}
+
 /* Holds default-initialised or copy-constructed objects on the heap. They are
  * the innermost elements of Type, which may be a reference. */
 template <class Type> class dp_heap_array {

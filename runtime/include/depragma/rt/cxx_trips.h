@@ -43,11 +43,28 @@ DP_CXX_INLINE dp_index dp_cxx_trips(First dp_first, Bound dp_bound,
       sizeof(First) < sizeof(int) || static_cast<promoted>(-1) > 0);
 }
 
+/* An unsigned difference cannot say which iterator comes first. */
+template <class First, class Bound>
+DP_CXX_INLINE auto dp_cxx_distance(First &dp_first, Bound &dp_bound, rank<1>)
+    -> decltype(typename only_if<(plain<decltype(dp_bound - dp_first)>(-1) >
+                                  0)>::type(),
+                void(dp_first - dp_bound), void(dp_bound < dp_first),
+                dp_index()) {
+  return dp_bound < dp_first ? -static_cast<dp_index>(dp_first - dp_bound)
+                             : static_cast<dp_index>(dp_bound - dp_first);
+}
+template <class First, class Bound>
+DP_CXX_INLINE dp_index dp_cxx_distance(First &dp_first, Bound &dp_bound,
+                                       rank<0>) {
+  return static_cast<dp_index>(dp_bound - dp_first);
+}
+
 template <int Relation, class First, class Bound>
 DP_CXX_INLINE dp_index dp_cxx_trips(First &dp_first, Bound &dp_bound,
                                     dp_index dp_step, yes) {
   return detail::dp_cxx_trips<Relation>(
-      dp_index(), static_cast<dp_index>(dp_bound - dp_first), dp_step, no());
+      dp_index(), detail::dp_cxx_distance(dp_first, dp_bound, rank<1>()),
+      dp_step, no());
 }
 
 template <int Relation, class First, class Bound>

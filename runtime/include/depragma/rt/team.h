@@ -26,8 +26,9 @@ typedef dp_count dp_launch;
 #define DP_DEFAULT_THREADS DP_CAST(dp_launch, 0)
 #define DP_ONE_THREAD DP_CAST(dp_launch, 1)
 #define DP_THREADS_MASK DP_CAST(dp_launch, 0x7fffffff)
+/* As with GCC, 0 asks for the default. */
 DP_INLINE dp_launch dp_threads(dp_index dp_wanted) {
-  if (dp_wanted <= 0)
+  if (dp_wanted < 0)
     dp_fatal("the value of a num_threads clause must be positive");
   return DP_CAST(dp_launch, dp_wanted) < DP_THREADS_MASK
              ? DP_CAST(dp_launch, dp_wanted)
