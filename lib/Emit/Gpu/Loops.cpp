@@ -72,9 +72,7 @@ std::string Printer::loopName(const Loop &L) {
 /// must be evaluated before private copies hide a name.
 bool Printer::namesLoops(const Mapping &S) const {
   const auto *Product = std::get_if<ProductTiles>(&S.Tiles);
-  const bool HasOneForm = S.Tiles.index() == 0 ||
-                          std::holds_alternative<March>(S.Tiles) ||
-                          (Product && Product->IsExact);
+  const bool HasOneForm = S.Tiles.index() == 0 || (Product && Product->IsExact);
   const bool IsAlone = S.Loops.size() <= 1 && S.Privates.empty();
   return !HasOneForm || S.flattened() || S.Choice || !S.Gathered.empty() ||
          llvm::any_of(S.Privates, std::mem_fn(&Private::Last)) ||

@@ -183,8 +183,9 @@ Text beginOffload(const Context &Cx, const Node &N) {
   Text After = namePointers(Cx, N);
   for (const Capture &Shared : N.Captures)
     if (std::string Pointer = Cx.lvalue(Shared.Variable, N.Parent);
-        Shared.Arrives == Transfer::SharedPointer ||
-        Shared.Arrives == Transfer::PointerInPlace)
+        !Cx.Kernels.hasOnlyKernels(N) &&
+        (Shared.Arrives == Transfer::SharedPointer ||
+         Shared.Arrives == Transfer::PointerInPlace))
       After.addLine(Cx.Write("__typeof__($pointer) $copy = $value;", Pointer,
                              Cx.nameFor(Shared.Variable, "shared"),
                              onDevice(Cx, Transfer::Pointer, Pointer)));

@@ -139,12 +139,28 @@ Text deviceSite(const Context &Cx, const Node &N, const Text &OnCpu) {
       .addLine(endOffload(Cx, N));
 }
 
+/// An expression that uses `Named`, and does nothing.
+static Text mention(const Context &Cx, const Node &N, const ValueDecl *Named) {
+  const Text Name = Cx.lvalue(Named, N.Parent);
+  const DeclContext *Home = Named->getDeclContext()->getRedeclContext();
+  if (!Cx.isCxx() || Home->lookup(Named->getDeclName()).isSingleResult())
+    return "(void)" + Name;
+  const QualType Pointer = Cx.File.AST.getPointerType(Named->getType());
+  return Cx.Types.canName(Pointer) && !Cx.Types.mayBeHidden(Pointer)
+             ? "(void)" + Cx.cast(Cx.Types.declare({Pointer, {}}, ""), Name)
+             : Text();
+}
+
 Text lowerKernelsAlone(const Context &Cx, const Node &N) {
   const gpu::Launcher &Call = *Cx.Kernels.find(N);
+  // These lines come before the statement that is replaced.
+  if (N.Loops && N.Body.Hints.empty())
+    for (Range Hint : N.Loops->Loops.front().Hints)
+      Cx.Out.remove(Hint);
   std::vector<Text> Mentions;
-  Mentions.reserve(Call.Mentions.size());
   for (const ValueDecl *Each : Call.Mentions)
-    Mentions.push_back("(void)" + Text(Cx.lvalue(Each, N.Parent)));
+    if (Text Use = mention(Cx, N, Each); !Use.empty())
+      Mentions.push_back(std::move(Use));
   Text Code = Mentions.empty() ? Text() : Cx.Write.list(Mentions, 8) + ";";
   Code.addLine(evaluateBounds(Cx, N));
   const Text Stop = "DP_NO_CPU_VERSION();";

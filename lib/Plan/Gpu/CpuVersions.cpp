@@ -31,23 +31,32 @@ static bool asksForCpu(const ir::Node &Region) {
   return !Region.IsOutlined || Region.get<ir::Fork>()->If;
 }
 
-/// The function or global that `S` names, if the compiler would warn of one
-/// that is unused, and its name alone can stand for it.
-static const ValueDecl *internalAt(const Stmt *S) {
-  const ValueDecl *Named = nullptr;
-  if (const auto *Ref = dyn_cast<DeclRefExpr>(S))
-    Named = Ref->hadMultipleCandidates() ? nullptr : Ref->getDecl();
-  else if (const auto *Lookup = dyn_cast<UnresolvedLookupExpr>(S);
-           Lookup && Lookup->getNumDecls() == 1)
-    Named = dyn_cast<ValueDecl>(*Lookup->decls_begin());
-  if (!isa_and_present<FunctionDecl, VarDecl>(Named) || !Named->getIdentifier())
-    return nullptr;
-  const DeclContext *Home = Named->getDeclContext()->getRedeclContext();
-  const DeclContext::lookup_result Found = Home->lookup(Named->getDeclName());
-  return Home->isFileContext() && !Named->isExternallyVisible() &&
-                 Found.isSingleResult() && isa<ValueDecl>(Found.front())
-             ? cast<ValueDecl>(Named->getCanonicalDecl())
-             : nullptr;
+/// Whether `D` is a function or a global that a compiler would call unused.
+static bool isInternal(const NamedDecl *D) {
+  const auto *Function = dyn_cast<FunctionDecl>(D);
+  const bool IsPlain =
+      Function ? !Function->getPrimaryTemplate() &&
+                     Function->getFriendObjectKind() == Decl::FOK_None
+               : isa<VarDecl>(D) && !isa<VarTemplateSpecializationDecl>(D);
+  return IsPlain && D->getIdentifier() && !D->isExternallyVisible() &&
+         D->getDeclContext()->getRedeclContext()->isFileContext();
+}
+
+static void findMentions(Launcher &Alone) {
+  auto Add = [&](const NamedDecl *D) {
+    D = cast<NamedDecl>(D->getCanonicalDecl());
+    if (isInternal(D) && !llvm::is_contained(Alone.Mentions, D) &&
+        !llvm::is_contained(Alone.Values,
+                            HostValue{HostValue::Kind::Object, D}))
+      Alone.Mentions.push_back(cast<ValueDecl>(D));
+  };
+  anyNode(Alone.Of->Body.Root, [&](const Stmt *S) {
+    if (const auto *Ref = dyn_cast<DeclRefExpr>(S))
+      Add(Ref->getDecl());
+    else if (const auto *Lookup = dyn_cast<UnresolvedLookupExpr>(S))
+      llvm::for_each(Lookup->decls(), Add);
+    return false;
+  });
 }
 
 void dropCpuVersions(Program &Planned) {
@@ -58,16 +67,8 @@ void dropCpuVersions(Program &Planned) {
                    llvm::none_of(Each.Instances, [](const Region &R) {
                      return bool(R.Refused);
                    });
-    if (!Each.IsAlone)
-      continue;
-    anyNode(Each.Of->Body.Root, [&](const Stmt *S) {
-      if (const ValueDecl *Named = internalAt(S);
-          Named && !llvm::is_contained(Each.Mentions, Named) &&
-          !llvm::is_contained(Each.Values,
-                              HostValue{HostValue::Kind::Object, Named}))
-        Each.Mentions.push_back(Named);
-      return false;
-    });
+    if (Each.IsAlone)
+      findMentions(Each);
   }
 }
 

@@ -29,5 +29,15 @@
  * the file that it came from has had its warnings. */
 #pragma nv_diag_suppress 20, 63, 68, 69, 111, 128, 174, 177, 179, 186, 549, 550
 #pragma nv_diag_suppress 940, 2464
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+/* nvcc hands the host's compiler casts and stubs of its own making. */
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#pragma GCC diagnostic ignored "-Wzero-as-null-pointer-constant"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wuseless-cast"
+/* No other file has a companion's classes. */
+#pragma GCC diagnostic ignored "-Wsubobject-linkage"
+#endif
 
 #endif
