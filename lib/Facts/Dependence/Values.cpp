@@ -63,7 +63,7 @@ Value Walker::opaque(ArrayRef<Value> Operands, StringRef Format, bool MayTrap) {
     Code Text = Symbols.spell(Operand.Number);
     Spelt &= !Text.empty();
     if (Operand.Number.terms().size() > 1 ||
-        Operand.Number.symbols().size() > 1 || Text.size() > 2)
+        Operand.Number.symbols().size() > 1 || Text.size() > 2U + Symbols.IsCxx)
       Text = Code{"("} + Text + Code{")"};
     S.Spelling = S.Spelling + Code{Before.str()} + Text;
     llvm::append_range(S.Parts, Operand.Number.symbols());
