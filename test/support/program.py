@@ -19,6 +19,7 @@ class Program:
     threads: list[str]
     devices: list[str]
     cpu_regions: int
+    checks_lines: bool
 
     @property
     def uses_device(self) -> bool:
@@ -54,4 +55,5 @@ def read_program(path: Path) -> Program:
         threads=setting("THREADS") or DEFAULT_THREADS,
         devices=setting("DEVICES") or ["host"],
         cpu_regions=sum(map(int, setting("CPU-REGIONS"))),
+        checks_lines="__LINE__" in text or "source_location" in text,
     )

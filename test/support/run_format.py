@@ -71,8 +71,9 @@ def translate_commands(program: Program, for_cuda: bool = False) -> list[str]:
         return []
     chosen = program.cuda_flags if for_cuda else program.flags
     flags = " ".join(language(program) + chosen)
+    lines = "--line-directives" if program.checks_lines else ""
     return [
-        f"%depragma translate {source} -o {output} -- {flags}"
+        f"%depragma translate {lines} {source} -o {output} -- {flags}"
         for source, output in zip(program.sources, translated_sources(program))
     ]
 
