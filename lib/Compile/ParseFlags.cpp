@@ -228,6 +228,7 @@ Optimization optimizationFor(const CompileCommand &Command) {
               "-fassociative-math", "-freciprocal-math", "-ffinite-math-only",
               "-fno-signed-zeros", "-fno-honor-", "-fapprox-func"}),
       lastValue(Command, "-ffp-contract=").value_or("").take_front(4).str(),
+      hasAny(Command, {"-flto", "-fwhole-program"}),
       count_if(Command.Arguments, std::mem_fn(&CompileArgument::isSource)) > 1};
 }
 

@@ -9,6 +9,7 @@ depragma_library(Passes
     Nests/Branches.cpp
     Nests/Checks.cpp
     Nests/Costs.cpp
+    Nests/Errno.cpp
     Nests/Folding.cpp
     Nests/Fusion.cpp
     Nests/Independence.cpp
@@ -27,4 +28,5 @@ depragma_library(Passes
     Nests/Rounding.cpp
     Nests/Settled.cpp
     Nests/Simplify.cpp
-    Nests/Strips.cpp)
+    Nests/Strips.cpp
+    Nests/Visibility.cpp)

@@ -32,6 +32,8 @@ struct Optimization {
   bool ReordersFloats = false;
   /// The value of `-ffp-contract=`, or empty.
   std::string Contraction;
+  /// Whether the compiler may see every use of a global, as under -flto.
+  bool IsWholeProgram = false;
   /// Whether other sources are compiled with the same translations of headers.
   bool SharesHeaders = false;
   /// False where each region must run as itself, to be timed or be a kernel.

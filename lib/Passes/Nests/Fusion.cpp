@@ -94,7 +94,7 @@ static bool suitsAnyThread(const Draft &D, const ir::Module &M) {
 
 static std::optional<Nest> fused(const ir::Module &M, const FileFacts &Facts,
                                  const Optimization &How,
-                                 const VariableSet &ConstantStatics,
+                                 const VariableUses &Uses,
                                  llvm::ArrayRef<const ir::Node *> Regions) {
   ir::Node Site;
   Site.Function = Regions.back()->Function;
@@ -106,8 +106,8 @@ static std::optional<Nest> fused(const ir::Module &M, const FileFacts &Facts,
     return suitsAnyThread(Joint, M) ? "" : "it does not suit every thread";
   };
   Draft D;
-  if (!optimize({M, Site, Facts, ConstantStatics, nullptr, false, Regions}, How,
-                D, Arrange)
+  if (!optimize({M, Site, Facts, Uses, nullptr, false, Regions}, How, D,
+                Arrange)
            .empty())
     return std::nullopt;
   // It saves the start of a team, however little work there is.
@@ -127,7 +127,7 @@ static void noteFusion(llvm::ArrayRef<ir::Node *> Regions) {
 }
 
 void fuseRegions(ir::Module &M, const FileFacts &Facts, const Optimization &How,
-                 const NodeSet &Free, const VariableSet &ConstantStatics) {
+                 const NodeSet &Free, const VariableUses &Uses) {
   std::vector<ir::Node *> Outermost;
   llvm::copy_if(M.Nodes, std::back_inserter(Outermost),
                 [](const ir::Node *N) { return !N->Parent; });
@@ -140,8 +140,7 @@ void fuseRegions(ir::Module &M, const FileFacts &Facts, const Optimization &How,
     ir::Node &First = *Rest.front();
     const size_t Fewest = First.Children.size() > 1 ? 1 : 2;
     for (; Count >= Fewest && !First.Fused; Count -= First.Fused ? 0 : 1)
-      First.Fused =
-          fused(M, Facts, How, ConstantStatics, Rest.take_front(Count));
+      First.Fused = fused(M, Facts, How, Uses, Rest.take_front(Count));
     if (First.Fused) {
       First.LastFused = Rest[Count - 1];
       noteFusion(Rest.take_front(Count));

@@ -116,9 +116,16 @@ std::string nest::optimize(const Subject &From, const Optimization &How,
     return "its loops cannot be fused";
   if (std::string Why = limitRounding(D, From, How); !Why.empty())
     return Why;
+  if (!From.isForClang() && mayMoveCall(D))
+    return "GCC may move a call of 'sin' or 'cos', and so change 'errno'";
   if (std::string Why = Arrange(D); !Why.empty())
     return Why;
-  return addChecks(D, From);
+  if (std::string Why = addChecks(D, From); !Why.empty())
+    return Why;
+  if (const clang::ValueDecl *Variable = Visibility(From).findDisturbed(D))
+    return "the compiler may take " + quoted(Variable) +
+           " for a constant in other code";
+  return {};
 }
 
 /// Turns `Best` into the cheapest way to run it, or says why none is worth it.
@@ -175,18 +182,18 @@ static std::string optimizeShare(const nest::Subject &From,
 void optimizeLoops(ir::Module &M, const FileFacts &Facts,
                    const Optimization &How, InstanceLister Instances) {
   const ParsedFile &File = Facts.File;
-  std::optional<llvm::StringRef> InFile;
+  llvm::StringRef InFile;
   llvm::DenseSet<const ir::Node *> Free;
-  VariableSet ConstantStatics;
+  std::optional<nest::VariableUses> Uses;
   for (ir::Node *N : M.Nodes) {
     if (!N->is<ir::Workshare>() || !N->Loops)
       continue;
-    if (!InFile) {
+    if (!Uses) {
       InFile = obstacleInFile(File, Facts);
-      ConstantStatics = nest::findConstantStatics(File);
+      Uses.emplace(File, How.IsWholeProgram);
     }
     std::string Why =
-        (InFile->empty() ? obstacleInNode(*N, File) : *InFile).str();
+        (InFile.empty() ? obstacleInNode(*N, File) : InFile).str();
     if (File.isHeader() && How.SharesHeaders)
       Why = "its header serves several sources in this command";
     const bool IsTemplate = N->Function->isDependentContext();
@@ -200,8 +207,8 @@ void optimizeLoops(ir::Module &M, const FileFacts &Facts,
     }
     for (const ir::LoopInstance &Each : All) {
       nest::Draft Best;
-      Why = optimizeShare(
-          {M, *N, Facts, ConstantStatics, Each.Code, IsTemplate}, How, Best);
+      Why = optimizeShare({M, *N, Facts, *Uses, Each.Code, IsTemplate}, How,
+                          Best);
       Best.Key = Each.Key;
       if (Why.empty())
         N->Nests.push_back(std::move(Best));
@@ -211,8 +218,8 @@ void optimizeLoops(ir::Module &M, const FileFacts &Facts,
         : Why.empty() ? "not optimised, since no instantiation of it is known"
                       : "not optimised, since " + Why;
   }
-  if (How.MayFuse && File.Unit.IsForCompiler)
-    nest::fuseRegions(M, Facts, How, Free, ConstantStatics);
+  if (Uses && How.MayFuse && File.Unit.IsForCompiler)
+    nest::fuseRegions(M, Facts, How, Free, *Uses);
 }
 
 } // namespace depragma

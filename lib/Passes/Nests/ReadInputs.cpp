@@ -146,13 +146,12 @@ Place Reader::outerVariable(const clang::ValueDecl *Variable) {
       (How == depragma::Access::Decayed || isOffloaded()))
     fail("it uses a copy of the array " + quoted(Variable));
   Own->IsReachable =
-      !T->isScalarType() ||
-      (How != depragma::Access::Copy && How != depragma::Access::Loaded &&
-       !(IsPrivate && !Copy->Escapes) && !From.N.Loops->hasCounter(Planned) &&
-       !Variable->getType().isConstQualified() &&
-       !From.ConstantStatics.contains(
-           llvm::cast<clang::ValueDecl>(Variable->getCanonicalDecl())) &&
-       (From.IsInstance || Function.isExposed(Planned)));
+      !From.Uses.Unreachable.contains(canonical(Variable)) &&
+      (!T->isScalarType() ||
+       (How != depragma::Access::Copy && How != depragma::Access::Loaded &&
+        !(IsPrivate && !Copy->Escapes) && !From.N.Loops->hasCounter(Planned) &&
+        !Variable->getType().isConstQualified() &&
+        (From.IsInstance || Function.isExposed(Planned))));
   Place Result{.In = Own, .Lvalue = Lvalue, .Name = Variable->getName().str()};
   if (T->isArrayType()) {
     const auto *Fixed = AST.getAsConstantArrayType(T);
@@ -172,8 +171,14 @@ bool Reader::isCapturedAsItIs(const clang::VarDecl *Variable) const {
       Variable->getDeclContext() != From.N.Function)
     return false;
   const FunctionFacts &Function = From.Facts.of(From.N.OuterFunction);
+  // If only the nest made the region refer to a number, a compiler would no
+  // longer know its value afterwards.
   const bool IsFixed =
       Variable->getType()->isScalarType() &&
+      (Variable->getType()->isPointerType() ||
+       Variable->getType().isConstQualified() ||
+       ir::isRebound(Variable, &From.N) ||
+       !From.Facts.isLiveAfter(From.N.Site, From.N.Function, Variable)) &&
       !From.Facts.isEverWritten(From.N.OuterFunction, Variable);
   const auto *Capture =
       find_if(Closure->captures(), [&](const clang::LambdaCapture &Each) {
@@ -270,6 +275,8 @@ Value Reader::input(const SiteCode &Code, const std::string &Name, QualType T) {
   Value &Known = Inputs[Code];
   if (Known.Code)
     return Known;
+  if (T->isBooleanType())
+    D.Flags.insert(D.Symbols.size());
   if (T->isIntegerType())
     return Known = integer(T, addSymbol({Name, Symbol::Kind::Input, Code}));
   const unsigned Number = addVariable(Name, T);
@@ -283,7 +290,10 @@ Value Reader::isSet(const clang::Expr *Pointer) {
   if (P.In->Is != Object::Kind::Outer || P.In->Variable || P.Offset != 0 ||
       P.Index != 0)
     return unknownValue(Pointer);
-  return input(P.In->Address.in("(@ != DP_NULL)"), "has_" + P.Name, AST.IntTy);
+  const Value IsSet =
+      input(P.In->Address.in("(@ != DP_NULL)"), "has_" + P.Name, AST.IntTy);
+  D.Flags.insert(IsSet.Code->Value.symbols().front());
+  return IsSet;
 }
 
 } // namespace depragma::nest

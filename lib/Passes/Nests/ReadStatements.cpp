@@ -238,9 +238,7 @@ static std::set<const clang::DeclRefExpr *> assignedBy(const clang::Stmt *S) {
   return Found;
 }
 
-/// Whether `If` is the marker of a directive in any of the unit's files.
-static bool standsForDirective(const clang::IfStmt *If,
-                               const ParsedFile &File) {
+bool standsForDirective(const clang::IfStmt *If, const ParsedFile &File) {
   return any_of(File.Unit.Files, [&](const PreprocessorRecord &Record) {
     return any_of(Record.Directives, [&](const Directive &Each) {
       return Each.Location == If->getIfLoc();

@@ -260,9 +260,6 @@ Value Reader::arithmetic(clang::BinaryOperatorKind Kind, QualType T,
       Result.Known = remainder(Left, Right);
     return Result;
   }
-  for (const SymbolId S : Left.Value.symbols())
-    if (!Divides && !names(Both.Value, S))
-      D.Cancelled.insert(S);
   if (isAffine(Both.Value))
     Result.Known = std::move(Both);
   return Result;

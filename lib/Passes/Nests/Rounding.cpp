@@ -107,8 +107,8 @@ static bool mayCompareZeros(const Draft &D, const Subject &From,
     return isExtremum(E) && May(E) &&
            llvm::none_of(llvm::seq(2), [&](int Side) {
              return isLiteral(E.Operands[Side]) &&
-                    (Folds.of(*E.Operands[Side]) != Folding::Known::AsZero ||
-                     Folds.of(*E.Operands[1 - Side]) == Folding::Known::Never);
+                    (Folds.of(*E.Operands[Side]) != Known::AsZero ||
+                     Folds.of(*E.Operands[1 - Side]) < Known::AsZero);
            });
   });
 }
@@ -127,10 +127,9 @@ static bool mayFoldProduct(const Expr &E, const Folding &Folds, bool HasFma) {
     return Term->Text == "*" && !isLiteral(Term) &&
            llvm::all_of(Term->Operands,
                         [&](const ExprRef &Factor) {
-                          return Folds.of(*Factor) ==
-                                 Folding::Known::AsAnything;
+                          return Folds.of(*Factor) == Known::AsAnything;
                         }) &&
-           (HasFma || Folds.of(*E.Operands[1 - Side]) != Folding::Known::Never);
+           (HasFma || Folds.of(*E.Operands[1 - Side]) >= Known::AsZero);
   });
 }
 
@@ -138,9 +137,9 @@ static bool mayFoldProduct(const Expr &E, const Folding &Folds, bool HasFma) {
 /// the library's.
 static bool mayFoldCall(const Expr &E, const Folding &Folds) {
   return E.Is == Expr::Kind::Call && !isExactFunction(E.Text) &&
-         Folds.of(E) != Folding::Known::Never &&
+         Folds.of(E) >= Known::AsZero &&
          llvm::any_of(E.Operands, [&](const ExprRef &Argument) {
-           return Folds.of(*Argument) == Folding::Known::AsAnything;
+           return Folds.of(*Argument) == Known::AsAnything;
          });
 }
 

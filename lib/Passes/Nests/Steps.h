@@ -3,6 +3,8 @@
 //
 //   1. Read the loop into a `Nest`                    Read*.cpp
 //      and rule out what a compiler may round anew    Rounding.cpp, Folding.cpp
+//      given what it can see of the inputs            Visibility.cpp
+//      or a call that it may move                     Errno.cpp
 //   2. Drop what is unused, keep sums in variables,   Simplify.cpp
 //      reshape branches,                              Branches.cpp
 //      and try the loops in another order             Reorder.cpp
@@ -30,12 +32,48 @@ inline bool isSmall(const llvm::APSInt &Number) {
          llvm::isInt<32>(Number.getExtValue());
 }
 
+/// Visibility.cpp: what the whole unit does with its variables.
+struct VariableUses {
+  VariableUses(const ParsedFile &File, bool IsWholeProgram);
+
+  /// Whether the compiler sees all the code that can name the variable.
+  bool areAllSeen(const clang::ValueDecl *Variable) const {
+    return IsWholeProgram || !Variable->isExternallyVisible();
+  }
+
+  /// The template's own declaration, for a local variable of an instantiation.
+  const clang::ValueDecl *asWritten(const clang::ValueDecl *Variable) const;
+
+  bool IsWholeProgram;
+  llvm::DenseMap<clang::SourceLocation, const clang::ValueDecl *> Locals;
+  /// The pointers that get the result of a call or of `new`.
+  VariableSet Allocated;
+  llvm::DenseMap<const clang::ValueDecl *, unsigned> Names;
+  /// The statics that no pointer can lead to, and what is surely stored to.
+  VariableSet Unreachable, Stored;
+  /// Each variable, with a pointer or a reference that may lead to it.
+  std::vector<std::pair<const clang::ValueDecl *, const clang::ValueDecl *>>
+      Copies;
+  /// The variables that start with one value several times, and the types of
+  /// the elements of those that a pointer can lead to.
+  VariableSet Repeating;
+  std::vector<clang::QualType> Tables;
+};
+
+inline const clang::ValueDecl *canonical(const clang::ValueDecl *Variable) {
+  return llvm::cast<clang::ValueDecl>(Variable->getCanonicalDecl());
+}
+
+/// ReadStatements.cpp: whether `If` is the marker of a directive in any of the
+/// unit's files.
+bool standsForDirective(const clang::IfStmt *If, const ParsedFile &File);
+
 /// The loop of a node that is to be optimised, in one instantiation.
 struct Subject {
   const ir::Module &M;
   const ir::Node &N;
   const FileFacts &Facts;
-  const VariableSet &ConstantStatics;
+  const VariableUses &Uses;
   const clang::Stmt *Code;
   bool IsInstance;
   /// Regions to read one after the other, in the place of `Code`. `N` then only
@@ -77,8 +115,8 @@ struct Draft : Nest {
   bool HasFoldedParts = false;
   /// The variables whose declared value is never read.
   std::set<unsigned> Unset;
-  /// The symbols that drop out of some sum, as `i` does of `(i + 1) - i`.
-  std::set<SymbolId> Cancelled;
+  /// The inputs that are 0 or 1.
+  std::set<SymbolId> Flags;
   /// Whether a proof was sought for the divided loop, and none was found.
   bool LacksProof = false;
   bool IsInterchanged = false;
@@ -142,36 +180,77 @@ private:
   std::map<std::pair<Expr::Kind, unsigned>, Rank> Ranks;
 };
 
-/// Folding.cpp: what a compiler could find a value to be, on some path.
+/// What a compiler could find a value to be, on some path.
+enum class Known {
+  Never,
+  /// It can do algebra on a whole number, and so find that `k - k` is 0.
+  IfCancelled,
+  AsZero,
+  AsAnything
+};
+
+/// Visibility.cpp: what a compiler can see of the values that the loop starts
+/// with.
+class Visibility {
+public:
+  explicit Visibility(const Subject &From) : From(From) {}
+
+  /// Whether it comes through the runtime or the linker, and so is unknown.
+  bool isHidden(const SiteCode &Input) const;
+  Known ofElement(const Array &In, bool HasHiddenIndex) const;
+  /// A variable that other code reads, and that a compiler could take for a
+  /// constant if the nest did not have its address. Null if there is none.
+  const clang::ValueDecl *findDisturbed(const Nest &Of) const;
+
+private:
+  bool isHidden(const clang::ValueDecl *Root) const;
+  bool isDisturbed(const clang::ValueDecl *Variable) const;
+
+  const Subject &From;
+  mutable std::map<const clang::ValueDecl *, bool> Hidden;
+};
+
+/// Folding.cpp: the same for the values that the loop computes.
 class Folding {
 public:
-  enum class Known { Never, AsZero, AsAnything };
-
   Folding(const Draft &D, const Subject &From);
   Known of(const Expr &E) const;
 
 private:
-  bool isHidden(const SiteCode &Input) const;
-  bool isHidden(const Polynomial &P) const;
+  bool isHidden(const Polynomial &P, bool InEachIteration) const;
   bool isLong(SymbolId Counter) const;
+  bool isFollowed(const Access &A) const;
+  bool isAssigned(const Expr &E) const {
+    return E.Is == Expr::Kind::Variable && Values.contains(E.Variable);
+  }
+  const Expr *defined(const Expr *E) const;
+  bool areAlike(const Expr &A, const Expr &B) const;
+  void addSources(const Expr &E, std::set<const Expr *> &All) const;
+  bool mayCancel(const Expr &E) const;
+  Known ofWhole(const Expr &E, llvm::ArrayRef<Known> Parts) const;
   Known ofOperator(const Expr &E) const;
-  void reveal(const Polynomial &P);
-  void noteEqual(const ExprRef &E, Known Other);
+  Known untested(const Expr &E) const;
+  void noteEqual(const Expr &E, Known Other);
   void noteTests(const Expr &E);
 
   const Draft &D;
-  const Subject &From;
+  const clang::ASTContext &AST;
+  const Visibility Given;
+  const std::map<Access, bool> Elements;
   Holdings<Known> Held;
-  /// The elements that a compiler can trace to a store or a test. It cannot
-  /// from one long loop to another.
-  std::set<Access> Followed;
-  /// The inputs and counters that a compiler may know in a part of the loop.
+  /// The values that each variable, and each array, is given.
+  std::map<unsigned, std::vector<const Expr *>> Values, Stores;
+  /// The comparisons of order between floating-point numbers.
+  std::vector<const Expr *> Orders;
+  /// What the outcome of a test can tell of an expression.
+  std::map<const Expr *, Known> Tested;
+  /// The inputs and counters that it can tell.
   std::set<SymbolId> Revealed;
+  /// The loops whose first iterations a compiler may write out, however long
+  /// they are.
+  std::set<SymbolId> Peeled;
 };
 
-/// The static scalars that the unit does nothing with but read. A compiler
-/// takes them for constants everywhere, unless a check needs their addresses.
-VariableSet findConstantStatics(const ParsedFile &File);
 /// Whether `E` has nothing but literals and operators.
 bool isLiteral(const ExprRef &E);
 
@@ -180,11 +259,14 @@ bool isLiteral(const ExprRef &E);
 std::string limitRounding(Draft &D, const Subject &From,
                           const Optimization &How);
 
+/// Errno.cpp: whether GCC could drop or add a call that sets errno.
+bool mayMoveCall(const Draft &D);
+
 /// Fusion.cpp: gives neighbouring regions over one range a single loop. Only
 /// the nodes in `Free` may take part.
 void fuseRegions(ir::Module &M, const FileFacts &Facts, const Optimization &How,
                  const llvm::DenseSet<const ir::Node *> &Free,
-                 const VariableSet &ConstantStatics);
+                 const VariableUses &Uses);
 
 /// Simplify.cpp
 void removeUnused(Draft &D);
