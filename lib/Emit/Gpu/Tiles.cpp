@@ -197,6 +197,7 @@ Text Printer::product(const Mapping &S, const ProductTiles &Planned) {
   // The state is a struct, unless it is one variable.
   Text State = Write("dp_state"), Own = Write("dp_own"), Sum = Write("dp_sum");
   std::vector<Text> Members;
+  Members.reserve(Planned.State.size() + 2);
   for (const ValueDecl *Each : Planned.State)
     Members.emplace_back(M.mutableType(typeOf(Each), M.localName(Each)));
   if (Element)

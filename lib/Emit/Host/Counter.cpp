@@ -192,7 +192,7 @@ Counter::Header Counter::ownHeader(const Text &Part) const {
   QualType T = typeOf(L.Counter);
   StringRef Name = Cx.name(L.Counter);
   const auto End = [&](StringRef Member) {
-    const Text Value = Part + Member;
+    Text Value = Part + Member;
     if (!T->getContainedDeducedType() && T->isSignedIntegerType() &&
         Cx.File.AST.getIntWidth(T) == 64)
       return Value;
