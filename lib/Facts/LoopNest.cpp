@@ -133,7 +133,8 @@ private:
   }
 
   bool readRange(Loop &L, const CXXForRangeStmt *S) {
-    if (S->getInit())
+    // `unroll` leaves such a loop as it is, and the others refuse it anyway.
+    if (S->getInit() && !C.Dir->is(Leaf::Transform))
       return Report.error(
           S->getInit()->getBeginLoc(),
           "a parallel range-based loop cannot have an init-statement");

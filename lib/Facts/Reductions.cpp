@@ -119,7 +119,7 @@ static bool isBuiltin(StringRef Identifier) {
 }
 
 static bool builtinApplies(StringRef Identifier, QualType T, bool IsCxx) {
-  if (!isBuiltin(Identifier) || (!IsCxx && T->isComplexIntegerType()))
+  if (!isBuiltin(Identifier))
     return false;
   if (T->isDependentType() || (IsCxx && T->isRecordType()))
     return true;

@@ -7,6 +7,7 @@ depragma_library(Normalize
     Expand/Allocate.cpp
     Expand/Attributes.cpp
     Expand/Expand.cpp
+    Expand/Increments.cpp
     Expand/Iterations.cpp
     Expand/Lookup.cpp
     Expand/Mappers.cpp

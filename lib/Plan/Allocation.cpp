@@ -34,12 +34,16 @@ static bool readAllocation(Analysis &A, Plan &P, const Clause &Owner,
   if (isPredefinedAllocator(C[Owner.Value]) && Owner.Arguments.empty())
     return true;
   QualType T = typeOf(Variable);
-  if (!Copy || Copy->Reduces || Copy->Linear || Copy->IsCounter ||
-      Copy->Conditional || C.is(Leaf::Simd) || T->isDependentType() ||
+  if (!Copy ||
+      (Copy->Reduces && (!isPlainReduction(P, *Copy) ||
+                         !T->isArithmeticType() || Copy->InPlace)) ||
+      Copy->Linear || Copy->IsCounter || Copy->Conditional ||
+      C.is(Leaf::Simd) || T->isDependentType() ||
       (A.File.isCxx() && !T.isTrivialType(A.File.AST)))
     return A.File.Report.unsupported(
         Where, "an allocator that is not predefined, or an alignment, for "
-               "anything but a plain private copy of a trivial type");
+               "anything but a plain private copy of a trivial type, or a "
+               "scalar's built-in reduction,");
   Copy->Allocation = {Owner.Value, Owner.Arguments.empty()
                                        ? Expression()
                                        : Owner.Arguments.front().Value};

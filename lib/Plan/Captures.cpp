@@ -408,12 +408,9 @@ static void planMemberCopy(Analysis &A, const Plan &P, PrivateCopy &Copy) {
       isRebound(Member, P.Parent))
     return;
   Copy.OriginalHasAddress = false;
-  const bool IsPlainReduction =
-      Copy.Reduces && Copy.Reduces->Declared.empty() && !Copy.Scans &&
-      Copy.Among != ReductionScope::Tasks && P.Partials.empty();
   if (P.Of->nearest(Leaf::Target) ||
       !(typeOf(Member)->isScalarType() || isOfUnknownKind(typeOf(Member))) ||
-      Copy.Allocation || (Copy.Reduces && !IsPlainReduction))
+      Copy.Allocation || (Copy.Reduces && !isPlainReduction(P, Copy)))
     A.File.Report.unsupported(
         Where, "this kind of private copy of a bit-field or a packed member");
 }

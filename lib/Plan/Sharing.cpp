@@ -375,6 +375,13 @@ private:
                                       : ReductionScope::AtOnce;
   }
 
+  bool isAllocatedAround(const ValueDecl *Variable) const {
+    for (const Construct *Outer = C.Parent; Outer; Outer = Outer->Parent)
+      if (const PrivateCopy *Copy = A.Result[*Outer].findPrivate(Variable))
+        return Copy->Allocation.has_value();
+    return false;
+  }
+
   /// One thread runs all lanes, and the real compiler gives each its own copy.
   /// A copy of our own is needed only to leave the original unchanged, or to
   /// keep threads apart.
@@ -390,10 +397,12 @@ private:
                   Copy.Among == ReductionScope::Thread && !C.is(Leaf::Simd);
     Copy.InPlace =
         Simple ? isPrivateAround(A, C, Copy.Variable) == true : Serial;
-    // The real compiler's `simd` would give the loop's header a lane's copy.
+    // The real compiler's `simd` would give the loop's header a lane's copy,
+    // and would take the name of an allocated variable for that of a pointer.
     if (C.is(Leaf::Simd) &&
-        llvm::any_of(usesOfOriginalsInHeader(A, P),
-                     [&](const Use &U) { return U.Decl == Copy.Variable; }))
+        (isAllocatedAround(Copy.Variable) ||
+         llvm::any_of(usesOfOriginalsInHeader(A, P),
+                      [&](const Use &U) { return U.Decl == Copy.Variable; })))
       Copy.InPlace = false;
     // If the loop does not run, the value that goes back is the original's.
     Copy.First |= Copy.Last && !Copy.IsCounter && !Copy.Linear;
@@ -410,6 +419,11 @@ private:
 
 bool readSharingClauses(Analysis &A, Plan &P) {
   return ClauseReader(A, P).run();
+}
+
+bool isPlainReduction(const Plan &P, const PrivateCopy &Copy) {
+  return Copy.Reduces && Copy.Reduces->Declared.empty() && !Copy.Scans &&
+         Copy.Among != ReductionScope::Tasks && P.Partials.empty();
 }
 
 void narrowReductions(const Analysis &A, Plan &P) {

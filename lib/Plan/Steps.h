@@ -168,6 +168,8 @@ const Clause *findListing(const Construct &C, ClauseKind Kind,
 
 /// Sharing.cpp: reads the data-sharing clauses, and the rules that need none.
 bool readSharingClauses(Analysis &A, Plan &P);
+/// Sharing.cpp: whether it is a built-in reduction, with no scan and no tasks.
+bool isPlainReduction(const Plan &P, const PrivateCopy &Copy);
 /// Sharing.cpp: keeps a reduction within its thread if the constructs around it
 /// have since made its original private. Every construct's uses must be bound.
 void narrowReductions(const Analysis &A, Plan &P);

@@ -75,7 +75,23 @@ template <class T> static void queued(int *out, int length) {
 #pragma acc wait
 }
 
+class Secret {
+  Secret(const Secret &other) : value(other.value) {}
+
+public:
+  int value = 2;
+  Secret() {}
+  static void copy() {
+    Secret one;
+    int sum = 0;
+#pragma omp target teams num_teams(2) firstprivate(one) reduction(+ : sum)
+    sum += one.value;
+    CHECK_EQ(sum, 4);
+  }
+};
+
 int main() {
+  Secret::copy();
   changed_by_a_team<Box>();
   int out[5] = {};
   queued<Box>(out, 2);

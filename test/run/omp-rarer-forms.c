@@ -68,7 +68,53 @@ static void unlisted_bound(int count) {
   CHECK(marks[0] && marks[19]);
 }
 
+static void chained_steps(int width, unsigned wide) {
+  int up = 0, down = 0;
+#pragma omp parallel for collapse(2) reduction(+ : up)
+  for (int i = 0; i < 30; i = i + width - 1)
+    for (long j = 9; j > 0; j = j + wide - 2 * wide + 1)
+      up += i;
+#pragma omp simd reduction(+ : down)
+  for (int i = 30; i > 0; i = i - width + 1)
+    down += i;
+  CHECK(up == 3 * 135 && down == 165);
+}
+
+static void complex_integers(void) {
+  _Complex long sum = 1, products[2] = {1, 2}, unit = 0;
+  __imag__ unit = 1;
+#pragma omp parallel for reduction(+ : sum) reduction(* : products)
+  for (int i = 0; i < 10; i++) {
+    sum += i + unit;
+    products[1] *= unit;
+  }
+  CHECK(sum == 46 + 10 * unit && products[0] == 1 && products[1] == -2);
+}
+
+static void allocated_reduction(void) {
+  omp_alloctrait_t trait = {omp_atk_alignment, 4096};
+  omp_allocator_handle_t pages =
+      omp_init_allocator(omp_default_mem_space, 1, &trait);
+  int aligned = 1, most = -9;
+#pragma omp parallel reduction(+ : aligned) allocate(pages : aligned)
+  {
+    int *volatile address = &aligned;
+    aligned += (unsigned long)address % 4096 == 0;
+#pragma omp simd reduction(+ : aligned)
+    for (int i = 0; i < 10; i++)
+      aligned++;
+#pragma omp for reduction(max : most) allocate(align(64) : most)
+    for (int i = 0; i < 5; i++)
+      most = i - 7 > most ? i - 7 : most;
+  }
+  CHECK(aligned == 45 && most == -3);
+  omp_destroy_allocator(pages);
+}
+
 int main(void) {
+  chained_steps(4, 4);
+  complex_integers();
+  allocated_reduction();
   reduction_of_a_later_type(0);
   nothing_before_a_statement(0);
   captured_choice();

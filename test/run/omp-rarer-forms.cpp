@@ -1,5 +1,6 @@
 // The C++ counterpart of omp-rarer-forms.c.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+// FLAGS: -std=c++20
 // THREADS: 4
 
 #include "Inputs/check.h"
@@ -56,7 +57,25 @@ static void unsigned_difference(Place low, Place high) {
   CHECK(up == 0 && down == 2);
 }
 
+template <class T> static void loop_headers(T width) {
+  int cells[6] = {1, 2, 3, 4, 5, 6}, sum = 0;
+#pragma omp parallel for reduction(+ : sum) allocate(align(256) : sum)
+  for (T *each = cells; each < cells + 6; each = each + width - 1)
+    sum += *each;
+  CHECK_EQ(sum, 9);
+}
+
+static void unrolled_range() {
+  int cells[3] = {1, 2, 3}, sum = 0;
+#pragma omp unroll partial(2)
+  for (int weight = 2; int each : cells)
+    sum += weight * each;
+  CHECK_EQ(sum, 12);
+}
+
 int main() {
+  loop_headers(3);
+  unrolled_range();
   qualified_operator();
   threadprivate_of_an_instantiation();
   unsigned_difference({3}, {5});

@@ -341,6 +341,8 @@ PrivateCode privatise(const Context &Cx, const Node &N,
       continue;
     if (Copy.Allocation) {
       addAllocated(Cx, N, Copy, Code);
+      if (Copy.Reduces)
+        addReduction(Cx, N, Copy, Code);
       continue;
     }
     if (Copy.Reduces || Copy.isSection()) {

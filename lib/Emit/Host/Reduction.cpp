@@ -42,8 +42,9 @@ public:
                   PrivateCode &Code, bool IsPartial = false)
       : Cx(Cx), Write(Cx.Write), N(N), Copy(Copy), How(*Copy.Reduces),
         Code(Code), Variable(Copy.Variable), IsPartial(IsPartial),
-        Name(IsPartial ? Cx.nameFor(Variable, "partial")
-                       : Cx.name(Variable).str()),
+        Name(IsPartial         ? Cx.nameFor(Variable, "partial")
+             : Copy.Allocation ? Cx.lvalue(Variable, &N)
+                               : Cx.name(Variable).str()),
         Original(N.is<ir::Taskgroup>() ? Cx.outer(N, Variable)
                                        : Cx.original(N, Variable)),
         Op(builtin(How.Builtin)), Alone(Copy.Among != ReductionScope::Team),
@@ -156,12 +157,32 @@ private:
                                                 : "gang_reduce";
   }
 
+  /// What comes before the `=` that gives the copy its first value.
   std::string declareCopy() const {
+    if (Copy.Allocation)
+      return Name;
     return aligned(Cx, Variable, declareLike(Cx, N, Variable, Name));
   }
 
   std::string declaredInC(StringRef Role) const {
     return Cx.Free.get(Cx.nameOf(*How.Declared.front()) + "_" + Role);
+  }
+
+  /// A loop that runs `Statement` for each `dp_k` below `Count`.
+  Text forEach(const Text &Count, const Text &Statement) const {
+    return scopeLoop(Cx, Write(R"(
+      for (dp_size dp_k = 0; dp_k < $count; dp_k++)
+        $statement)",
+                               Count, Statement));
+  }
+
+  /// Combines values of a type that the runtime does not know.
+  void finishByOperator(const Text &To, const Text &From, const Text &Count) {
+    Code.Finish.addLine("dp_gang_lock();")
+        .addLine(
+            forEach(Count, combine(Write("($to)[dp_k]", destination(To)).str(),
+                                   Write("($from)[dp_k]", From).str())))
+        .addLine("dp_gang_unlock();");
   }
 
   void scalarInC() {
@@ -187,6 +208,8 @@ private:
                         : Text(Op.Identity);
     Code.Declarations.addLine(
         Write("$declaration = $identity;", Declaration, Identity));
+    if (Element->isComplexIntegerType() && !Copy.Scans)
+      return finishByOperator(addressOf(Original), "&" + Name, "1");
     finishScalar(Write("$action($op, $original, $name);",
                        "dp_" + action().str(), Op.InC,
                        destination(addressOf(Original)), Name));
@@ -362,7 +385,11 @@ private:
                         declareCopy(), First, Storage, Name,
                         Reduced.Subscripts));
     }
-    if (How.Declared.empty()) {
+    if (How.Declared.empty() && Element->isComplexIntegerType()) {
+      Out.addLine(forEach(
+          Count, Write("$storage[dp_k] = $identity;", Storage, Op.Identity)));
+      finishByOperator(First, Storage, Count);
+    } else if (How.Declared.empty()) {
       Out.addLine(Write("dp_fill_identity($op, $storage, $count);", Op.InC,
                         Storage, Count));
       finish(Write("$action($op, $first, $storage, $count);",
@@ -370,10 +397,8 @@ private:
                    destination(First), Storage, Count));
     } else {
       auto ForEach = [&](StringRef Role, StringRef To, StringRef From) {
-        return scopeLoop(Cx, Write(R"(
-          for (dp_size dp_k = 0; dp_k < $count; dp_k++)
-            $function($to + dp_k, $from + dp_k);)",
-                                   Count, declaredInC(Role), To, From));
+        return forEach(Count, Write("$function($to + dp_k, $from + dp_k);",
+                                    declaredInC(Role), To, From));
       };
       Out.addLine(
           How.Declared.front()->Initializer

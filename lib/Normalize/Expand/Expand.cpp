@@ -159,17 +159,18 @@ static void expandRemarks(Expansion &X) {
 bool expandDirectives(const ParsedFile &File, const ConstructTree &Tree,
                       Obstacles &InTheWay, Edits &Out) {
   using namespace expand;
-  if (!File.Enabled.OpenMP || (Tree.All.empty() && File.isHeader() &&
-                               !hasDirectiveAttributes(File.Log)))
+  if (Tree.All.empty() && File.isHeader() && !hasDirectiveAttributes(File.Log))
     return false;
   // The text of the constructs must be plain first, but attributes make more.
   bool WasPlain = !InTheWay.any();
   Expansion X(File, Tree, InTheWay, Out);
-  for (auto *Step : {expandAttributes, expandRemarks, expandMetadirectives,
-                     expandTransformations, expandVariants, expandAllocations,
-                     expandMappers}) {
+  for (auto *Step : {expandIncrements, expandAttributes, expandRemarks,
+                     expandMetadirectives, expandTransformations,
+                     expandVariants, expandAllocations, expandMappers}) {
     Step(X);
-    if (!Out.empty() || File.Report.failed() || (WasPlain && InTheWay.any()))
+    // Only the first step is for OpenACC too.
+    if (!File.Enabled.OpenMP || !Out.empty() || File.Report.failed() ||
+        (WasPlain && InTheWay.any()))
       break;
   }
   bool Found =

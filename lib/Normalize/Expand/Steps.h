@@ -76,6 +76,7 @@ void rank(Expansion &X, llvm::ArrayRef<llvm::StringRef> Context,
           std::vector<Candidate> &Candidates, const Site *Call = nullptr);
 
 // The steps, in the order in which they are tried.
+void expandIncrements(Expansion &X);
 void expandAttributes(Expansion &X);
 void expandMetadirectives(Expansion &X);
 void expandTransformations(Expansion &X);

@@ -213,11 +213,15 @@ DP_CXX_INLINE detail::reference<Type> snapshot(const dp_offload *dp_on,
  * can change, and a queued launch must end before this temporary does. */
 template <class Element> class dp_launch_source {
   static constexpr bool dp_is_bytes = __is_trivially_copyable(plain<Element>);
+  /* Only the region may have access to the copy constructor. */
+  static constexpr bool dp_can_copy =
+      __is_constructible(plain<Element>, Element &);
 
   dp_offload dp_launched;
   dp_address dp_found;
   bool dp_copies, dp_waits;
-  dp_heap_array<Element> dp_copy;
+  dp_heap_array<typename detail::choose<dp_can_copy, Element, char>::type>
+      dp_copy;
 
 public:
   dp_launch_source(const dp_offload *dp_on, dp_address dp_host,
@@ -228,7 +232,7 @@ public:
                                  detail::may_be_closure<plain<Element>>::value)
                      ? dp_snapshot_address(dp_on, dp_host)
                      : dp_host),
-        dp_copies(dp_several && dp_found == dp_host),
+        dp_copies(dp_can_copy && dp_several && dp_found == dp_host),
         dp_waits(dp_async && (dp_copies || !dp_is_bytes)),
         dp_copy(dp_copies ? dp_bytes : 0, dp_first) {
     if (dp_copies)
