@@ -235,9 +235,13 @@ set_target_properties(depragma-rt-static PROPERTIES OUTPUT_NAME depragma-rt)
 # ThreadSanitizer knows only of synchronisation that was compiled for it. Its
 # own library comes from the program, whichever compiler has built that.
 add_runtime_objects(depragma-rt-tsan-objects -fsanitize=thread -g1
-  $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
-add_runtime_library(depragma-rt-tsan depragma-rt-tsan-objects depragma-rt-flags)
-target_sources(depragma-rt-tsan PRIVATE sanitizer/copy.c)
+  -DDP_SANITIZED $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
+add_runtime_layer(sanitizer depragma-core-headers)
+add_runtime_library(depragma-rt-tsan depragma-rt-tsan-objects
+  depragma-sanitizer-headers)
+target_compile_definitions(depragma-rt-tsan PRIVATE DP_SANITIZED)
+target_sources(depragma-rt-tsan PRIVATE
+  sanitizer/accesses.c sanitizer/fibers.c sanitizer/tasks.c)
 
 # The checked build evaluates DP_ASSERT. It is for the tests, and not installed.
 # It has the usual file name, so that the loader can put it in any program.

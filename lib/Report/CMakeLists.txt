@@ -16,16 +16,24 @@ file(CONFIGURE OUTPUT "${DEPRAGMA_GENERATED_DIR}/depragma/PreviewPage.inc"
 depragma_library(Report
   USES Options Basic Toolchain Directive Frontend Facts IR Plan Emit
   SOURCES
+    Check/Accesses.cpp
     Check/Checker.cpp
+    Check/Conflicts.cpp
     Check/Diagnosis.cpp
     Check/Exclusion.cpp
     Check/Mistakes.cpp
     Check/Positions.cpp
     Check/Races.cpp
     Check/Repairs.cpp
+    Check/Samples.cpp
     Check/Sarif.cpp
     Check/Sentinels.cpp
+    Check/StaleData.cpp
+    Check/TaskConflicts.cpp
+    Check/TeamConflicts.cpp
     Check/UnsetReads.cpp
+    Check/Values.cpp
+    Check/Waiting.cpp
     Explain/Describe.cpp
     Explain/Explain.cpp
     Explain/Movement.cpp

@@ -6,6 +6,7 @@
 // is in, without waiting for it. In a team of two that is the whole barrier.
 // With partial results to apply, the child waits for a second release.
 
+#include "core/races.h"
 #include "core/tree.h"
 
 /// Releases the first `count` children, the largest subtrees first.
@@ -41,6 +42,8 @@ void dp_barrier(void) {
     dp_refuse_foreign_team();
     // Outside any region, no frame leads to the thread's tasks.
     dp_await_device_tasks();
+    if (DP_SEEKS_RACES && dp_this_task()->scheduler)
+      dp_drain(dp_this_task()->scheduler);
     return;
   }
   DP_ASSERT(self->number == dp_thread_num() &&
@@ -64,6 +67,10 @@ int dp_single(void) {
     dp_refuse_foreign_team();
     return 1;
   }
+  // From the last thread down, since the first has the masked regions.
+  if (DP_SEEKS_RACES)
+    return self->singles++ % (uint64_t)dp_team_size() ==
+           (uint64_t)(dp_team_size() - 1 - self->number);
   _Atomic uint64_t *claimed = &self->team->members[1]->link.singles;
   uint64_t before = self->singles++;
   DP_ASSERT(before <= DP_PEEK(*claimed));

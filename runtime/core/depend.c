@@ -259,15 +259,20 @@ bool dp_add_dependences(dp_task_node *node, const dp_task_clauses *list) {
   return unblock(node);
 }
 
-void dp_wait_for_dependences(dp_scheduler *self, const dp_task_clauses *list) {
-  if (dp_dependences_are_met(self, list))
-    return;
+static void await_siblings(dp_scheduler *self, const dp_task_clauses *list) {
   dp_task_node *waiter = dp_new_node(self);
   for (size_t i = 0; i < list->dp_used; i++)
     follow_item(waiter, own_table(self), &list->dp_items[i]);
   dp_work_until(self, dp_nearest_node(self), &waiter->predecessors, UINT64_MAX,
                 0);
   dp_release_node(self, waiter, DP_REFERENCE);
+}
+
+void dp_wait_for_dependences(dp_scheduler *self, const dp_task_clauses *list) {
+  if (!dp_dependences_are_met(self, list))
+    await_siblings(self, list);
+  if (DP_SEEKS_RACES && dp_has_node(self))
+    dp_race_after_dependences(dp_nearest_node(self), list);
 }
 
 void dp_release_successors(dp_scheduler *self, dp_task_node *node) {

@@ -6,10 +6,16 @@
 
 #include "depragma/rt/loop.h"
 
+#include "core/races.h"
 #include "core/team.h"
 
 /// Methods that dp_loop_next leaves to dp_loop_claim.
-enum { BY_ORDERED_STRIDE = DP_BY_CALL, BY_COUNTER, BY_SHRINKING_CHUNKS };
+enum {
+  BY_ORDERED_STRIDE = DP_BY_CALL,
+  BY_COUNTER,
+  BY_SHRINKING_CHUNKS,
+  BY_ROUNDS
+};
 
 enum {
   KIND_MASK = 0xf,
@@ -80,6 +86,16 @@ static dp_range claim_guided(const dp_loop *loop) {
       return range_from(loop, offset, length);
   }
   return nothing();
+}
+
+/// Each thread gets one chunk of each round. The rounds are rotated unevenly,
+/// so that chunks at any one distance come to different threads in some round.
+static dp_range claim_in_round(dp_loop *loop) {
+  dp_count size = (dp_count)dp_team_size(), round = loop->dp_offset++;
+  dp_count chunk = round * size + ((dp_count)dp_thread_num() +
+                                   (dp_hash_address(round * round) >> 16)) %
+                                      size;
+  return chunk < loop->dp_chunks ? whole_chunk(loop, chunk) : nothing();
 }
 
 // Stealing. Each thread starts with a span of chunks and takes from its front;
@@ -183,6 +199,9 @@ dp_loop dp_loop_start(dp_index begin, dp_index end, dp_schedule schedule,
   if (is_static) {
     loop.dp_method = loop.dp_ordered ? BY_ORDERED_STRIDE : DP_BY_STRIDE;
     deal_statically(&loop, (dp_count)self->number, (dp_count)dp_team_size());
+  } else if (DP_SEEKS_RACES) {
+    loop.dp_method = BY_ROUNDS;
+    loop.dp_chunks = divide_up(loop.dp_total, loop.dp_chunk);
   } else if (kind == DP_GUIDED) {
     loop.dp_method = BY_SHRINKING_CHUNKS;
   } else {
@@ -192,6 +211,8 @@ dp_loop dp_loop_start(dp_index begin, dp_index end, dp_schedule schedule,
 }
 
 static dp_range claim(dp_loop *loop) {
+  if (DP_SEEKS_RACES && loop->dp_method == BY_ROUNDS)
+    return claim_in_round(loop);
   switch (loop->dp_method) {
   case DP_BY_OWN_CELL:
     return claim_by_stealing(loop);

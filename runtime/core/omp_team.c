@@ -5,6 +5,7 @@
 #include "omp.h"
 
 #include "core/foreign.h"
+#include "core/races.h"
 #include "core/team.h"
 
 static const dp_controls *controls(void) { return &dp_this_task()->controls; }
@@ -23,6 +24,8 @@ int omp_get_num_threads(void) {
 }
 
 int omp_get_thread_num(void) {
+  if (DP_SEEKS_RACES)
+    dp_race_bind_to_thread();
   return dp_team_size() > 1 ? dp_thread_num() : depragma_foreign_thread_num();
 }
 

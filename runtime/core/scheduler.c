@@ -122,8 +122,10 @@ void dp_set_limit(dp_scheduler *self, const dp_task_node *node) {
     self->limit = DP_LONGEST_QUEUE;
   else
     self->limit = self->wanted;
-  // A task of a cancelled taskgroup must come to the runtime to be dropped.
-  self->gate.dp_enough = self->may_cancel ? INT_MAX : self->limit;
+  // A task of a cancelled taskgroup must come to the runtime to be dropped, and
+  // any task to get a fiber.
+  self->gate.dp_enough =
+      self->may_cancel || DP_SEEKS_RACES ? INT_MAX : self->limit;
 }
 
 static dp_task_node *more_nodes(dp_scheduler *self) {
@@ -258,6 +260,8 @@ void dp_taskgroup_end(void) {
   DP_ASSERT(group != task && group->group == group);
   dp_work_until(self, task, &group->count, ~DP_CHILDREN, DP_REFERENCE);
   DP_ASSERT(DP_PEEK(group->count) == DP_REFERENCE);
+  if (DP_SEEKS_RACES)
+    dp_race_after_group(group);
   dp_await_device_tasks();
   task->inner = group->scope;
   dp_release_node(self, group, DP_REFERENCE);
@@ -269,6 +273,8 @@ void dp_drain(dp_scheduler *self) {
   for (dp_task_node *node = self->root.inner; node; node = node->scope) {
     dp_work_until(self, NULL, &node->count, UINT64_MAX, references);
     DP_ASSERT(DP_PEEK(node->count) == references);
+    if (DP_SEEKS_RACES)
+      dp_race_after_group(node);
     references = 2 * DP_REFERENCE;
   }
   dp_await_device_tasks();

@@ -22,6 +22,7 @@
 #ifndef DP_CORE_SCHEDULER_H
 #define DP_CORE_SCHEDULER_H
 
+#include "core/races.h"
 #include "core/team.h"
 #include "depragma/rt/task.h"
 
@@ -74,6 +75,9 @@ typedef struct dp_task_node {
   /// caller's here.
   dp_controls controls;
   _Alignas(16) char room[DP_DATA_IN_NODE];
+#ifdef DP_SANITIZED
+  struct dp_race_record *race_record;
+#endif
 } dp_task_node;
 
 typedef struct dp_scheduler {
@@ -104,6 +108,7 @@ typedef struct dp_scheduler {
   int opening;
   int pause; ///< Spins before the next attempt to steal.
   bool may_cancel;
+  bool is_gate_exempt; ///< Whether ThreadSanitizer has been told to ignore it.
   struct dp_scheduler *next_free;
   dp_task_node root; ///< The implicit task.
 } dp_scheduler;

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "core/share.h"
+#include "core/races.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,9 @@ static size_t block_size(int team_size) {
 /// need a block makes it, and the last to leave one recycles it.
 static dp_share_block *advance(dp_share_queue *queue, dp_share_block *left,
                                int team_size) {
+  // The lock must not seem to order the threads' own work.
+  if (DP_SEEKS_RACES)
+    dp_race_hide();
   dp_mutex_lock(&queue->lock);
   dp_share_block **link = left ? &left->next : &queue->oldest;
   if (!*link) {
@@ -30,6 +34,8 @@ static dp_share_block *advance(dp_share_queue *queue, dp_share_block *left,
     queue->spare = memset(left, 0, block_size(team_size));
   }
   dp_mutex_unlock(&queue->lock);
+  if (DP_SEEKS_RACES)
+    dp_race_show();
   return next;
 }
 

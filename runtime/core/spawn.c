@@ -52,7 +52,8 @@ void *dp_copy_data(void *data, dp_task_flags how, const dp_task_clauses *list,
   for (size_t i = 0; list && i < list->dp_used; i++)
     if (list->dp_items[i].dp_kind == DP_KEPT_BYTES)
       needed += list->dp_items[i].dp_bytes + KEPT_ALIGNMENT;
-  if (needed > room_bytes)
+  // The next task in the same room would seem to race with this one.
+  if (needed > room_bytes || DP_SEEKS_RACES)
     room = *storage = dp_reallocate(NULL, needed);
   char *copy = align_up(room, alignment);
   if (list && list->dp_build)
@@ -104,6 +105,8 @@ bool dp_is_cancelled(const dp_task_node *node) {
 }
 
 static void complete(dp_scheduler *self, dp_task_node *node) {
+  if (DP_SEEKS_RACES)
+    dp_race_forget(node);
   dp_release_successors(self, node);
   dp_task_node *parent = node->parent;
   // Acquire: pairs with the releases of its descendants. If none is left, no
@@ -129,6 +132,22 @@ static bool end_one(dp_task_node *node) {
                                    memory_order_acq_rel) == 1;
 }
 
+static inline void run_task_body(dp_task_node *node) {
+  if (node->is_recorded && !node->is_target)
+    dp_await_device_tasks();
+  // Only its body may know who is to fulfil a detached task's event. Relaxed:
+  // the count of such a task is not 0 before its body has ended.
+  if (!node->runner->may_cancel ||
+      atomic_load_explicit(&node->pending_ends, memory_order_relaxed) ||
+      !dp_is_cancelled(node))
+    node->body(node->data);
+  if (node->destroy)
+    node->destroy(node->data);
+  if (node->storage)
+    free(node->storage);
+  dp_forget_dependences(node);
+}
+
 void dp_run_node(dp_scheduler *self, dp_task_node *node) {
   DP_ASSERT(dp_is_ready(node));
   dp_task_gate *gate = &self->gate;
@@ -145,16 +164,10 @@ void dp_run_node(dp_scheduler *self, dp_task_node *node) {
   self->reductions = node->reductions;
   self->task->controls = node->controls;
   dp_set_limit(self, node);
-  if (node->is_recorded && !node->is_target)
-    dp_await_device_tasks();
-  // Only its body may know who is to fulfil a detached task's event.
-  if (!self->may_cancel || detached || !dp_is_cancelled(node))
-    node->body(node->data);
-  if (node->destroy)
-    node->destroy(node->data);
-  if (node->storage)
-    free(node->storage);
-  dp_forget_dependences(node);
+  if (DP_SEEKS_RACES)
+    dp_race_run(node, run_task_body);
+  else
+    run_task_body(node);
 
   DP_ASSERT(gate->dp_running == (uintptr_t)node && node->inner == node);
   gate->dp_running = outer;
@@ -185,6 +198,8 @@ void omp_fulfill_event(omp_event_handle_t event) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the handle's type is an integer.
   dp_task_node *node = (dp_task_node *)event;
   atomic_fetch_sub_explicit(&open_events, 1, memory_order_relaxed);
+  if (DP_SEEKS_RACES)
+    dp_race_publish(node);
   if (end_one(node))
     complete(NULL, node);
 }
@@ -237,6 +252,8 @@ static void start_task(dp_scheduler *self, void (*body)(void *), void *data,
     dp_own_node(self);
   else if (depends && now)
     dp_await_device_tasks();
+  if (DP_SEEKS_RACES && !node && !undeferred)
+    node = dp_new_node(self);
   // A task that ends before its next sibling begins needs no dependences kept.
   if (now && !node && !(list && list->dp_build)) {
     call_task(self, body, data, how);
@@ -250,6 +267,8 @@ static void start_task(dp_scheduler *self, void (*body)(void *), void *data,
                             &node->storage);
   node->destroy = list ? list->dp_destroy : NULL;
   dp_add_child(self, node, body, how);
+  if (DP_SEEKS_RACES)
+    dp_race_create(node, how, list);
   dp_task_node *parent = node->parent;
   if (depends && !dp_add_dependences(node, list))
     throttle(self, parent);
@@ -282,6 +301,8 @@ void dp_await_children(void) {
     return;
   dp_task_node *node = dp_nearest_node(self);
   dp_work_until(self, node, &node->count, DP_CHILDREN, 0);
+  if (DP_SEEKS_RACES)
+    dp_race_after_children(node);
   dp_await_device_tasks();
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/support.h"
 
+#include "core/races.h"
 #include "depragma/rt/reduce.h"
 
 #include <stdarg.h>
@@ -67,7 +68,13 @@ void *dp_private_alloc(dp_size bytes) {
 void dp_private_free(void *storage) { free(storage); }
 
 void *dp_allocate(size_t bytes) {
-  return memset(dp_private_alloc(bytes), 0, bytes);
+  // Tasks that count as concurrent share what one of them has allocated.
+  if (DP_SEEKS_RACES)
+    dp_race_hide();
+  void *memory = memset(dp_private_alloc(bytes), 0, bytes);
+  if (DP_SEEKS_RACES)
+    dp_race_show();
+  return memory;
 }
 
 void *dp_reallocate(void *memory, size_t bytes) {

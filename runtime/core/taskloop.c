@@ -12,6 +12,8 @@
 
 enum {
   TASKS_PER_THREAD = 8,
+  /// The tasks of one runner count as ordered for ThreadSanitizer.
+  RUNNERS_THAT_SEEK_RACES = 128,
   /// A runner claims as many tasks at once as take about this long.
   BATCH_NS = 4000
 };
@@ -133,6 +135,8 @@ static void start_runner(dp_scheduler *self, shared_loop *loop,
   node->data = loop;
   node->destroy = release_loop;
   dp_add_child(self, node, run_parts, how);
+  if (DP_SEEKS_RACES)
+    dp_race_create(node, how, NULL);
   if (how & DP_UNDEFERRED || self->limit == 0 ||
       dp_queued(self) >= DP_LONGEST_QUEUE + dp_team_size())
     dp_run_node(self, node);
@@ -148,8 +152,9 @@ static dp_count count_parts(dp_count total, const dp_task_clauses *list) {
     parts =
         total / grain + (total < grain || (list->dp_strict && total % grain));
   else if (!parts)
-    parts =
-        dp_team_size() == 1 ? 1 : TASKS_PER_THREAD * (dp_count)dp_team_size();
+    parts = dp_team_size() == 1 && !DP_SEEKS_RACES
+                ? 1
+                : TASKS_PER_THREAD * (dp_count)dp_team_size();
   return parts < total ? parts : total;
 }
 
@@ -176,7 +181,9 @@ void dp_taskloop(void (*body)(void *), void *data, dp_task_flags how,
   call_part(self, (part){loop, 0, 0});
 
   loop->split = dp_split_taskloop(loop->split.total, list);
-  dp_count runners = how & DP_UNDEFERRED ? 1 : (dp_count)dp_team_size();
+  dp_count runners = how & DP_UNDEFERRED ? 1
+                     : DP_SEEKS_RACES    ? RUNNERS_THAT_SEEK_RACES
+                                         : (dp_count)dp_team_size();
   runners = runners < loop->split.parts ? runners : loop->split.parts;
   atomic_init(&loop->claimed, runners);
   while (runners--)

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "core/foreign.h"
+#include "core/races.h"
 #include "device/gang.h"
 #include "device/queue.h"
 
@@ -152,6 +153,8 @@ void dp_run(dp_offload *on, void (*body)(void *), void *data, dp_size bytes,
     trace_launch(on, &kernel);
 
   dp_note_launch(on);
+  if (DP_SEEKS_RACES)
+    dp_race_note_launch();
   dp_device *device = dp_device_of(on);
   if (device->caps.has_kernels)
     note_fallback(on->dp_where);

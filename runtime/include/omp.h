@@ -316,7 +316,14 @@ int depragma_foreign_num_threads(void) __asm__("dp_foreign_num_threads")
 
 /* For inlining only: the library has the definitions that have addresses. Only
  * a shared library can find that another runtime was loaded first. */
-#ifndef DP_OMP_OUT_OF_LINE
+#ifdef __has_feature
+#if __has_feature(thread_sanitizer)
+#define DP_OMP_SANITIZED
+#endif
+#endif
+/* Under ThreadSanitizer the library must learn which tasks ask. */
+#if !defined(DP_OMP_OUT_OF_LINE) && !defined(DP_OMP_SANITIZED) &&              \
+    !defined(__SANITIZE_THREAD__)
 extern __inline__ __attribute__((__gnu_inline__)) int omp_get_thread_num(void) {
 #if defined(__PIC__) && !defined(__PIE__)
   if (__builtin_expect(depragma_current->dp_team_size == 1, 0))

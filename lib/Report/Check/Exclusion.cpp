@@ -15,20 +15,6 @@ using namespace clang;
 
 namespace depragma::check {
 
-/// The name of the function that `S` calls, if it is a call.
-static std::string calleeName(const Stmt *S) {
-  const auto *Call = dyn_cast<CallExpr>(S);
-  const Expr *Callee =
-      Call ? Call->getCallee()->IgnoreParenImpCasts() : nullptr;
-  if (const auto *Overloads = dyn_cast_if_present<OverloadExpr>(Callee))
-    return Overloads->getName().getAsString();
-  if (const auto *Member =
-          dyn_cast_if_present<CXXDependentScopeMemberExpr>(Callee))
-    return Member->getMember().getAsString();
-  const FunctionDecl *Function = Call ? Call->getDirectCallee() : nullptr;
-  return Function ? Function->getNameAsString() : "";
-}
-
 static bool asksForTeamSize(StringRef Function) {
   return Function.starts_with("omp_get_num_") ||
          Function.starts_with("omp_get_max_") ||
@@ -36,14 +22,11 @@ static bool asksForTeamSize(StringRef Function) {
          Function.ends_with("_level") || Function == "omp_is_initial_device";
 }
 
-/// Whether `Node` looks like a lock, a spin or a flush.
-static bool mayLock(const Stmt *Node, const ConstructTree &Tree) {
+bool looksLikeLock(const Stmt *Node) {
   static const llvm::Regex Locking(
       "(^|[^bc])lock|mutex|acquire|sem_(try)?wait|exchange|test_and_set|"
       "compare_and_swap|call_once",
       llvm::Regex::IgnoreCase);
-  if (const Construct *C = Tree.find(Node))
-    return pollsMemory(*C);
   if (const auto *Group = dyn_cast<DeclStmt>(Node))
     return llvm::any_of(Group->decls(), [&](const Decl *D) {
       const auto *Guard = dyn_cast<VarDecl>(D);
@@ -60,7 +43,8 @@ static TeamFacts &factsOf(const Search &S, const Construct &Team) {
   if (!IsNew)
     return Found;
   anyNode(Team.Body, [&](const Stmt *Node) {
-    if (mayLock(Node, S.Plans.Tree))
+    if (const Construct *C = S.Plans.Tree.find(Node);
+        C ? pollsMemory(*C) : looksLikeLock(Node))
       Found.FirstLock = std::min(Found.FirstLock, S.Map.order(Node));
     return false;
   });
@@ -87,6 +71,30 @@ bool isUniform(const Search &S, const Expr *E, const Construct &Team) {
   });
 }
 
+bool hasOneThread(const Search &S, const Construct &Team) {
+  auto Is = [&](const Expression &E, int64_t Value) {
+    std::optional<llvm::APSInt> Known =
+        E ? constantValue(Team[E], S.File.AST) : std::nullopt;
+    return Known && *Known == Value;
+  };
+  auto IsOne = [&](ClauseKind Kind) {
+    const Clause *Count = Team.Dir->find(Kind);
+    return Count && Is(Count->Arguments.empty() ? Count->Value
+                                                : Count->Arguments.back().Value,
+                       1);
+  };
+  const Clause *If =
+      Team.Dir->find(Team.is(Leaf::Taskloop) ? Leaf::Taskloop : Leaf::Parallel,
+                     ClauseKind::If);
+  if (Team.is(Leaf::Taskloop))
+    return (If && Is(If->Value, 0)) ||
+           (Team.Dir->find(GrainKind::NumTasks) && IsOne(ClauseKind::Grain));
+  return (!Team.is(Leaf::Teams) || IsOne(ClauseKind::NumTeams)) &&
+         (Team.is(Leaf::Parallel)
+              ? IsOne(ClauseKind::NumThreads) || (If && Is(If->Value, 0))
+              : Team.is(Leaf::Teams));
+}
+
 namespace {
 
 class ExclusionFinder {
@@ -95,7 +103,8 @@ public:
       : S(S), Store(Store), Team(Team) {}
 
   bool run() {
-    if (isOneThread() || factsOf(S, Team).FirstLock <= S.Map.order(Store))
+    if (hasOneThread(S, Team) ||
+        factsOf(S, Team).FirstLock <= S.Map.order(Store))
       return true;
     bool IsSharedOut = false;
     for (const Construct *C = S.constructAround(Store); C && C != Team.Parent;
@@ -131,41 +140,17 @@ private:
         {Atomic, Critical, Masked, Ordered, Sections, Single, Taskloop}, L);
   }
 
-  bool isOneThread() const {
-    auto Is = [&](const Expression &E, int64_t Value) {
-      std::optional<llvm::APSInt> Known =
-          E ? constantValue(Team[E], S.File.AST) : std::nullopt;
-      return Known && *Known == Value;
-    };
-    auto IsOne = [&](ClauseKind Kind) {
-      const Clause *Count = Team.Dir->find(Kind);
-      return Count &&
-             Is(Count->Arguments.empty() ? Count->Value
-                                         : Count->Arguments.back().Value,
-                1);
-    };
-    const Clause *If = Team.Dir->find(Team.is(Leaf::Taskloop) ? Leaf::Taskloop
-                                                              : Leaf::Parallel,
-                                      ClauseKind::If);
-    if (Team.is(Leaf::Taskloop))
-      return (If && Is(If->Value, 0)) ||
-             (Team.Dir->find(GrainKind::NumTasks) && IsOne(ClauseKind::Grain));
-    return (!Team.is(Leaf::Teams) || IsOne(ClauseKind::NumTeams)) &&
-           (Team.is(Leaf::Parallel)
-                ? IsOne(ClauseKind::NumThreads) || (If && Is(If->Value, 0))
-                : Team.is(Leaf::Teams));
-  }
-
-  /// Whether `E` may be computed from the thread's number. An array's element
-  /// is not, even if that number is its subscript.
+  /// Whether `E` may be computed from the thread's number or the team's size.
+  /// An array's element is not, even if that number is its subscript.
   bool isThreadNumber(const Stmt *E, unsigned Depth = 0) const {
     static constexpr unsigned MaxDepth = 3;
-    static const llvm::Regex Asking("thread|team_num|master|rank|tid|self",
-                                    llvm::Regex::IgnoreCase);
+    static const llvm::Regex Asking(
+        "thread|team|master|rank|tid|self|in_parallel",
+        llvm::Regex::IgnoreCase);
     if (!E || isa<ArraySubscriptExpr>(E) || asOperation(E).Kind == OO_Subscript)
       return false;
     if (isa<CallExpr>(E) && !isa<CXXOperatorCallExpr>(E))
-      return Asking.match(calleeName(E)) && !asksForTeamSize(calleeName(E));
+      return Asking.match(calleeName(E));
     const ValueDecl *Variable =
         isa<DeclRefExpr>(E) ? namedVariable(cast<Expr>(E)) : nullptr;
     if (!Variable)

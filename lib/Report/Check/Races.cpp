@@ -15,13 +15,6 @@ using namespace clang;
 
 namespace depragma::check {
 
-/// Whether `C` is the outermost construct that is known to run on one set of
-/// threads: it starts them, or it is an orphaned loop.
-static bool isTeam(const Construct &C) {
-  return startsThreads(C) || C.is(Leaf::Taskloop) ||
-         (C.is(Leaf::For) && !C.enclosingRegion());
-}
-
 /// Whether the first use of `Variable` after `C` is of its value.
 static bool isReadAfter(const Search &S, const Construct &C,
                         const ValueDecl *Variable) {
@@ -48,8 +41,11 @@ public:
           Store && !S.isDeferred(Store, Team) && teamOf(Store) == &Team &&
           !mayBeExclusive(S, Store, Team))
         ByLoop[loopOf(Store)].push_back(U);
+    const size_t Before = S.Found.size();
     for (const auto &[Scope, Writes] : ByLoop)
       judge(*Scope, Writes);
+    if (S.Found.size() > Before)
+      S.Reported.insert(Search::subject(Team, Variable));
   }
 
 private:
@@ -121,11 +117,7 @@ private:
 
   void judge(const Construct &Scope, ArrayRef<const Use *> Writes) {
     const std::string Name = quoted(Variable);
-    const std::string Sharers = Team.is(Leaf::Taskloop)   ? "tasks"
-                                : Team.Dir->isOpenACC()   ? "gangs"
-                                : Team.is(Leaf::Parallel) ? "threads"
-                                : Team.is(Leaf::Teams)    ? "teams"
-                                                          : "threads";
+    const std::string Sharers = sharersOf(Team);
     if (const Use *Counts = findCounting(Writes))
       return offerCopy(S.warn(Counts->Location, "shared-counter",
                               "the " + Sharers + " share " + Name +

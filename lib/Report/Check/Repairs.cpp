@@ -20,10 +20,11 @@ static std::optional<Range> plainText(const ParsedFile &File,
                File.SM.getFileOffset(Last.getLocation()) + Last.getLength()};
 }
 
-/// What to remove so that `Owner` no longer has its item at `Index`.
+/// What to remove so that `Owner` no longer has its item at `Index`. A clause
+/// with no other item goes as a whole.
 static std::optional<Range> itemText(const ParsedFile &File,
                                      const Clause &Owner, size_t Index) {
-  const bool IsOnly = Owner.Items.size() == 1;
+  const bool IsOnly = Owner.Items.size() <= 1;
   std::optional<Range> Own =
       plainText(File, IsOnly ? Owner.Written : Owner.Items[Index].Base);
   if (!Own)
@@ -90,6 +91,15 @@ void offerClause(const Search &S, Diagnosis &D,
       return;
   if (D.At.Path == S.File.Record.Path)
     D.Fixes.push_back(std::move(Fix));
+}
+
+void offerBarrier(const Search &S, Diagnosis &D, const Construct &C) {
+  const Clause *Nowait = C.Dir->find(ClauseKind::Nowait);
+  if (!Nowait || D.At.Path != S.File.Record.Path ||
+      !S.File.Source[C.DirectiveText].starts_with("#"))
+    return;
+  if (const std::optional<Range> Text = itemText(S.File, *Nowait, 0))
+    D.Fixes.push_back({"remove 'nowait'", {{*Text, ""}}});
 }
 
 void offerAtomic(const Search &S, Diagnosis &D, const Expr *Store,

@@ -37,7 +37,9 @@ static StringRef ruleSummary(StringRef Rule) {
   static const llvm::StringMap<StringRef> Known = {
       {"compiler", "The code does not compile"},
       {"depragma-error", "A directive is wrong, or cannot be translated"},
-      {"depragma-race", "Threads write a shared scalar with no protection"},
+      {"depragma-race",
+       "Threads or tasks use the same data with no protection"},
+      {"depragma-stale-data", "A copy of data is read that was not updated"},
       {"depragma-shared-counter", "Threads share an inner loop's counter"},
       {"depragma-unset-private", "A private copy is read before it is set"},
       {"depragma-lost-update", "A result is made in a copy that is lost"},

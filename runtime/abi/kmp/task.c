@@ -79,7 +79,7 @@ static kmp_task *new_task(int32_t flags, size_t own_bytes, size_t shared_bytes,
   size_t start = sizeof(header) +
                  (-((uintptr_t)node->room + sizeof(header)) & (alignment - 1));
   char *at;
-  if (DP_LIKELY(start + bytes <= sizeof node->room)) {
+  if (DP_LIKELY(start + bytes <= sizeof node->room && !DP_SEEKS_RACES)) {
     at = node->room + start;
   } else {
     node->storage = dp_reallocate(NULL, sizeof(header) + alignment + bytes);
