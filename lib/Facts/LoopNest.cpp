@@ -305,6 +305,8 @@ private:
   bool checkBounds() {
     CodeUses Inside = collectUses(C, Tree);
     for (auto [Level, L] : llvm::enumerate(Nest.Loops)) {
+      if (L.IsRangeBased && C.Dir->is(Leaf::Transform))
+        continue;
       for (const Operand *Part : {&L.First, &L.Bound, &L.Step}) {
         for (const Use &U : collectUses(Part->Value, Tree).Uses) {
           size_t Owner = llvm::find_if(Nest.Loops,

@@ -415,8 +415,7 @@ static void planMemberCopy(Analysis &A, const Plan &P, PrivateCopy &Copy) {
         Where, "this kind of private copy of a bit-field or a packed member");
 }
 
-/// Refuses a use such as `next().total`, which the copy's name cannot replace,
-/// and one such as `T::total`, which means the member only once it is known.
+/// Refuses a use such as `next().total`, which the copy's name cannot replace.
 static void checkStaticMemberCopy(Analysis &A, const Plan &P,
                                   const PrivateCopy &Copy) {
   const auto *Static = dyn_cast<VarDecl>(Copy.Variable);
@@ -433,20 +432,30 @@ static void checkStaticMemberCopy(Analysis &A, const Plan &P,
                               "named through an object with side effects");
     return true;
   });
+}
+
+/// Refuses a use that means the copied member only in an instantiation, as
+/// `T::total` may, or `this->total` in a class that has a dependent base.
+static void checkDependentUses(Analysis &A, const Plan &P,
+                               const PrivateCopy &Copy) {
+  if (!Copy.Variable->isCXXClassMember() || Copy.InPlace ||
+      typeOf(Copy.Variable).isConstQualified())
+    return;
   llvm::DenseSet<SourceLocation> Known;
   for (const Use &U : collectUses(P.Of->Body).Uses)
     Known.insert(U.Location);
-  for (const Use &U : A.Facts.usesInInstances(*P.Of, Static))
-    if (U.Decl == Static && Known.insert(U.Location).second)
+  for (const Use &U : A.Facts.usesInInstances(*P.Of, Copy.Variable))
+    if (U.Decl == Copy.Variable && Known.insert(U.Location).second)
       A.File.Report.unsupported(U.Location,
-                                "a private copy of a static member that is "
-                                "named through a template's parameter");
+                                "a private copy of a member that is named "
+                                "through a template's parameter or base");
 }
 
 void planAddresses(Analysis &A, Plan &P) {
   for (PrivateCopy &Copy : P.Privates) {
     planMemberCopy(A, P, Copy);
     checkStaticMemberCopy(A, P, Copy);
+    checkDependentUses(A, P, Copy);
   }
   for (const Capture &Shared : P.Captures)
     if (Shared.How != Access::Copy)

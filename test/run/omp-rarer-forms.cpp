@@ -1,6 +1,6 @@
 // The C++ counterpart of omp-rarer-forms.c.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-// FLAGS: -std=c++20
+// FLAGS: -fopenmp -fopenacc -std=c++20
 // THREADS: 4
 
 #include "Inputs/check.h"
@@ -43,16 +43,16 @@ struct Place {
   void operator--() { --at; }
   void operator+=(long steps) { at += steps; }
   unsigned operator-(Place other) const { return at - other.at; }
-  bool operator<(Place other) const { return at < other.at; }
+  bool operator>(Place other) const { return at > other.at; }
 };
 
 static void unsigned_difference(Place low, Place high) {
   int up = 0, down = 0;
 #pragma omp parallel for reduction(+ : up)
-  for (Place each = high; each < low; ++each)
+  for (Place each = high; low > each; ++each)
     up = 1;
 #pragma omp parallel for reduction(+ : down)
-  for (Place each = high; low < each; --each)
+  for (Place each = high; each > low; --each)
     down++;
   CHECK(up == 0 && down == 2);
 }
@@ -68,12 +68,28 @@ template <class T> static void loop_headers(T width) {
 static void unrolled_range() {
   int cells[3] = {1, 2, 3}, sum = 0;
 #pragma omp unroll partial(2)
-  for (int weight = 2; int each : cells)
-    sum += weight * each;
+  for (auto &all = cells; int each : all)
+    sum += 2 * each;
   CHECK_EQ(sum, 12);
 }
 
+// Its operators cannot be regrouped.
+struct Scaled {
+  int value;
+  Scaled operator+(int by) const { return {value * by}; }
+  Scaled operator-(int by) const { return {value - by}; }
+};
+
+static void increment_as_written() {
+  int trips = 0;
+#pragma acc serial loop seq copy(trips)
+  for (Scaled each = {2}; each.value < 100; each = each + 3 - 1)
+    trips++;
+  CHECK_EQ(trips, 4);
+}
+
 int main() {
+  increment_as_written();
   loop_headers(3);
   unrolled_range();
   qualified_operator();

@@ -16,7 +16,9 @@ namespace depragma::expand {
 
 /// The additions and subtractions that follow the counter in the new value that
 /// `Increment` gives it, first to last. None if it has another form.
-static SmallVector<Operation> chainOf(const Expr *Increment) {
+/// `IsCanonical` says that overloaded operators must mean what built-in ones
+/// do.
+static SmallVector<Operation> chainOf(const Expr *Increment, bool IsCanonical) {
   const Operation Store = asOperation(Increment);
   if (!Store.isBinary(OO_Equal) || !namedVariable(Store.Left))
     return {};
@@ -26,15 +28,19 @@ static SmallVector<Operation> chainOf(const Expr *Increment) {
        Sum = Chain.front().Left) {
     const Operation Op = asOperation(Sum);
     if (!(Op.isBinary(OO_Plus) || Op.isBinary(OO_Minus)) ||
-        !(Op.Right->getType()->isIntegerType() || Op.Right->isTypeDependent()))
+        !(Op.Right->getType()->isIntegerType() ||
+          Op.Right->isTypeDependent()) ||
+        (!IsCanonical &&
+         (Sum->isTypeDependent() || !isa<BinaryOperator>(asWritten(Sum)))))
       return {};
     Chain.insert(Chain.begin(), Op);
   }
   return Chain;
 }
 
-static void groupStep(Expansion &X, const Expr *Increment) {
-  const SmallVector<Operation> Chain = chainOf(Increment);
+static void groupStep(Expansion &X, const Construct &C, const Expr *Increment) {
+  // An OpenACC loop that runs in order may have any form.
+  const SmallVector<Operation> Chain = chainOf(Increment, !C.Dir->isOpenACC());
   if (Chain.size() < 2)
     return;
   auto TextOf = [&](const Expr *E) {
@@ -66,7 +72,7 @@ void expandIncrements(Expansion &X) {
          Depth > 0 && !Level.empty(); --Depth) {
       for (const Stmt *Loop : Level)
         if (const auto *For = dyn_cast<ForStmt>(Loop))
-          groupStep(X, For->getInc());
+          groupStep(X, C, For->getInc());
       Level = directLoops(loopBody(Level.front()));
     }
   }

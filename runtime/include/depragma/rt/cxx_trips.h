@@ -43,15 +43,28 @@ DP_CXX_INLINE dp_index dp_cxx_trips(First dp_first, Bound dp_bound,
       sizeof(First) < sizeof(int) || static_cast<promoted>(-1) > 0);
 }
 
+template <class Left, class Right>
+DP_CXX_INLINE auto dp_cxx_precedes(Left &dp_left, Right &dp_right, rank<1>)
+    -> decltype(dp_left < dp_right) {
+  return dp_left < dp_right;
+}
+template <class Left, class Right>
+DP_CXX_INLINE auto dp_cxx_precedes(Left &dp_left, Right &dp_right, rank<0>)
+    -> decltype(dp_right > dp_left) {
+  return dp_right > dp_left;
+}
+
 /* An unsigned difference cannot say which iterator comes first. */
 template <class First, class Bound>
 DP_CXX_INLINE auto dp_cxx_distance(First &dp_first, Bound &dp_bound, rank<1>)
     -> decltype(typename only_if<(plain<decltype(dp_bound - dp_first)>(-1) >
                                   0)>::type(),
-                void(dp_first - dp_bound), void(dp_bound < dp_first),
+                void(dp_first - dp_bound),
+                void(detail::dp_cxx_precedes(dp_bound, dp_first, rank<1>())),
                 dp_index()) {
-  return dp_bound < dp_first ? -static_cast<dp_index>(dp_first - dp_bound)
-                             : static_cast<dp_index>(dp_bound - dp_first);
+  return detail::dp_cxx_precedes(dp_bound, dp_first, rank<1>())
+             ? -static_cast<dp_index>(dp_first - dp_bound)
+             : static_cast<dp_index>(dp_bound - dp_first);
 }
 template <class First, class Bound>
 DP_CXX_INLINE dp_index dp_cxx_distance(First &dp_first, Bound &dp_bound,
