@@ -110,7 +110,7 @@ private:
           [&](const Text::Byte &B) { return B.Generated == IsGenerated; });
       const std::string Part = Text(Run.vec()).str();
       if (!IsGenerated ||
-          (Part != ")" && !Part.starts_with("(depragma::captures(")))
+          (Part != ")" && !Part.starts_with("((void)depragma::captures(")))
         Code += Part;
       Rest = Rest.drop_front(Run.size());
     }

@@ -8,6 +8,7 @@
 #include "clang/Basic/CharInfo.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include <set>
 
@@ -230,6 +231,23 @@ static constexpr StringRef SourceOpening =
 #include "../include/depragma.h"
 )";
 
+/// The dynamic linker gives every copy of the runtime the first one's
+/// functions. A copy with more parts would then work on two sets of state.
+static constexpr StringRef PartsCheck = R"(
+#include <string.h>
+
+static const char own_parts[] = "{0} ";
+DP_EXPORT __attribute__((weak)) const char *dp_bundle_parts = own_parts;
+
+__attribute__((constructor(101))) static void check_parts(void) {{
+  for (const char *part = own_parts; *part; part += strcspn(part, " ") + 1)
+    if (!memmem(dp_bundle_parts, strlen(dp_bundle_parts), part,
+                strcspn(part, " ")))
+      dp_fatal("two trees in this program carry different parts of the "
+               "runtime; link the one with more parts first");
+}
+)";
+
 /// Removes what an earlier release or run has left in `Folder`, and `Files` do
 /// not replace. The licence's name at its top tells it from the user's files.
 static void removeEarlierFiles(StringRef Folder,
@@ -298,6 +316,7 @@ Error RuntimeBundle::addFiles(StringRef Folder,
   if (const std::string Plain = plainRoutines(*Runtime, Names);
       !KeepsDirectives && !Plain.empty())
     Source += Joined.expand("core/plain.h") + Plain;
+  Source += formatv(PartsCheck.data(), llvm::join(Needed.sources(), " "));
   Add("src/depragma.c", std::move(Source), "LICENSE");
 
   Add("flags.cmake", settings(), "LICENSE");

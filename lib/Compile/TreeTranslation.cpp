@@ -365,12 +365,14 @@ private:
     if (!Version.Edited)
       return;
     Expected<std::string> Text = printFormatted(Version);
-    if (!Text)
-      Warn.report(File.Path, 0, "",
-                  "cannot use this file's '.clang-format': " +
-                      toString(Text.takeError()));
-    else
-      put(File, *Text);
+    if (!Text) {
+      if (const std::string Why = toString(Text.takeError());
+          Reported.insert(Why).second)
+        Warn.report(File.Path, 0, "unparsed",
+                    "cannot use this file's '.clang-format': " + Why);
+      Text = Version.print();
+    }
+    put(File, *Text);
     Guards[&File] = findGuardedBranches(Version, Flags.enabled());
   }
 

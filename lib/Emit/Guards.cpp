@@ -40,8 +40,10 @@ public:
           guardStraddling(*Group, N);
     for (const Node &N : Cx.IR.nodes())
       guardDeclarations(N);
+    // The constructs that these bear on have their own serial versions.
     for (unsigned Offset : Cx.IR.Untranslatable)
-      guardAround(Offset, ConfigurationError.str());
+      guardAround(Offset, Cx.IR.Only ? ConfigurationError.str()
+                                     : parallelGuard(File.Enabled));
     for (Range Skipped : File.Record.Skipped)
       for (const RawToken &T : Source.tokens(Skipped))
         if (Cx.IR.isChosen(T.Where.Begin) && isDirective(T) &&
@@ -175,8 +177,11 @@ private:
       const unsigned Place = Cx.IR.Only ? Source.lineStart(Group.where().Begin)
                                         : earliestPlace(Group);
       if (Switches.emplace(Place, Condition).second)
-        Cx.Out.insertLines(Place, (Cx.IR.Only || Place == 0 ? "" : "\n") +
-                                      parallelGuard(File.Enabled, Condition));
+        Cx.Out.insertLines(
+            Place, (Cx.IR.Only || Place == 0 ? "" : "\n") +
+                       std::string("/* A parallel build needs the options that "
+                                   "it was translated with. */\n") +
+                       parallelGuard(File.Enabled, Condition));
     }
 
     // A branch with nothing but a directive has no more use.

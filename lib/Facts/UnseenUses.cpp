@@ -191,7 +191,49 @@ private:
         if (const NamedDecl *D = Visible.lookUp(Word, false, T.Where.Begin))
           addHidden(D, T.Where.Begin, Line->Where.Begin);
       }
+      if (writesParameter(Words.drop_front(Parameters.size()), Parameters))
+        writeArguments(T);
     }
+  }
+
+  static bool writesParameter(ArrayRef<StringRef> Body,
+                              ArrayRef<StringRef> Parameters) {
+    SmallVector<StringRef> Words(llvm::make_filter_range(
+        Body, [](StringRef Word) { return Word != "(" && Word != ")"; }));
+    Words.insert(Words.begin(), "");
+    Words.emplace_back();
+    const auto Steps = [](StringRef Word) {
+      return Word == "++" || Word == "--";
+    };
+    for (size_t I = 1; I + 1 < Words.size(); ++I)
+      if (const StringRef Next = Words[I + 1];
+          isAsciiIdentifierStart(Words[I].front()) &&
+          llvm::is_contained(Parameters, Words[I]) &&
+          (Steps(Words[I - 1]) || Steps(Next) ||
+           (Next.ends_with("=") &&
+            !llvm::is_contained({"==", "!=", "<=", ">="}, Next))))
+        return true;
+    return false;
+  }
+
+  /// Counts each variable that is a whole argument of the macro as written.
+  void writeArguments(const RawToken &Macro) {
+    int Depth = 0;
+    for (const RawToken *T = std::next(&Macro);
+         (Depth += (T->Kind == tok::l_paren) - (T->Kind == tok::r_paren)) > 0;
+         ++T)
+      if (const NamedDecl *D =
+              T->Kind == tok::raw_identifier &&
+                      llvm::is_contained({tok::l_paren, tok::comma},
+                                         T[-1].Kind) &&
+                      llvm::is_contained({tok::r_paren, tok::comma}, T[1].Kind)
+                  ? Visible.lookUp(spelling(*T), false, T->Where.Begin)
+                  : nullptr;
+          isa_and_present<VarDecl>(D)) {
+        Result.push_back({D, UseKind::Write, UseSite::Unseen,
+                          File.location(T->Where.Begin)});
+        Result.back().Branch = T->Where.Begin;
+      }
   }
 
   void addHidden(const NamedDecl *D, unsigned Offset, unsigned Branch) {

@@ -62,8 +62,13 @@ llvm::Expected<std::string> printFormatted(const FileVersion &Version) {
     const StringRef Old = StringRef(Code).slice(Begin, End);
     const StringRef New = Each.getReplacementText();
     const bool KeepsLines = Old.count('\n') == New.count('\n');
+    // A generated line may hold the user's text, which a macro may quote.
+    const bool IsAtOurs =
+        End == Code.size() || Begin == 0 || Old.contains('\n') ||
+        Printed.bytes()[End].Generated || Printed.bytes()[Begin - 1].Generated;
     const bool IsAllowed =
-        IsOurs[End] ? New.contains('\n') || Begin == 0 || IsOurs[Begin - 1]
+        IsOurs[End] ? IsAtOurs && (New.contains('\n') || Begin == 0 ||
+                                   IsOurs[Begin - 1])
                     : IsMoved[End] && Old.contains('\n') && KeepsLines;
     if (IsAllowed && Old.trim().empty() && New.trim().empty())
       llvm::cantFail(Taken.add(Each));

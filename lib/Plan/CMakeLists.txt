@@ -30,6 +30,7 @@ depragma_library(Plan
     Scratch.cpp
     SectionBounds.cpp
     SerialBuilds.cpp
+    SerialCopies.cpp
     Sharing.cpp
     Structure.cpp
     Tasks.cpp

@@ -5,8 +5,8 @@
 // is what the source does without its directives, unless
 // - the generated code names something that such a build may not declare;
 // - a clause has an effect by itself, or picks a thread;
-// - the construct changes a private copy, whose original is read later;
-// - a skipped branch in the construct would need another translation.
+// - a private copy behaves otherwise than its original would;
+// - text that this parse skipped would need another translation.
 //
 //===----------------------------------------------------------------------===//
 
@@ -31,6 +31,11 @@ static bool declaresInEachBranch(const SourceFile &Source,
 /// Whether a build may compile `P`'s statement and not the declaration.
 static bool mayBeAbsent(const NamedDecl *D, const Plan &P,
                         const ParsedFile &File) {
+  // Such a variable may come from a macro that is empty in a serial build.
+  if (const auto *Variable = dyn_cast<VarDecl>(D);
+      Variable && D->getBeginLoc().isMacroID() &&
+      StringRef(Variable->getType().getAsString()).starts_with("omp_"))
+    return true;
   const std::optional<Range> Name = File.Log.expansionRange(D->getLocation());
   if (!Name)
     return llvm::is_contained({"omp.h", "openacc.h"},
@@ -69,37 +74,50 @@ static bool hasTellingClause(const Plan &P, const ParsedFile &File) {
   });
 }
 
-/// Whether code after `P` may read what `P`'s statement leaves in a variable.
-static bool isReadLater(const ValueDecl *Variable, const Plan &P,
-                        const FileFacts &Facts) {
-  if (!isLocalTo(Variable, P.Function) ||
-      Variable->getType()->isReferenceType())
-    return true;
-  if (!Facts.isLiveAfter(P.Site, P.Function, Variable))
-    return false;
-  const FunctionFacts &Function = Facts.of(P.OuterFunction);
-  if (!P.Function->isDependentContext() && !Function.isExposed(Variable))
-    return true;
-  // The flow of control says nothing of these, so the order of the text serves.
-  for (const Use &U : Function.usesOf(Variable))
-    if (U.Site == UseSite::Code && U.Kind != UseKind::Type &&
-        Facts.File.offsetOf(U.Location) >= P.Body.Where.End)
-      return U.Kind != UseKind::Write || U.Updates;
-  return false;
+/// Whether a conditional holds the directive, and the generated code that takes
+/// its place is needed without it.
+static bool dividesStatement(const Construct &C, const ParsedFile &File) {
+  const auto Groups = File.Source.around(C.DirectiveText.Begin);
+  return (C.is(Leaf::Section) || C.is(Leaf::Scan)) && !Groups.empty() &&
+         !Groups.front()->where().contains(C.Parent->whole());
 }
 
-static bool losesWrite(const PrivateCopy &Copy, const Plan &P,
-                       const FileFacts &Facts) {
-  const bool IsWritten =
-      Copy.IsCounter || llvm::any_of(Copy.Uses, [](const Use &U) {
-        return llvm::is_contained(
-            {UseKind::Write, UseKind::Decay, UseKind::Escape}, U.Kind);
-      });
-  return IsWritten && !Copy.Reduces && !Copy.Last && !Copy.Linear &&
-         !Copy.InPlace &&
-         !P.Body.Where.contains(
-             Facts.File.offsetOf(Copy.Variable->getLocation())) &&
-         isReadLater(Copy.Variable, P, Facts);
+/// Whether text that the parse skipped cannot go with the construct's code: it
+/// jumps out of the construct, or is a pragma for the statement.
+static bool hasTellingBranch(const Construct &C, const FilePlan &Plans,
+                             const ParsedFile &File) {
+  const SourceFile &Source = File.Source;
+  const auto Jumps = [](StringRef Word) {
+    return Word == "return" || Word == "goto" || Word == "throw";
+  };
+  const SkippedMacros Macros = findSkippedMacros(File);
+  for (const RawToken &T : Source.tokens(C.whole())) {
+    const StringRef Word = Source[T.Where];
+    if (File.isSkipped(T.Where) &&
+        (Jumps(Word) ||
+         (Word == "pragma" && T.Where.Begin < C.Statement.Begin &&
+          !Source.hashLines(std::prev(&T)->Where)
+               .front()
+               .isDirectiveOf({true, true}))))
+      return true;
+    if (llvm::any_of(Macros.lookup(Word), [&](const HashLine *Line) {
+          return llvm::any_of(Line->Words, Jumps);
+        }))
+      return true;
+  }
+  return llvm::any_of(Plans.Untranslatable, [&](unsigned Offset) {
+    return C.whole().contains(Offset) ||
+           llvm::any_of(Plans.Facts.of(C).unseenUses(C.whole()),
+                        [&](const Use &U) { return U.Branch == Offset; });
+  });
+}
+
+static bool mayLackReducer(const PrivateCopy &Copy, const Plan &P,
+                           const ParsedFile &File) {
+  return Copy.Reduces &&
+         llvm::any_of(Copy.Reduces->Declared, [&](const DeclaredReduction *R) {
+           return mayBeAbsent(cast<NamedDecl>(R->Marker), P, File);
+         });
 }
 
 bool needsSerialVersion(const Construct &Outermost, const FilePlan &Plans,
@@ -108,20 +126,19 @@ bool needsSerialVersion(const Construct &Outermost, const FilePlan &Plans,
     const Plan &P = Plans[C];
     // A loop that analysis made parallel is proved to mean the same.
     return C.Marker && !P.Proof &&
-           (hasTellingClause(P, File) ||
+           (dividesStatement(C, File) || hasTellingClause(P, File) ||
             llvm::any_of(P.Captures,
                          [&](const Capture &Each) {
                            return mayBeAbsent(Each.Variable, P, File);
                          }) ||
             llvm::any_of(P.Privates, [&](const PrivateCopy &Copy) {
               return mayBeAbsent(Copy.Variable, P, File) ||
-                     losesWrite(Copy, P, Plans.Facts);
+                     mayLackReducer(Copy, P, File) ||
+                     showsWhenSerial(Copy, P, Plans.Facts);
             }));
   };
   return Differs(Outermost) || Outermost.anyInside(Differs) ||
-         llvm::any_of(Plans.Untranslatable, [&](unsigned Offset) {
-           return Outermost.whole().contains(Offset);
-         });
+         hasTellingBranch(Outermost, Plans, File);
 }
 
 } // namespace depragma

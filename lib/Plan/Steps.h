@@ -227,6 +227,11 @@ void planLocalNames(Analysis &A, Plan &P);
 /// LocalNames.cpp: the same for a C `declare reduction` in a function.
 void planLocalNames(Analysis &A, const DeclaredReduction &R);
 
+/// SerialCopies.cpp: whether the statement would do something else on the
+/// variable itself, as it does in a build without its directive.
+bool showsWhenSerial(const PrivateCopy &Copy, const Plan &P,
+                     const FileFacts &Facts);
+
 } // namespace depragma
 
 #endif

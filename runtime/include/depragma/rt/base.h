@@ -83,7 +83,8 @@ typedef __SIZE_TYPE__ dp_size;
   DP_STATIC_ASSERT((families) == DP_FAMILIES || DP_IS_SERIAL,                  \
                    "this file was translated for " #families                   \
                    ": compile it with the flags of `depragma config "          \
-                   "--cflags`, given the same --openmp and --openacc")
+                   "--cflags`, given the same --openmp and --openacc, or "     \
+                   "through depragma-runtime if the tree has that folder")
 
 /* For a file with only this family, rewritten a region at a time. */
 #define DP_TRANSLATED_WITH(family)                                             \
