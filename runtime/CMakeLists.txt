@@ -241,7 +241,7 @@ add_runtime_library(depragma-rt-tsan depragma-rt-tsan-objects
   depragma-sanitizer-headers)
 target_compile_definitions(depragma-rt-tsan PRIVATE DP_SANITIZED)
 target_sources(depragma-rt-tsan PRIVATE
-  sanitizer/accesses.c sanitizer/fibers.c sanitizer/tasks.c)
+  sanitizer/accesses.c sanitizer/fibers.c sanitizer/stagger.c sanitizer/tasks.c)
 
 # The checked build evaluates DP_ASSERT. It is for the tests, and not installed.
 # It has the usual file name, so that the loader can put it in any program.

@@ -21,11 +21,13 @@ static void barrier_at_root(dp_member *self) {
   DP_ASSERT(others >= 0);
   dp_child *last = &self->children[others];
   dp_gather(self, others);
-  if (self->partials.count == 0)
+  // A child that starts late would take an early release for its start too, and
+  // ThreadSanitizer would see no race with what the root has done meanwhile.
+  if (self->partials.count == 0 && !DP_SEEKS_RACES)
     dp_signal_post(&last->member->link.down,
                    last->counts.down + DP_HALF_MESSAGE, self->words);
   dp_gather_child(self, last);
-  if (self->partials.count == 0) {
+  if (self->partials.count == 0 && !DP_SEEKS_RACES) {
     last->counts.down += DP_MESSAGE;
     release_team(self, others);
   } else {
@@ -59,6 +61,8 @@ void dp_barrier(void) {
   }
   DP_ASSERT(self->partials.count == 0);
   self->phase++;
+  if (DP_SEEKS_RACES)
+    dp_race_stagger();
 }
 
 int dp_single(void) {

@@ -5,6 +5,7 @@
 // the body and the data, and takes its arrival and its reductions back.
 
 #include "core/foreign.h"
+#include "core/races.h"
 #include "core/tree.h"
 
 #include <errno.h>
@@ -108,6 +109,8 @@ void dp_serve(dp_member *self) {
       self->has_other_float_mode = false;
       dp_set_float_mode(self->own_float_mode);
     }
+    if (DP_SEEKS_RACES)
+      dp_race_stagger();
     body(argument);
     DP_ASSERT(dp_current == &frame);
     dp_drain_frame(&frame);

@@ -48,6 +48,9 @@ DP_RACE_HOOK void dp_race_bind_to_thread(void);
 /// The current task starts a device region.
 DP_RACE_HOOK void dp_race_note_launch(void);
 
+/// Delays the caller, which is about to start work, by a time of its own.
+DP_RACE_HOOK void dp_race_stagger(void);
+
 /// Between these two the sanitizer sees no access and no synchronisation.
 DP_RACE_HOOK void dp_race_hide(void);
 DP_RACE_HOOK void dp_race_show(void);

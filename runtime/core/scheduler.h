@@ -77,6 +77,7 @@ typedef struct dp_task_node {
   _Alignas(16) char room[DP_DATA_IN_NODE];
 #ifdef DP_SANITIZED
   struct dp_race_record *race_record;
+  uint32_t race_number; ///< Tells the tasks apart that have had this node.
 #endif
 } dp_task_node;
 

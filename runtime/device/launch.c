@@ -179,4 +179,7 @@ void dp_run(dp_offload *on, void (*body)(void *), void *data, dp_size bytes,
   queued->driver = device->driver;
   queued->kernel = kernel;
   dp_queue_submit(on->dp_queue, &queued->job, run_queued);
+  // The queue's lock would order a late start after the caller's next steps.
+  if (DP_SEEKS_RACES)
+    dp_race_stagger();
 }

@@ -63,7 +63,7 @@ static int exempt_locals(struct dl_phdr_info *module, size_t size, void *data) {
     AnnotateBenignRaceSized(__FILE__, __LINE__, module->dlpi_tls_data, bytes,
                             "thread-local");
     if (module->dlpi_name[0] == '\0') {
-      own_fibers.locals = module->dlpi_tls_data;
+      own_fibers.locals = (void *const *)module->dlpi_tls_data;
       own_fibers.local_words = bytes / sizeof(void *);
     }
   }
@@ -141,8 +141,12 @@ void dp_run_unordered(dp_task_gate *gate, void (*run)(void *), void *argument) {
   if (own_fibers.stack_size == 0)
     prepare_fibers();
   task_fiber *outer = own_fibers.running, *fiber = take_fiber();
+  uintptr_t outer_floor = gate->dp_stack_floor;
   if (!fiber) {
+    // Has new tasks queued, so that they find a fiber later.
+    gate->dp_stack_floor = UINTPTR_MAX;
     run(argument);
+    gate->dp_stack_floor = outer_floor;
     return;
   }
   fiber->run = run;
@@ -152,7 +156,6 @@ void dp_run_unordered(dp_task_gate *gate, void (*run)(void *), void *argument) {
   bool is_bound = !outer || outer->is_bound;
   if (is_bound)
     __tsan_release(&own_fibers.token);
-  uintptr_t outer_floor = gate->dp_stack_floor;
   gate->dp_stack_floor =
       (uintptr_t)fiber->stack + own_fibers.stack_size / 4 * 3;
   own_fibers.running = fiber;

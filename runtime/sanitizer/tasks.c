@@ -24,16 +24,18 @@ enum { DEPENDENCE_TOKENS = 1 << 14 };
 /// Whether the thread's latest task has started a device region.
 static _Thread_local bool has_launched;
 
-static void *children_token(dp_task_node *parent) { return &parent->parent; }
-static void *group_token(dp_task_node *group) { return &group->group; }
-static void *all_memory_token(dp_task_node *parent) { return &parent->inner; }
+// Any three fields of a node serve as its tokens.
+static void *children_token(dp_task_node *parent) { return &parent->depth; }
+static void *group_token(dp_task_node *group) { return &group->generation; }
+static void *all_memory_token(dp_task_node *parent) { return &parent->phase; }
 
 /// Stands for the children that name one address with one dependence type.
 static void *item_token(const dp_task_node *parent, const void *address,
                         int kind) {
   static uint64_t tokens[DEPENDENCE_TOKENS][DP_DEPEND_OUT];
   uint32_t hash =
-      dp_hash_address((uintptr_t)address + dp_hash_address((uintptr_t)parent));
+      dp_hash_address((uintptr_t)address +
+                      dp_hash_address((uintptr_t)parent + parent->race_number));
   return &tokens[hash % DEPENDENCE_TOKENS][kind - DP_DEPEND_IN];
 }
 
@@ -64,6 +66,7 @@ void dp_race_create(dp_task_node *node, dp_task_flags how,
     record->items[i] = list->dp_items[i];
   dp_race_show();
   node->race_record = record;
+  node->race_number++;
   __tsan_release(record);
 }
 
@@ -85,6 +88,8 @@ void dp_race_run(dp_task_node *node, void (*run)(dp_task_node *)) {
   self->is_gate_exempt = true;
   node->race_record->run = run;
   has_launched = false;
+  if (node->home != self)
+    dp_race_stagger();
   if (node->race_record->is_ordered)
     run_in_order(node);
   else

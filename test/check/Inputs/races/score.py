@@ -15,20 +15,23 @@ PROGRAM = re.compile(r"^void (\w+)\(void\) \{$.*?^\}$", re.M | re.S)
 HELPER = re.compile(r"^static [^\n;=]*?(\w+)\([^\n]*\{$.*?^\}$", re.M | re.S)
 
 
-def is_warned_of(source: pathlib.Path, code: "re.Match[str]", log: str) -> bool:
+def is_warned_of(source: str, code: "re.Match[str]", log: str) -> bool:
     """Whether a warning is in the code, or in a function that it calls."""
     text = code.string
-    parts = [code, *(each for each in HELPER.finditer(text) if each[1] + "(" in code[0])]
-    lines = re.findall(re.escape(source.name) + r":(\d+):\d+: warning", log)
+    called = [f for f in HELPER.finditer(text) if f[1] + "(" in code[0]]
+    lines = re.findall(re.escape(source) + r":(\d+):\d+: warning", log)
     return any(
-        text.count("\n", 0, part.start()) < int(line) <= text.count("\n", 0, part.end())
-        for part in parts
+        int(line) - text.count("\n", 0, part.start()) - 1
+        in range(part[0].count("\n"))
+        for part in [code, *called]
         for line in lines
     )
 
 
 def is_reported(program: str, name: str) -> bool:
-    run = subprocess.run([program, name], capture_output=True, text=True, timeout=100)
+    run = subprocess.run(
+        [program, name], capture_output=True, text=True, timeout=100
+    )
     if "ThreadSanitizer: data race" in run.stderr:
         return True
     if run.returncode != 0:
@@ -44,7 +47,7 @@ def main() -> None:
         for source in sorted(HERE.glob(kind + "-*.c")):
             for code in PROGRAM.finditer(source.read_text()):
                 if mode == "check":
-                    found = is_warned_of(source, code, log)
+                    found = is_warned_of(source.name, code, log)
                 else:
                     found = is_reported(path, code[1])
                 if found == (kind == "free"):
