@@ -209,7 +209,7 @@ private:
       if (const StringRef Next = Words[I + 1];
           isAsciiIdentifierStart(Words[I].front()) &&
           llvm::is_contained(Parameters, Words[I]) &&
-          (Steps(Words[I - 1]) || Steps(Next) ||
+          (Words[I - 1] == "&" || Steps(Words[I - 1]) || Steps(Next) ||
            (Next.ends_with("=") &&
             !llvm::is_contained({"==", "!=", "<=", ">="}, Next))))
         return true;

@@ -90,7 +90,7 @@ static bool isReadByEachGang(const Analysis &A, const Construct &Loop,
   for (const Construct *Outer = &Loop; Outer != Region; Outer = Outer->Parent)
     if (Outer->sharesLoop())
       return false;
-  return !Region->sharesLoop() && !Region->is(Leaf::Kernels) &&
+  return !Region->is(Leaf::Kernels) &&
          usesBesideReductions(A, Region->Body, Variable);
 }
 
@@ -112,7 +112,8 @@ static bool isReducedByLoop(const Analysis &A, const Construct &Around,
               !isReadByEachGang(A, *Loop, Variable)) ||
              isReducedByLoop(A, *Loop, Variable, false);
     return !findListing(*Loop, ClauseKind::Private, Variable) &&
-           (!Loop->sharesLoop() || !assigns(Loop->Body, Variable)) &&
+           (!Loop->sharesLoop() ||
+            !usesBesideReductions(A, Loop->Body, Variable)) &&
            isReducedByLoop(A, *Loop, Variable, false);
   });
 }

@@ -71,6 +71,32 @@ template <class T> static void temporary_of_unknown_type() {
     CHECK_EQ(rows[i], 10 * i);
 }
 
+static void start(int *sum, int first) { *sum = first; }
+
+static void temporary_that_a_call_sets() {
+  int rows[64], columns[64], sum = 0;
+#pragma acc parallel loop gang
+  for (int i = 0; i < 64; i++) {
+    start(&sum, i);
+#pragma acc loop vector reduction(+ : sum)
+    for (int j = 0; j < 4; j++)
+      sum += i;
+    rows[i] = sum;
+  }
+#pragma acc parallel
+#pragma acc loop gang
+  for (int i = 0; i < 64; i++) {
+    start(&sum, opaque(i));
+#pragma acc loop vector reduction(+ : sum)
+    for (int j = 0; j < 4; j++)
+      sum += i;
+    columns[i] = sum;
+  }
+  CHECK_TEAM();
+  for (int i = 0; i < 64; i++)
+    CHECK(rows[i] == 5 * i && columns[i] == 5 * i);
+}
+
 static int alive;
 struct Money {
   long *cents;
@@ -108,6 +134,7 @@ int main() {
   late_threads();
   temporary_of_an_independent_loop();
   temporary_of_unknown_type<double>();
+  temporary_that_a_call_sets();
   scan_of_objects<Money>();
   return finish();
 }
