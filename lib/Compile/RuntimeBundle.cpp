@@ -233,7 +233,7 @@ static constexpr StringRef SourceOpening =
 
 /// The dynamic linker gives every copy of the runtime the first one's
 /// functions. A copy with more parts would then work on two sets of state.
-static constexpr StringRef PartsCheck = R"(
+static constexpr const char *PartsCheck = R"(
 #include <string.h>
 
 static const char own_parts[] = "{0} ";
@@ -316,7 +316,7 @@ Error RuntimeBundle::addFiles(StringRef Folder,
   if (const std::string Plain = plainRoutines(*Runtime, Names);
       !KeepsDirectives && !Plain.empty())
     Source += Joined.expand("core/plain.h") + Plain;
-  Source += formatv(PartsCheck.data(), llvm::join(Needed.sources(), " "));
+  Source += formatv(PartsCheck, llvm::join(Needed.sources(), " "));
   Add("src/depragma.c", std::move(Source), "LICENSE");
 
   Add("flags.cmake", settings(), "LICENSE");

@@ -81,7 +81,7 @@ class Comparison:
             source = self.folder / ("unit.cpp" if kind.is_cxx else "unit.c")
             kept = source.with_stem("kept")
             # Some programs compute with __LINE__.
-            options = ["--line-directives", "-o", kept, "--", family]
+            options = ["--line-directives", "-o", str(kept), "--", family]
             execute([depragma, "translate", source, *options])
             config = execute([depragma, "config", "--serial", "--cflags"])
             binary = self.folder / "kept"
