@@ -103,6 +103,7 @@ static dp_range claim_in_round(dp_loop *loop) {
 // minus the starting span, so a late thread's chunks can be stolen before it
 // has touched them. The final chunk is in no span: it goes to the first thread
 // that finds nothing to steal, so that nothing runs after it on that thread.
+// In a monotonic loop, all the threads take from one span, and none steals.
 
 static dp_count span(dp_count first, dp_count end) { return end << 32 | first; }
 
@@ -133,7 +134,8 @@ static void end_loop(dp_loop *loop) {
 
 static dp_range claim_by_stealing(dp_loop *loop) {
   const dp_share_cursor *cursor = &dp_current->dp_member->loops;
-  int size = dp_team_size();
+  bool had_all = loop->dp_bias == starting_span(loop, 0, 1);
+  int size = had_all ? 1 : dp_team_size();
   for (int i = 1; i < size; i++) {
     int victim = (dp_thread_num() + i) % size;
     dp_count stolen = steal_half(&cursor->block->cells[victim][cursor->slot],
@@ -157,14 +159,15 @@ static void deal_dynamically(dp_loop *loop, const dp_member *self,
                              bool monotonic) {
   int size = dp_team_size();
   loop->dp_chunks = divide_up(loop->dp_total, loop->dp_chunk);
-  if (monotonic || loop->dp_chunks > INT32_MAX ||
+  if (loop->dp_ordered || loop->dp_chunks > INT32_MAX ||
       loop->dp_chunks < CHUNKS_WORTH_STEALING * (dp_count)size) {
     loop->dp_method = BY_COUNTER;
     return;
   }
   loop->dp_method = DP_BY_OWN_CELL;
-  loop->dp_cell = &self->loops.block->cells[self->number][self->loops.slot];
-  loop->dp_bias = starting_span(loop, self->number, size);
+  int owner = monotonic ? 0 : self->number;
+  loop->dp_cell = &self->loops.block->cells[owner][self->loops.slot];
+  loop->dp_bias = starting_span(loop, owner, monotonic ? 1 : size);
 }
 
 dp_loop dp_loop_start(dp_index begin, dp_index end, dp_schedule schedule,
@@ -199,7 +202,7 @@ dp_loop dp_loop_start(dp_index begin, dp_index end, dp_schedule schedule,
   if (is_static) {
     loop.dp_method = loop.dp_ordered ? BY_ORDERED_STRIDE : DP_BY_STRIDE;
     deal_statically(&loop, (dp_count)self->number, (dp_count)dp_team_size());
-  } else if (DP_SEEKS_RACES) {
+  } else if (DP_SEEKS_RACES && !(schedule & DP_MONOTONIC)) {
     loop.dp_method = BY_ROUNDS;
     loop.dp_chunks = divide_up(loop.dp_total, loop.dp_chunk);
   } else if (kind == DP_GUIDED) {

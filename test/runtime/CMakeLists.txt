@@ -50,7 +50,8 @@ foreach(source task-basics.c task-cancellation.c task-dependences.c
   add_executable(${name}-tsan ${CMAKE_CURRENT_BINARY_DIR}/${source})
   target_include_directories(${name}-tsan PRIVATE
     ${folder} ${runtime_dir}/include)
-  target_compile_definitions(${name}-tsan PRIVATE DEPRAGMA_OPENMP)
+  target_compile_definitions(${name}-tsan PRIVATE
+    DEPRAGMA_OPENMP _OPENMP=202111)
   set_target_properties(${name}-tsan PROPERTIES
     COMPILE_OPTIONS -O1 LINK_OPTIONS "")
   target_link_libraries(${name}-tsan PRIVATE under-tsan)

@@ -233,7 +233,7 @@ static void unbound(void) {
   dp_parallel(check_unbound, NULL, dp_threads(2) | DP_BIND_SPREAD);
 }
 
-static void no_threads(void) { team_of(dp_threads(0)); }
+static void negative_team(void) { team_of(dp_threads(-1)); }
 static void negative_chunk(void) { dp_loop_start(0, 9, DP_DYNAMIC, -1); }
 static void huge_array(void) { dp_private_free(dp_private_alloc(~(size_t)0)); }
 
@@ -288,7 +288,7 @@ int main(void) {
   expect_quiet("OMP_PROC_BIND=close OMP_PLACES=threads(4)", bound_close);
   expect_quiet("", unbound);
 
-  expect_fatal(no_threads, "num_threads");
+  expect_fatal(negative_team, "num_threads");
   expect_fatal(negative_chunk, "chunk size");
   expect_fatal(huge_array, "out of memory");
   expect_fatal(stray_ordered, "ordered");

@@ -156,6 +156,8 @@ static uintptr_t own_copy(const gomp_reductions *reductions, uintptr_t address,
 /// of the first `originals` go after them.
 DP_EXPORT void GOMP_task_reduction_remap(size_t count, size_t originals,
                                          uintptr_t *addresses) {
+  if (DP_SEEKS_RACES)
+    dp_race_bind_to_thread();
   const dp_task_reduction *innermost = dp_this_scheduler()->reductions;
   for (size_t i = 0; i < count; i++) {
     uintptr_t copy = 0, original = 0;

@@ -216,6 +216,8 @@ static size_t offset_in(const reduced_variable *self, const void *address) {
 /// the task in the source.
 DP_EXPORT void *__kmpc_task_reduction_get_th_data(KMP_THREAD, void *handle,
                                                   void *address) {
+  if (DP_SEEKS_RACES)
+    dp_race_bind_to_thread();
   for (dp_task_reduction *record = handle ? handle
                                           : dp_this_scheduler()->reductions;
        record; record = record->dp_outer) {
