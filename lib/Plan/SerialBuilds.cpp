@@ -90,7 +90,7 @@ static bool hasTellingBranch(const Construct &C, const FilePlan &Plans,
   const auto Jumps = [](StringRef Word) {
     return Word == "return" || Word == "goto" || Word == "throw";
   };
-  const SkippedMacros Macros = findSkippedMacros(File);
+  const SkippedMacros &Macros = Plans.Facts.skippedMacros();
   for (const RawToken &T : Source.tokens(C.whole())) {
     const StringRef Word = Source[T.Where];
     if (File.isSkipped(T.Where) &&

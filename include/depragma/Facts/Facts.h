@@ -107,6 +107,9 @@ public:
     return of(C.OuterFunction);
   }
 
+  /// The macros that skipped branches define.
+  const SkippedMacros &skippedMacros() const { return Macros; }
+
   /// Whether code or a clause in `Function` may change its local `Variable`.
   bool isEverWritten(const clang::FunctionDecl *Function,
                      const clang::ValueDecl *Variable) const;

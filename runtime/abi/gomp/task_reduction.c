@@ -25,7 +25,7 @@ typedef struct gomp_reductions {
   } items[];
 } gomp_reductions;
 
-/// Its address marks the records whose `dp_partial` is a description.
+/// Its address marks the records whose `dp_partial` is a gomp_reductions.
 static char mark;
 
 /// The memory has a record for each thread, and then the blocks.
@@ -83,7 +83,7 @@ GOMP_taskgroup_reduction_unregister(gomp_reductions *reductions) {
   free(records);
 }
 
-// In a worksharing construct each thread has a description of its own.
+// In a worksharing construct each thread has a gomp_reductions of its own.
 void dp_gomp_begin_team_reductions(uintptr_t *words) {
   gomp_reductions *reductions = (gomp_reductions *)words;
   lay_out(reductions, dp_gomp_team_memory(memory_bytes(reductions)));
